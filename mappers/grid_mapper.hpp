@@ -1,0 +1,10 @@
+#pragma once
+
+#include "mappers/registry.hpp"
+
+namespace toporank {
+
+/// Exact tilings of a declared or recognised grid on an even machine; otherwise nothing.
+Proposal propose_tilings(const Problem& problem, const Options& options);
+
+}  // namespace toporank

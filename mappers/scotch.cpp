@@ -1,0 +1,158 @@
+#include "mappers/scotch.hpp"
+
+#include <array>
+#include <clocale>
+#include <cstdarg>
+#include <cstdio>
+#include <mutex>
+#include <numeric>
+
+#include <scotch.h>
+
+#include "core/error.hpp"
+#include "mappers/exact_bisection.hpp"
+
+namespace {
+thread_local std::array<char, 200> last_scotch_error{};
+}
+
+// Scotch leaves these two to its user. Ours keep it off the host program's stderr.
+extern "C" void SCOTCH_errorPrint(const char* const format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(last_scotch_error.data(), last_scotch_error.size(), format, arguments);
+  va_end(arguments);
+}
+extern "C" void SCOTCH_errorPrintW(const char* const /*format*/, ...) {}
+
+namespace toporank {
+namespace {
+
+/// A 32-bit Scotch overflows in silence somewhere above 2e8, counting each edge from both ends.
+constexpr double safe_total_weight = 5e7;
+
+void check(int status) {
+  if (status != 0) fail(Fault::internal, "Scotch failed: {}", last_scotch_error.data());
+}
+
+template <class T, auto initialise, auto finalise>
+class Owned {
+ public:
+  Owned() { check(initialise(&value_)); }
+  ~Owned() { finalise(&value_); }
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  T* get() { return &value_; }
+
+ private:
+  T value_{};
+};
+using ScotchGraph = Owned<SCOTCH_Graph, SCOTCH_graphInit, SCOTCH_graphExit>;
+
+class Bisector {
+ public:
+  Bisector(std::uint64_t seed, double tolerance) {
+    // Cloning the generator reads a global one, and parsing uses global tables.
+    static std::mutex set_up;
+    const std::lock_guard lock(set_up);
+    check(SCOTCH_contextOptionSetNum(context_.get(), SCOTCH_OPTIONNUMDETERMINISTIC, 1));
+    check(SCOTCH_contextOptionSetNum(context_.get(), SCOTCH_OPTIONNUMRANDOMFIXEDSEED, 1));
+    check(SCOTCH_contextRandomClone(context_.get()));
+    SCOTCH_contextRandomSeed(context_.get(), static_cast<SCOTCH_Num>(seed >> 34));
+    check(SCOTCH_contextThreadSpawn(context_.get(), 1, nullptr));
+    const std::string moves = fmt::format("f{{bal={:.3f},move=60}}", tolerance);
+    const std::string strategy = fmt::format(
+        "r{{job=t,map=t,poli=S,bal={0:.3f},sep=m{{vert=60,low=h{{pass=4}}{1},asc={1}}}}}",
+        tolerance, moves);
+    check(SCOTCH_stratGraphMap(strategy_.get(), strategy.c_str()));
+  }
+
+  /// Divides `graph`, whose vertices are `names` in the whole, among the parts [first, last).
+  void divide(const Graph& graph, const std::vector<Vertex>& names, const std::vector<int>& sizes,
+              int first, int last, Parts& parts) {
+    const int middle = (first + last) / 2;
+    const int left_size = std::accumulate(sizes.begin() + first, sizes.begin() + middle, 0);
+    Parts side = bisect(graph, left_size);
+    make_bisection_exact(graph, left_size, side);
+    std::vector<Vertex> scratch(names.size(), -1);
+    for (const int half : {0, 1}) {
+      const int begin = half == 0 ? first : middle;
+      const int end = half == 0 ? middle : last;
+      std::vector<Vertex> members;
+      std::vector<Vertex> member_names;
+      for (Vertex v = 0; v < graph.vertex_count(); ++v) {
+        if (side[v] != half) continue;
+        members.push_back(v);
+        member_names.push_back(names[v]);
+        parts[names[v]] = begin;
+      }
+      if (end - begin == 1) continue;
+      divide(graph.induced(members, scratch), member_names, sizes, begin, end, parts);
+    }
+  }
+
+ private:
+  Parts bisect(const Graph& graph, int left_size) {
+    const int count = graph.vertex_count();
+    if (graph.edge_count() == 0 || std::min(left_size, count - left_size) < 2) {
+      return consecutive_parts({left_size, count - left_size});
+    }
+    const double scale =
+        std::min(1.0, safe_total_weight / static_cast<double>(graph.total_weight()));
+    std::vector<SCOTCH_Num> first_arc{0};
+    std::vector<SCOTCH_Num> heads;
+    std::vector<SCOTCH_Num> weights;
+    heads.reserve(2 * graph.edge_count());
+    weights.reserve(2 * graph.edge_count());
+    for (Vertex v = 0; v < count; ++v) {
+      graph.for_each_arc(v, [&](Vertex to, Weight weight) {
+        heads.push_back(to);
+        weights.push_back(std::max(1, static_cast<int>(static_cast<double>(weight) * scale)));
+      });
+      first_arc.push_back(static_cast<SCOTCH_Num>(heads.size()));
+    }
+    ScotchGraph source;
+    ScotchGraph bound;
+    Owned<SCOTCH_Arch, SCOTCH_archInit, SCOTCH_archExit> halves;
+    const std::array<SCOTCH_Num, 2> half_sizes{left_size, count - left_size};
+    std::vector<SCOTCH_Num> side(count);
+    check(SCOTCH_graphBuild(source.get(), 0, count, first_arc.data(), nullptr, nullptr, nullptr,
+                            first_arc.back(), heads.data(), weights.data()));
+    check(SCOTCH_contextBindGraph(context_.get(), source.get(), bound.get()));
+    check(SCOTCH_archCmpltw(halves.get(), 2, half_sizes.data()));
+    check(SCOTCH_graphMap(bound.get(), halves.get(), strategy_.get(), side.data()));
+    return {side.begin(), side.end()};
+  }
+
+  Owned<SCOTCH_Context, SCOTCH_contextInit, SCOTCH_contextExit> context_;
+  Owned<SCOTCH_Strat, SCOTCH_stratInit, SCOTCH_stratExit> strategy_;
+};
+
+/// Scotch reads the numbers in a strategy with the C library, which obeys the program's locale.
+class PlainLocale {
+ public:
+  PlainLocale() : plain_(newlocale(LC_ALL_MASK, "C", nullptr)), before_(uselocale(plain_)) {}
+  ~PlainLocale() {
+    uselocale(before_);
+    freelocale(plain_);
+  }
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+
+ private:
+  locale_t plain_;
+  locale_t before_;
+};
+
+}  // namespace
+
+Parts scotch_parts(const Split& split, std::uint64_t seed, double tolerance) {
+  const PlainLocale locale;
+  std::vector<Vertex> names(split.graph.vertex_count());
+  std::iota(names.begin(), names.end(), 0);
+  Parts parts(names.size());
+  Bisector(seed, tolerance).divide(split.graph, names, split.sizes, 0, split.part_count(), parts);
+  return parts;
+}
+
+}  // namespace toporank

@@ -1,0 +1,177 @@
+#include "mappers/search.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/random.hpp"
+#include "mappers/windows.hpp"
+
+namespace toporank {
+namespace {
+
+/// Anneals every split `tries` times from its best division, whole or in windows of `width` parts.
+struct Round {
+  int width;
+  int tries;
+  Schedule schedule;
+  int repeats = 1;
+};
+
+struct Budget {
+  int scotch_tries;
+  std::vector<Round> rounds;
+};
+
+constexpr int whole = std::numeric_limits<int>::max();
+
+/// A long run over the whole graph finds the broad shape. Many short runs over small windows then
+/// gain more than a longer run would, because each window keeps its own luck.
+Budget budget_for(Effort effort, bool minor) {
+  switch (effort) {
+    case Effort::fast:
+      if (minor) return {1, {{whole, 1, {100, 0.05}}}};
+      return {1, {{whole, 1, {700, 0.06}}, {8, 1, {200, 0.05}, 3}}};
+    case Effort::standard:
+      if (minor) return {1, {{whole, 1, {300, 0.06}}}};
+      return {2, {{whole, 2, {2400, 0.06}}, {8, 1, {250, 0.05}, 10}}};
+    case Effort::high:
+      if (minor) return {2, {{whole, 3, {1000, 0.08}}}};
+      return {4, {{whole, 4, {24000, 0.06}}, {8, 1, {1000, 0.06}, 40}, {5, 1, {500, 0.05}, 20}}};
+  }
+  return {};
+}
+
+/// A move costs its vertex's degree, so dense graphs get fewer sweeps for the same work.
+Schedule fitted(Schedule schedule, const Graph& graph) {
+  constexpr double usual_degree = 32;
+  const double degree = 2.0 * static_cast<double>(graph.edge_count()) / graph.vertex_count();
+  if (degree > usual_degree)
+    schedule.sweeps = static_cast<int>(schedule.sweeps * usual_degree / degree);
+  return schedule;
+}
+
+Job annealing_job(const std::shared_ptr<const Split>& split, const Parts& start, Schedule schedule,
+                  std::uint64_t seed) {
+  return {split, {Method::anneal, seed, 0, fitted(schedule, split->graph), start}};
+}
+
+void find_starts(std::vector<Search>& searches, Methods methods, int scotch_tries,
+                 std::uint64_t seed, Workers& workers) {
+  std::vector<Job> jobs;
+  std::vector<Search*> owners;
+  for (Search& search : searches) {
+    if (search.cut.weight == 0) continue;
+    if (methods.strips) jobs.push_back({search.split, {Method::strips, 0, 0, {}, {}}});
+    for (int i = 0; methods.scotch && i < scotch_tries; ++i) {
+      const double tolerance = i % 2 == 0 ? 0.08 : 0.02;
+      jobs.push_back({search.split, {Method::scotch, mix(seed, i), tolerance, {}, {}}});
+    }
+    owners.resize(jobs.size(), &search);
+  }
+  std::vector<Parts> results = workers.run(jobs);
+  for (size_t job = 0; job < jobs.size(); ++job) owners[job]->offer(std::move(results[job]));
+}
+
+void anneal_round(const std::vector<Search*>& searches, const Round& round, std::uint64_t seed,
+                  Workers& workers) {
+  std::vector<Job> jobs;
+  std::vector<std::vector<Window>> windows(searches.size());
+  const auto fits = [&](const Split& split) {
+    return split.part_count() <= std::min(round.width, widest_window(split));
+  };
+  for (size_t s = 0; s < searches.size(); ++s) {
+    const Search& search = *searches[s];
+    const auto add_tries = [&](const std::shared_ptr<const Split>& split, const Parts& start) {
+      for (int i = 0; i < round.tries; ++i) {
+        jobs.push_back(annealing_job(split, start, round.schedule, mix(seed, i)));
+      }
+    };
+    if (fits(*search.split)) {
+      add_tries(search.split, search.parts);
+      continue;
+    }
+    const int width = std::min(round.width, widest_window(*search.split));
+    windows[s] = cover_with_windows(*search.split, search.parts, width, seed);
+    for (const Window& window : windows[s]) add_tries(window.split, window.start);
+  }
+
+  std::vector<Parts> results = workers.run(jobs);
+  auto result = results.begin();
+  for (size_t s = 0; s < searches.size(); ++s) {
+    Search& search = *searches[s];
+    for (int i = 0; fits(*search.split) && i < round.tries; ++i) {
+      search.offer(std::move(*result++));
+    }
+    if (fits(*search.split)) continue;
+    Parts merged = search.parts;
+    for (const Window& window : windows[s]) {
+      const auto weight = [&](const Parts& parts) { return cut_of(*window.split, parts).weight; };
+      const auto best = std::min_element(result, result + round.tries,
+                                         [&](auto& a, auto& b) { return weight(a) < weight(b); });
+      if (weight(*best) <= weight(window.start)) window.write_back(*best, merged);
+      result += round.tries;
+    }
+    search.offer(std::move(merged));
+  }
+}
+
+}  // namespace
+
+Search::Search(Split question)
+    : split(std::make_shared<Split>(std::move(question))),
+      parts(consecutive_parts(split->sizes)),
+      cut(cut_of(*split, parts)) {}
+
+void Search::offer(Parts candidate) {
+  if (candidate.empty()) return;
+  const Cut candidate_cut = cut_of(*split, candidate);
+  if (!(cut < candidate_cut)) {
+    parts = std::move(candidate);
+    cut = candidate_cut;
+  }
+}
+
+void improve(std::vector<Search>& searches, Methods methods, const Options& options, bool minor,
+             Workers& workers) {
+  const Budget budget = budget_for(options.effort, minor);
+  find_starts(searches, methods, budget.scotch_tries, options.seed, workers);
+  if (!methods.anneal) return;
+  std::vector<Search*> open;
+  for (Search& search : searches) {
+    if (search.cut.weight > 0) open.push_back(&search);
+  }
+  int rounds_done = 0;
+  for (const Round& round : budget.rounds) {
+    for (int repeat = 0; repeat < round.repeats; ++repeat) {
+      anneal_round(open, round, mix(options.seed, ++rounds_done), workers);
+    }
+  }
+}
+
+void force_into_part(Search& search, Vertex vertex, int part, const Options& options,
+                     Workers& workers) {
+  const int current = search.parts[vertex];
+  const auto exchange_labels = [](Parts& parts, int a, int b) {
+    for (int& label : parts) label = label == a ? b : label == b ? a : label;
+  };
+  if (search.split->sizes[current] == search.split->sizes[part]) {
+    return exchange_labels(search.parts, current, part);
+  }
+  // Either the vertex's whole part takes the other's place, or the vertex goes there alone.
+  const Window window = window_around(*search.split, search.parts, current, part);
+  const std::vector<Vertex>& members = window.outer_vertices;
+  const auto locked = std::find(members.begin(), members.end(), vertex) - members.begin();
+  window.split->locked = static_cast<Vertex>(locked);
+  Parts together = window.start;
+  exchange_labels(together, 0, 1);
+  Parts alone = window.start;
+  alone[locked] = 1;
+  const Schedule schedule{options.effort == Effort::fast ? 400 : 4000, 0.05};
+  const auto results = workers.run({annealing_job(window.split, together, schedule, options.seed),
+                                    annealing_job(window.split, alone, schedule, options.seed)});
+  const bool second = cut_of(*window.split, results[1]) < cut_of(*window.split, results[0]);
+  window.write_back(results[second], search.parts);
+  search.cut = cut_of(*search.split, search.parts);
+}
+
+}  // namespace toporank

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace toporank {
+
+struct ComparisonRules {
+  double tolerance = 0;             ///< Relative, for numbers with a point or an exponent.
+  bool ordered = false;             ///< Lines count in order, where the plain runs agree on one.
+  std::vector<std::string> ignore;  ///< Lines that contain one of these are left out.
+};
+
+struct OutputVerdict {
+  std::vector<std::string> differences;  ///< For people; empty if the outputs agree.
+  int lines_compared = 0;
+  int unsteady_numbers = 0;  ///< Places in a line whose number differs between plain runs.
+};
+
+/// Compares one run's output with that of several plain runs. What differs among the plain runs,
+/// such as the order of the lines or a timing, is no evidence.
+OutputVerdict compare_outputs(const std::vector<std::string>& plain, const std::string& scrambled,
+                              const ComparisonRules& rules);
+
+}  // namespace toporank

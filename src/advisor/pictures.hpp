@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mappers/grid_recognition.hpp"
+#include "mappers/problem.hpp"
+
+/// The report's SVG. Each picture has a fixed most number of marks, into which larger jobs are
+/// binned.
+namespace toporank {
+
+/// Drawn to one scale.
+struct PicturePair {
+  std::string before;
+  std::string after;
+};
+
+PicturePair matrix_pictures(const Traffic& traffic, const Machine& machine, const Placement& before,
+                            const Placement& after);
+
+/// An empty `vertex_at` means that cell and vertex have one number.
+PicturePair tile_pictures(const FoundGrid& grid, const Machine& machine, const Placement& before,
+                          const Placement& after);
+std::string grid_caption(const Grid& grid);
+
+PicturePair load_pictures(const std::vector<Weight>& before, const std::vector<Weight>& after,
+                          const std::vector<std::string>& names, double unit);
+
+}  // namespace toporank

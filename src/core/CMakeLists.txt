@@ -1,0 +1,3 @@
+toporank_layer(core
+  SOURCES cost.cpp graph.cpp grid.cpp machine.cpp options.cpp text.cpp
+  USES fmt::fmt)

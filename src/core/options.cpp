@@ -1,0 +1,215 @@
+#include "core/options.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "core/limits.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace toporank {
+namespace {
+
+const std::vector<std::string>& mapper_names() {
+  static const std::vector<std::string> names{"auto", "scotch", "grid", "anneal", "exhaustive"};
+  return names;
+}
+
+/// `values` are in the order of the enumeration.
+template <class T>
+OptionSpec choice(const char* name, T Options::*member, const std::vector<std::string>& values,
+                  const char* initial, const char* help) {
+  return {name,
+          initial,
+          join(values, ", "),
+          help,
+          [=](Options& options, std::string_view text) {
+            const auto found = std::find(values.begin(), values.end(), lower(text));
+            if (found != values.end()) options.*member = static_cast<T>(found - values.begin());
+            return found != values.end();
+          },
+          [=](const Options& options) { return static_cast<std::uint64_t>(options.*member); }};
+}
+
+template <class T>
+OptionSpec number(const char* name, T Options::*member, T most, const char* initial,
+                  const char* help) {
+  return {name,
+          initial,
+          fmt::format("0 to {}", most),
+          help,
+          [=](Options& options, std::string_view text) {
+            const auto value = parse_number<T>(text);
+            const bool valid = value && *value >= T{0} && *value <= most;
+            if (valid) options.*member = *value;
+            return valid;
+          },
+          [=](const Options& options) { return std::hash<T>{}(options.*member); }};
+}
+
+OptionSpec path(const char* name, std::string Options::*member, const char* initial,
+                const char* accepts, const char* help) {
+  return {name,
+          initial,
+          accepts,
+          help,
+          [=](Options& options, std::string_view text) {
+            options.*member = text;
+            return true;
+          },
+          [=](const Options& options) { return std::hash<std::string>{}(options.*member); }};
+}
+
+OptionSpec distances() {
+  return {"distances",
+          "switch=200,node=100,socket=10,numa=4,l3=2,core=1",
+          "LEVEL=N,...",
+          "The cost of a unit of traffic between two switches, nodes, sockets, and so on.",
+          [](Options& options, std::string_view text) {
+            options.distances = Distances::parse(text);
+            return true;
+          },
+          [](const Options& options) {
+            const Distances& d = options.distances;
+            std::uint64_t hash = 0;
+            for (const int x : {d.switches, d.node, d.socket, d.numa, d.l3, d.core}) {
+              hash = mix(hash, x);
+            }
+            return hash;
+          }};
+}
+
+OptionSpec may_differ_between_ranks(OptionSpec spec) {
+  spec.fingerprint = [](const Options&) { return 0; };
+  return spec;
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t substituted = diagonal + (c != b[j - 1]);
+      diagonal = row[j];
+      row[j] = std::min({substituted, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+using Spelling = std::string (OptionSpec::*)() const;
+
+const OptionSpec* find_option(std::string_view name, Spelling spelling, size_t typos = 0) {
+  for (const OptionSpec& spec : option_table()) {
+    if (edit_distance(name, (spec.*spelling)()) <= typos) return &spec;
+  }
+  return nullptr;
+}
+
+std::string unknown_option(std::string_view name, Spelling spelling) {
+  std::vector<std::string> names;
+  for (const OptionSpec& spec : option_table()) names.push_back((spec.*spelling)());
+  return fmt::format("{} is not an option; the choices are {}", excerpt(name), join(names, ", "));
+}
+
+}  // namespace
+
+const std::vector<OptionSpec>& option_table() {
+  static const std::vector<OptionSpec> table{
+      choice("mode", &Options::mode, {"reorder", "off", "advise", "record", "scramble"}, "reorder",
+             "What to do: advise reports the gain and moves nothing, record counts traffic and "
+             "moves nothing, scramble permutes at random to test a program."),
+      choice("constructors", &Options::constructors, {"dist_graph", "all"}, "dist_graph",
+             "With all, the drop-in also reorders MPI_Cart_create and MPI_Graph_create."),
+      choice("effort", &Options::effort, {"default", "fast", "high"}, "default",
+             "How much work to spend on the search."),
+      choice("mapper", &Options::mapper, mapper_names(), "auto",
+             "One strategy alone, or auto for the best of all."),
+      number("min_gain", &Options::min_gain, 1.0, "0.02",
+             "The share of the cost that must be saved before ranks move."),
+      choice("guard", &Options::guard, {"off", "on"}, "on",
+             "Whether the drop-in protects programs that ignore their new rank."),
+      number("seed", &Options::seed, std::numeric_limits<std::uint64_t>::max(), "1",
+             "Seeds the search and the scramble."),
+      distances(),
+      may_differ_between_ranks(
+          number("verbose", &Options::verbose, 2, "1",
+                 "0 is silent, 1 reports moves and problems, 2 also explains every decision.")),
+      number("max_edges", &Options::max_edges, limits::edges, "67108864",
+             "Inside MPI, a graph that declares more edges than this is left alone."),
+      path("switches", &Options::switches, "", "FILE, FILE#NAME or xname",
+           "The switch layout: a Slurm topology file, one topology of a topology.yaml, or Cray "
+           "host names."),
+      path("output", &Options::output, "toporank-recording", "FOLDER",
+           "Where a recording is written."),
+  };
+  return table;
+}
+
+std::string OptionSpec::info_key() const { return "toporank_" + name; }
+std::string OptionSpec::variable() const { return upper(info_key()); }
+
+std::string OptionSpec::flag() const {
+  std::string text = "--" + name;
+  std::replace(text.begin(), text.end(), '_', '-');
+  return text;
+}
+
+void OptionSpec::set(Options& options, std::string_view value, std::string_view spelling) const {
+  try {
+    if (!parse(options, trim(value))) {
+      fail(Fault::usage, "{} is not valid; the choices are {}", excerpt(value), accepts);
+    }
+  } catch (const Error& error) {
+    fail(error.fault(), "{}: {}", spelling, error.what());
+  }
+}
+
+const OptionSpec& option_named(std::string_view name) {
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.name == name) return spec;
+  }
+  fail(Fault::internal, "there is no option {}", name);
+}
+
+Options default_options() {
+  Options options;
+  for (const OptionSpec& spec : option_table()) spec.set(options, spec.default_value, spec.name);
+  return options;
+}
+
+std::string_view name_of(MapperName mapper) { return mapper_names()[static_cast<int>(mapper)]; }
+
+bool apply_info(Options& options, const std::map<std::string, std::string>& info) {
+  bool any = false;
+  for (const auto& [key, value] : info) {
+    if (!lower(key).starts_with("toporank_")) continue;
+    const OptionSpec* spec = find_option(key, &OptionSpec::info_key);
+    if (!spec) throw Error(Fault::usage, unknown_option(key, &OptionSpec::info_key));
+    spec->set(options, value, key);
+    any = true;
+  }
+  return any;
+}
+
+std::string apply_environment(Options& options, const char* const* environment,
+                              const std::function<bool(const OptionSpec&)>& overridden) {
+  std::string warning;
+  for (; environment && *environment; ++environment) {
+    const std::string_view entry = *environment;
+    const size_t equals = entry.find('=');
+    if (!entry.starts_with("TOPORANK_") || equals >= entry.size() - 1) continue;
+    const std::string_view name = entry.substr(0, equals);
+    if (const OptionSpec* spec = find_option(name, &OptionSpec::variable)) {
+      if (!overridden(*spec)) spec->set(options, entry.substr(equals + 1), name);
+    } else if (name != "TOPORANK_HOME" && name != "TOPORANK_ROOT" && name != "TOPORANK_DIR") {
+      warning = unknown_option(name, &OptionSpec::variable);
+      if (find_option(upper(name), &OptionSpec::variable, 2)) throw Error(Fault::usage, warning);
+    }
+  }
+  return warning;
+}
+
+}  // namespace toporank

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+namespace toporank {
+
+/// The SplitMix64 finaliser: turns related numbers into unrelated ones.
+constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
+  std::uint64_t z = a + (b + 1) * 0x9e3779b97f4a7c15;
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+  return z ^ (z >> 31);
+}
+
+/// The standard distributions differ between C++ libraries, and placements must not.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : seed_(mix(seed)) {}
+
+  std::uint64_t next() { return mix(seed_, drawn_++); }
+
+  /// Uniform in [0, bound).
+  int below(int bound) {
+    return static_cast<int>(((next() >> 32) * static_cast<std::uint64_t>(bound)) >> 32);
+  }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t drawn_ = 0;
+};
+
+}  // namespace toporank

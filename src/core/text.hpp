@@ -1,0 +1,51 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace toporank {
+
+inline constexpr std::string_view blanks = " \t\r\n";
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The non-empty runs between any of the separators.
+std::vector<std::string_view> words(std::string_view text, std::string_view separators = blanks);
+
+/// Removes the first word from `text` and returns it; empty if there is none.
+std::string_view take_word(std::string_view& text);
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// Replaces control characters, so that users' text cannot drive a terminal or break a line.
+std::string printable(std::string_view text);
+
+/// Users' text for a message: printable, shortened and in quotes.
+std::string excerpt(std::string_view text);
+
+/// "0-3,8" for the ascending numbers 0, 1, 2, 3, 8.
+std::string as_ranges(const std::vector<int>& ascending, char separator = ',');
+
+/// Four digits and a metric prefix: "950", "33.55M".
+std::string amount(double value);
+
+/// The number that `text` spells in full, whatever the locale.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number value{};
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace toporank

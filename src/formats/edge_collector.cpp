@@ -1,0 +1,69 @@
+#include "formats/edge_collector.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/limits.hpp"
+#include "core/text.hpp"
+
+namespace toporank {
+namespace {
+
+/// Doubles hold every whole number below this.
+constexpr double exact_range = 9e15;
+constexpr double largest_real = 1e200;
+
+}  // namespace
+
+void EdgeCollector::add(const Lines& lines, std::int64_t from, std::int64_t to,
+                        std::string_view weight) {
+  std::optional<Weight> integer = parse_number<Weight>(weight);
+  const auto real = integer ? static_cast<double>(*integer) : parse_number<double>(weight);
+  if (weight.empty()) lines.fail("the weight is missing");
+  if (!real) lines.fail("the weight {} is not a number", excerpt(weight));
+  if (*real < 0) lines.fail("the weight {} is negative", excerpt(weight));
+  if (!(*real < largest_real))
+    lines.fail("the weight {} is not finite, or too large", excerpt(weight));
+  if (from == to || *real == 0) return;
+  if (!integer && *real < exact_range && *real == std::floor(*real))
+    integer = static_cast<Weight>(*real);
+
+  if (whole_ && (!integer || *integer > limits::total_weight - total_)) {
+    whole_ = false;
+    for (const Edge& edge : edges_) reals_.push_back(static_cast<double>(edge.weight));
+  }
+  if (whole_) {
+    total_ += *integer;
+  } else {
+    reals_.push_back(*real);
+  }
+  if (std::ssize(edges_) == limits::edges) {
+    lines.locate([] { fail(Fault::limit, "more edges than the limit of {}", limits::edges); });
+  }
+  edges_.push_back({static_cast<Vertex>(from), static_cast<Vertex>(to), integer.value_or(0)});
+}
+
+double EdgeCollector::scale_to_integers() {
+  const double total = std::max(std::reduce(reals_.begin(), reals_.end()), 1 / largest_real);
+  const double finest = std::floor(std::log10(exact_range / total));
+  const auto all_whole = [&](double scale) {
+    return std::all_of(reals_.begin(), reals_.end(), [&](double real) {
+      return std::abs(real * scale - std::round(real * scale)) <= 1e-12 * real * scale;
+    });
+  };
+  double digits = std::min(1.0, finest);
+  while (digits < finest && !all_whole(std::pow(10, digits))) ++digits;
+  const double scale = std::pow(10, digits);
+  for (size_t i = 0; i < edges_.size(); ++i) {
+    edges_[i].weight = std::max<Weight>(1, std::llround(reals_[i] * scale));
+  }
+  return scale;
+}
+
+GraphFile EdgeCollector::finish(std::int64_t ranks, std::string format) {
+  const double unit = whole_ ? 1 : 1 / scale_to_integers();
+  return {Graph(static_cast<int>(ranks), edges_), unit, std::move(format)};
+}
+
+}  // namespace toporank

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/graph.hpp"
+#include "io/text_file.hpp"
+
+namespace toporank {
+
+struct GraphFile {
+  Graph graph;
+  double unit = 1;  ///< The file's value of a weight of one: not 1 if it has fractions.
+  std::string format;
+};
+
+/// Reads a graph in the named format, or if `format` is empty in the one that the extension
+/// implies.
+GraphFile read_graph(const std::string& path, const std::string& format);
+
+/// The names that read_graph() takes.
+std::vector<std::string> graph_format_names();
+
+/// One reader for each format; docs/formats.md describes them.
+/// @{
+GraphFile read_matrix_market(const TextFile& file);
+GraphFile read_metis(const TextFile& file);
+GraphFile read_scotch(const TextFile& file);
+
+enum class TableKind { either, edges, dense, dense_reversed };
+GraphFile read_table(const TextFile& file, TableKind kind);
+
+/// The files of all ranks, in any order.
+GraphFile read_monitoring(const std::vector<TextFile>& files);
+/// `path` is any one file of the set, its prefix, or a folder that holds one set.
+std::vector<TextFile> monitoring_files(const std::string& path);
+/// @}
+
+}  // namespace toporank

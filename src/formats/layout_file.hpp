@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "core/seat.hpp"
+#include "io/text_file.hpp"
+
+/// The two stored JSON files. Users keep them, so a change of meaning needs a new version, and
+/// every earlier version must still be read.
+namespace toporank {
+
+/// The files of a recording, inside its folder.
+inline constexpr const char* traffic_file_name = "traffic.mtx";
+inline constexpr const char* ranks_file_name = "ranks.json";
+
+std::string ranks_file_text(const RankLayout& layout);
+RankLayout read_ranks_file(const TextFile& file);
+
+/// Where the advisor put the ranks, and where they would have been. Both have the same nodes.
+struct AdviceFile {
+  RankLayout baseline;
+  RankLayout advised;
+};
+std::string advice_file_text(const AdviceFile& advice);
+AdviceFile read_advice_file(const TextFile& file);
+
+}  // namespace toporank

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/text_file.hpp"
+
+namespace toporank {
+
+/// The rows of a delimited file as spreadsheets and scripts save it. It finds the separator, and
+/// passes over titles, comments and empty rows. Copy it to read the rows a second time.
+class TableRows {
+ public:
+  explicit TableRows(const TextFile& file);
+
+  /// The row of names just above the first row of numbers, even if it is a comment; else empty.
+  const std::vector<std::string_view>& header() const { return header_; }
+  bool header_is_comment() const { return header_is_comment_; }
+
+  /// Moves to the next row of data; the first call moves to the first.
+  bool next();
+
+  /// Unquoted and trimmed, without empty cells at the end.
+  const std::vector<std::string_view>& cells() const { return cells_; }
+  const Lines& lines() const { return lines_; }
+
+  /// A cell with its decimal comma made a point. Fails if digits may be grouped in thousands.
+  std::string_view number(size_t column);
+
+ private:
+  Lines lines_;
+  char separator_ = ' ';
+  bool on_unread_row_ = true;
+  bool header_is_comment_ = false;
+  std::vector<std::string_view> header_;
+  std::vector<std::string_view> cells_;
+  std::string rewritten_;
+};
+
+}  // namespace toporank

@@ -1,0 +1,189 @@
+#include "hardware/node_topology.hpp"
+
+#include <hwloc.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <set>
+
+#include "core/limits.hpp"
+#include "core/text.hpp"
+
+namespace toporank {
+namespace {
+
+class Hwloc {
+ public:
+  Hwloc() {
+    if (hwloc_topology_init(&topology_) != 0) fail(Fault::internal, "hwloc could not start");
+  }
+  ~Hwloc() { hwloc_topology_destroy(topology_); }
+  Hwloc(const Hwloc&) = delete;
+  Hwloc& operator=(const Hwloc&) = delete;
+  hwloc_topology_t get() const { return topology_; }
+
+  /// Empty if the topology does not load.
+  std::vector<NodeTopology::Thread> load() const {
+    std::vector<NodeTopology::Thread> threads;
+    if (hwloc_topology_load(topology_) != 0) return threads;
+    int core = -1;
+    hwloc_obj_t last_core = nullptr;
+    for (hwloc_obj_t pu = nullptr;
+         (pu = hwloc_get_next_obj_by_type(topology_, HWLOC_OBJ_PU, pu));) {
+      hwloc_obj_t own_core = hwloc_get_ancestor_obj_by_type(topology_, HWLOC_OBJ_CORE, pu);
+      if (!own_core || own_core != last_core) ++core;
+      last_core = own_core;
+      threads.push_back(
+          {static_cast<int>(pu->os_index),
+           core,
+           {0, above(pu, HWLOC_OBJ_PACKAGE), numa_of(pu), above(pu, HWLOC_OBJ_L3CACHE)}});
+    }
+    return threads;
+  }
+
+ private:
+  int above(hwloc_obj_t pu, hwloc_obj_type_t type) const {
+    hwloc_obj_t ancestor = hwloc_get_ancestor_obj_by_type(topology_, type, pu);
+    return ancestor ? static_cast<int>(ancestor->logical_index) : 0;
+  }
+
+  /// Memory hangs beside the tree, and several kinds may hang at one place: the place is the
+  /// domain.
+  static int numa_of(hwloc_obj_t pu) {
+    hwloc_obj_t place = pu;
+    while (place && place->memory_arity == 0) place = place->parent;
+    return place ? static_cast<int>(place->memory_first_child->logical_index) : 0;
+  }
+
+  hwloc_topology_t topology_ = nullptr;
+};
+
+/// The product of the counts, which hwloc would otherwise try to build.
+double synthetic_thread_count(std::string_view description) {
+  double product = 1;
+  int nesting = 0;
+  std::string outside;
+  for (const char c : description) {
+    nesting += (c == '(' || c == '[') - (c == ')' || c == ']');
+    outside += nesting == 0 && c != ')' && c != ']' ? c : ' ';
+  }
+  for (const std::string_view word : words(outside, " \t\r\n:")) {
+    const std::string number(word);
+    product *= std::max(1.0, static_cast<double>(std::strtoull(number.c_str(), nullptr, 0)));
+  }
+  return product;
+}
+
+}  // namespace
+
+NodeTopology NodeTopology::of_this_host(bool whole) {
+  const Hwloc hwloc;
+  // Left alone, hwloc's x86 backend binds the calling thread to each CPU in turn.
+  hwloc_topology_set_flags(hwloc.get(), HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
+                                            (whole ? HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED : 0));
+  auto threads = hwloc.load();
+  if (threads.empty()) fail(Fault::internal, "hwloc could not read this host");
+  return NodeTopology(std::move(threads));
+}
+
+NodeTopology NodeTopology::from_xml(const TextFile& file) {
+  const std::string& text = file.text();
+  const Hwloc hwloc;
+  const int size = static_cast<int>(std::min<size_t>(text.size() + 1, INT_MAX));
+  if (hwloc_topology_set_xmlbuffer(hwloc.get(), text.c_str(), size) == 0) {
+    if (auto threads = hwloc.load(); !threads.empty()) return NodeTopology(std::move(threads));
+  }
+  // hwloc gives no reason, so look for the usual ones.
+  constexpr std::string_view versioned = "<topology version=\"";
+  const size_t root = text.find("<topology");
+  if (root == std::string::npos) file.fail_at(1, "no <topology> element: this is not hwloc XML");
+  if (text.compare(root, versioned.size(), versioned) == 0 && text[root + versioned.size()] > '2') {
+    file.fail_at(file.line_at(root),
+                 "this hwloc XML version is too new for hwloc 2; export it again with "
+                 "'lstopo --export-xml-flags v2 FILE.xml'");
+  }
+  if (text.find("</topology>") == std::string::npos) {
+    file.fail_at(file.line_at(text.size()), "the file is cut short: </topology> is missing");
+  }
+  file.fail_at(file.line_at(root), "hwloc cannot load this topology; HWLOC_XML_VERBOSE=1 says why");
+}
+
+NodeTopology NodeTopology::from_synthetic(const std::string& description) {
+  if (synthetic_thread_count(description) > limits::cpus_a_node) {
+    fail(Fault::limit, "node {} has more CPUs than the limit of {}", excerpt(description),
+         limits::cpus_a_node);
+  }
+  const Hwloc hwloc;
+  if (hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) == 0) {
+    if (auto threads = hwloc.load(); !threads.empty()) return NodeTopology(std::move(threads));
+  }
+  fail(Fault::input, "node {} is neither a file nor a description such as 'pack:2 core:24 pu:2'",
+       excerpt(description));
+}
+
+int NodeTopology::count(int Site::*level) const {
+  std::set<int> ids;
+  for (const Thread& thread : threads_) ids.insert(thread.site.*level);
+  return static_cast<int>(ids.size());
+}
+
+template <class Predicate>
+Seat NodeTopology::seat_of(Predicate is_bound) const {
+  Seat seat;
+  for (const Thread& thread : threads_) {
+    if (!is_bound(thread)) continue;
+    if (seat.cpus.empty()) seat.site = thread.site;
+    for (const auto level : {&Site::socket, &Site::numa, &Site::l3}) {
+      if (seat.site.*level != thread.site.*level) seat.site.*level = Site::unknown;
+    }
+    seat.cpus.push_back(thread.cpu);
+    if (seat.cores.empty() || seat.cores.back() != thread.core) seat.cores.push_back(thread.core);
+  }
+  std::sort(seat.cpus.begin(), seat.cpus.end());
+  return seat;
+}
+
+Seat NodeTopology::seat_on(const std::vector<int>& cpus) const {
+  Seat seat = seat_of([&](const Thread& thread) {
+    return std::binary_search(cpus.begin(), cpus.end(), thread.cpu);
+  });
+  if (!seat.cpus.empty() && seat.cpus.size() < threads_.size()) return seat;
+  return {seat_of([](const Thread&) { return true; }).site, {}, {}};
+}
+
+std::vector<Seat> NodeTopology::seats(int ranks, int cores_a_rank) const {
+  const std::int64_t cores = core_count();
+  if (ranks > limits::cpus_a_node) {
+    fail(Fault::limit, "{} ranks on one node are more than the limit of {}", ranks,
+         limits::cpus_a_node);
+  }
+  if (cores_a_rank > 1 && std::int64_t{ranks} * cores_a_rank > cores) {
+    fail(Fault::usage, "{} ranks of {} cores do not fit a node of {} cores", ranks, cores_a_rank,
+         cores);
+  }
+  const std::int64_t width =
+      cores_a_rank > 0 ? cores_a_rank : std::max<std::int64_t>(1, cores / ranks);
+  std::vector<Seat> result;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const std::int64_t first = rank * cores / ranks;
+    result.push_back(seat_of(
+        [&](const Thread& thread) { return thread.core >= first && thread.core < first + width; }));
+  }
+  return result;
+}
+
+std::vector<int> own_cpus() {
+  std::array<cpu_set_t, limits::cpus_a_node / CPU_SETSIZE> mask{};
+  // The main thread's mask, so that the answer is the same whichever thread asks.
+  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) return {};
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < limits::cpus_a_node; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+}  // namespace toporank

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/seat.hpp"
+
+namespace toporank {
+
+/// The switches above each node. `option` is the value of the option `switches`; if it is empty,
+/// the nodes' own Slurm addresses are used, where all have one. Empty if nothing is known.
+SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::string& option);
+
+/// SLURM_TOPOLOGY_ADDR, or nothing if its pattern shows that a name in it contains a dot.
+std::string usable_switch_address(const char* address, const char* pattern);
+
+}  // namespace toporank

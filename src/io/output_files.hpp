@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace toporank {
+
+/// A file that appears whole or not at all: it is written beside its place and then renamed. To
+/// write several together, close() them all before the first commit().
+class StagedFile {
+ public:
+  explicit StagedFile(const std::filesystem::path& path, bool executable = false);
+  ~StagedFile();
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+
+  void write(std::string_view text);
+  /// Replaces the first bytes, for a header whose numbers are known last.
+  void overwrite_start(std::string_view text);
+  void close();
+  void commit();
+
+ private:
+  void check(bool succeeded) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path staged_;  ///< Empty for a device or a pipe, which must not be replaced.
+  FILE* stream_ = nullptr;
+};
+
+struct OutputFile {
+  std::string path;
+  std::string text;
+  bool executable = false;
+};
+
+/// Writes all of the files, or none if one cannot be written.
+void write_files(const std::vector<OutputFile>& files);
+
+}  // namespace toporank

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "core/options.hpp"
+#include "mappers/job.hpp"
+#include "mappers/problem.hpp"
+
+namespace toporank {
+
+enum class Verdict { moved, no_traffic, flat_machine, already_best, small_gain, scrambled };
+
+struct Plan {
+  Placement placement;  ///< Launch order, unless the verdict is `moved` or `scrambled`.
+  Score before;
+  Score after;
+  Verdict verdict = Verdict::already_best;
+  double best_gain = 0;  ///< The share of the cost that the best placement found would save.
+  int moved = 0;
+  std::string mapper = "none";
+  double cpu_seconds = 0;   ///< Of all workers.
+  double path_seconds = 0;  ///< CPU time along the longest path through them.
+
+  /// Why ranks did or did not move, as a clause.
+  std::string reason() const;
+};
+
+/// Runs the mappers, then validates, scores and decides. The result is never worse than launch
+/// order, scrambling aside, and depends on the problem and the options alone.
+Plan plan(const Problem& problem, const Options& options, Workers& workers);
+
+}  // namespace toporank
