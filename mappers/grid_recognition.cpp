@@ -135,10 +135,13 @@ std::optional<FoundGrid> describe(const Graph& graph, std::optional<Layout> layo
     }
     // Sharing the total among the grid's edges also covers a step that meets each pair twice.
     const std::int64_t edges = Grid(sides, periodic, {{step, 1}}).edge_count();
-    stencil.push_back({step, tally.total / std::max<std::int64_t>(1, edges)});
+    stencil.push_back({step, std::max<Weight>(1, tally.total / std::max<std::int64_t>(1, edges))});
     regular = regular && (edges == tally.edges || edges == 2 * tally.edges);
   }
-  return FoundGrid{Grid(sides, periodic, stencil), std::move(layout->vertex_at), regular};
+  Grid grid(sides, periodic, stencil);
+  const bool mostly_gaps = grid.edge_count() > 2 * graph.edge_count();
+  if (mostly_gaps) return std::nullopt;
+  return FoundGrid{std::move(grid), std::move(layout->vertex_at), regular};
 }
 
 }  // namespace

@@ -16,12 +16,10 @@ namespace {
 double estimated_work(const Job& job) {
   const Graph& graph = job.split->graph;
   const double size = graph.vertex_count() + static_cast<double>(graph.edge_count());
-  switch (job.attempt.method) {
-    case Method::scotch: return 0.2 * size * std::log2(job.split->part_count());
-    case Method::strips: return 0.05 * size;
-    case Method::anneal: return 0.001 * size * job.attempt.schedule.sweeps;
-  }
-  return 0;
+  const double annealing = 0.001 * job.attempt.schedule.sweeps;
+  const double bisecting =
+      job.attempt.method == Method::scotch ? 0.2 * std::log2(job.split->part_count()) : 0;
+  return size * (0.05 + annealing + bisecting);
 }
 
 /// Less work than this is done sooner than it is handed over.
@@ -31,7 +29,11 @@ constexpr double least_work_a_worker = 500;
 
 Parts run_attempt(const Split& split, const Attempt& attempt) {
   switch (attempt.method) {
-    case Method::scotch: return scotch_parts(split, attempt.seed, attempt.tolerance);
+    case Method::scotch: {
+      const Parts parts = scotch_parts(split, attempt.seed, attempt.tolerance);
+      return attempt.schedule.sweeps > 0 ? anneal(split, parts, attempt.schedule, attempt.seed)
+                                         : parts;
+    }
     case Method::strips: return strip_parts(split);
     case Method::anneal: return anneal(split, attempt.start, attempt.schedule, attempt.seed);
   }

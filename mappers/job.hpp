@@ -16,7 +16,7 @@ struct Attempt {
   Method method{};
   std::uint64_t seed = 0;
   double tolerance = 0;  ///< For Scotch.
-  Schedule schedule{};   ///< For annealing, from `start`.
+  Schedule schedule{};   ///< For annealing: from `start`, or after Scotch.
   Parts start;
 
   static void fields(auto& self, auto& visit) {

@@ -10,6 +10,7 @@
 #include <scotch.h>
 
 #include "core/error.hpp"
+#include "core/random.hpp"
 #include "mappers/exact_bisection.hpp"
 
 namespace {
@@ -151,7 +152,12 @@ Parts scotch_parts(const Split& split, std::uint64_t seed, double tolerance) {
   std::vector<Vertex> names(split.graph.vertex_count());
   std::iota(names.begin(), names.end(), 0);
   Parts parts(names.size());
-  Bisector(seed, tolerance).divide(split.graph, names, split.sizes, 0, split.part_count(), parts);
+  // The order of the sizes decides which of them end up side by side, so each seed takes another.
+  const std::vector<int> order = Random(seed).permutation(split.part_count());
+  std::vector<int> sizes;
+  for (const int part : order) sizes.push_back(split.sizes[part]);
+  Bisector(seed, tolerance).divide(split.graph, names, sizes, 0, split.part_count(), parts);
+  for (int& part : parts) part = order[part];
   return parts;
 }
 

@@ -19,8 +19,12 @@ struct Round {
 
 struct Budget {
   int scotch_tries;
+  int uneven_scotch_tries;
   std::vector<Round> rounds;
 };
+
+/// A start that this many rounds have not bettered has a structure that annealing only spoils.
+constexpr int patience = 4;
 
 constexpr int whole = std::numeric_limits<int>::max();
 
@@ -29,14 +33,21 @@ constexpr int whole = std::numeric_limits<int>::max();
 Budget budget_for(Effort effort, bool minor) {
   switch (effort) {
     case Effort::fast:
-      if (minor) return {1, {{whole, 1, {100, 0.05}}}};
-      return {1, {{whole, 1, {700, 0.06}}, {8, 1, {200, 0.05}, 3}}};
+      if (minor) return {1, 1, {{whole, 1, {100, 0.05}}}};
+      return {1, 3, {{whole, 1, {700, 0.06}}, {8, 1, {200, 0.05}, 3}}};
     case Effort::standard:
-      if (minor) return {1, {{whole, 1, {300, 0.06}}}};
-      return {2, {{whole, 2, {2400, 0.06}}, {8, 1, {250, 0.05}, 10}}};
+      if (minor) return {1, 2, {{whole, 1, {300, 0.06}}}};
+      return {2, 10, {{whole, 2, {2400, 0.06}}, {8, 1, {250, 0.05}, 10}}};
     case Effort::high:
-      if (minor) return {2, {{whole, 3, {1000, 0.08}}}};
-      return {4, {{whole, 4, {24000, 0.06}}, {8, 1, {1000, 0.06}, 40}, {5, 1, {500, 0.05}, 20}}};
+      if (minor) return {2, 4, {{whole, 3, {1000, 0.08}}}};
+      return {4,
+              24,
+              {{whole, 2, {12000, 0.06}},
+               {8, 1, {1000, 0.06}, 3},
+               {whole, 4, {48000, 0.08}},
+               {16, 1, {8000, 0.06}, 6},
+               {8, 1, {2000, 0.06}, 40},
+               {4, 1, {500, 0.06}, 40}}};
   }
   return {};
 }
@@ -55,16 +66,30 @@ Job annealing_job(const std::shared_ptr<const Split>& split, const Parts& start,
   return {split, {Method::anneal, seed, 0, fitted(schedule, split->graph), start}};
 }
 
-void find_starts(std::vector<Search>& searches, Methods methods, int scotch_tries,
+bool is_uneven(const Split& split) {
+  return std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) < split.part_count();
+}
+
+/// With parts of several sizes it matters which region gets which size, and annealing seldom
+/// changes that. So there are more starts, each annealed briefly before they are compared.
+void find_starts(std::vector<Search>& searches, Methods methods, const Budget& budget,
                  std::uint64_t seed, Workers& workers) {
   std::vector<Job> jobs;
   std::vector<Search*> owners;
   for (Search& search : searches) {
+    const Split& split = *search.split;
     if (search.cut.weight == 0) continue;
     if (methods.strips) jobs.push_back({search.split, {Method::strips, 0, 0, {}, {}}});
-    for (int i = 0; methods.scotch && i < scotch_tries; ++i) {
+    const bool varied =
+        methods.anneal && is_uneven(split) && split.part_count() <= widest_window(split);
+    const Schedule brief =
+        varied ? fitted(budget.rounds.front().schedule, split.graph) : Schedule{};
+    for (int i = 0;
+         methods.scotch && i < (varied ? budget.uneven_scotch_tries : budget.scotch_tries); ++i) {
       const double tolerance = i % 2 == 0 ? 0.08 : 0.02;
-      jobs.push_back({search.split, {Method::scotch, mix(seed, i), tolerance, {}, {}}});
+      jobs.push_back(
+          {search.split,
+           {Method::scotch, mix(seed, i), tolerance, {brief.sweeps / 3, brief.heat}, {}}});
     }
     owners.resize(jobs.size(), &search);
   }
@@ -134,16 +159,23 @@ void Search::offer(Parts candidate) {
 void improve(std::vector<Search>& searches, Methods methods, const Options& options, bool minor,
              Workers& workers) {
   const Budget budget = budget_for(options.effort, minor);
-  find_starts(searches, methods, budget.scotch_tries, options.seed, workers);
+  find_starts(searches, methods, budget, options.seed, workers);
   if (!methods.anneal) return;
   std::vector<Search*> open;
+  std::vector<Weight> at_start;
   for (Search& search : searches) {
     if (search.cut.weight > 0) open.push_back(&search);
+    // An uneven split's start has been annealed already, so its standing proves nothing.
+    at_start.push_back(is_uneven(*search.split) ? -1 : search.cut.weight);
   }
   int rounds_done = 0;
   for (const Round& round : budget.rounds) {
     for (int repeat = 0; repeat < round.repeats; ++repeat) {
       anneal_round(open, round, mix(options.seed, ++rounds_done), workers);
+      if (rounds_done < patience) continue;
+      std::erase_if(open, [&](const Search* search) {
+        return search->cut.weight == at_start[search - searches.data()];
+      });
     }
   }
 }

@@ -107,12 +107,12 @@ std::vector<Tiling> best_tilings(const Grid& grid, const std::vector<TileLevel>&
   return best;
 }
 
-Cost tiling_saving(const Grid& grid, const std::vector<TileLevel>& levels, const Tiling& tiling) {
-  Cost saved = 0;
-  for (size_t l = 0; l < levels.size(); ++l) {
-    saved += weight_inside(grid, tiling[l]) * levels[l].saving;
-  }
-  return saved;
+Cost tiling_cost(const Grid& grid, const std::vector<TileLevel>& levels, const Tiling& tiling,
+                 Weight farthest) {
+  Cost cost = weight_inside(grid, grid.sides()) * farthest;
+  for (size_t l = 0; l < levels.size(); ++l)
+    cost -= weight_inside(grid, tiling[l]) * levels[l].saving;
+  return cost;
 }
 
 std::vector<Slot> tile_order(const Grid& grid, const Tiling& tiling) {

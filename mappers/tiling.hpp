@@ -25,8 +25,9 @@ std::vector<TileLevel> tile_levels(const Machine& even_machine, const Distances&
 /// levels' sizes divide one another, so there always is one, though its tiles may be slivers.
 std::vector<Tiling> best_tilings(const Grid& grid, const std::vector<TileLevel>& levels, int most);
 
-/// What a tiling saves over cutting every edge at the top level.
-Cost tiling_saving(const Grid& grid, const std::vector<TileLevel>& levels, const Tiling& tiling);
+/// `farthest` is the distance across the top level.
+Cost tiling_cost(const Grid& grid, const std::vector<TileLevel>& levels, const Tiling& tiling,
+                 Weight farthest);
 
 /// The position of each cell when tiles are filled one after another, depth first.
 std::vector<Slot> tile_order(const Grid& grid, const Tiling& tiling);

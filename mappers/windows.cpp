@@ -83,14 +83,8 @@ int widest_window(const Split& split) {
 std::vector<Window> cover_with_windows(const Split& split, const Parts& parts, int width,
                                        std::uint64_t seed) {
   WindowMaker maker(split, parts);
-  Random random(seed);
-  std::vector<int> order(split.part_count());
-  for (int i = 0; i < split.part_count(); ++i) {
-    order[i] = i;
-    std::swap(order[i], order[random.below(i + 1)]);
-  }
   std::vector<Window> windows;
-  for (const int part : order) {
+  for (const int part : Random(seed).permutation(split.part_count())) {
     if (maker.taken(part)) continue;
     const std::vector<int> chosen = maker.grow({part}, width);
     if (chosen.size() > 1) windows.push_back(maker.extract(chosen));

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 namespace toporank {
 
@@ -22,6 +24,15 @@ class Random {
   /// Uniform in [0, bound).
   int below(int bound) {
     return static_cast<int>(((next() >> 32) * static_cast<std::uint64_t>(bound)) >> 32);
+  }
+
+  std::vector<int> permutation(int count) {
+    std::vector<int> order(count);
+    for (int i = 0; i < count; ++i) {
+      order[i] = i;
+      std::swap(order[i], order[below(i + 1)]);
+    }
+    return order;
   }
 
  private:

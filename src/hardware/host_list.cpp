@@ -93,6 +93,9 @@ std::vector<int> expand_counts(std::string_view counts) {
   return result;
 }
 
-std::string_view short_name(std::string_view host) { return host.substr(0, host.find('.')); }
+std::string_view short_name(std::string_view host) {
+  const bool is_address = host.find_first_not_of("0123456789.") == std::string_view::npos;
+  return is_address ? host : host.substr(0, host.find('.'));
+}
 
 }  // namespace toporank

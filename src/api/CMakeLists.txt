@@ -1,0 +1,20 @@
+toporank_layer(api
+  SOURCES constructors.cpp entry.cpp fortran_bridge.cpp grids.cpp migration.cpp reports.cpp
+  USES toporank_runtime)
+target_include_directories(toporank_api PUBLIC ${PROJECT_SOURCE_DIR}/include)
+
+toporank_shared_library(toporank api ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(toporank PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(toporank INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+add_library(toporank::toporank ALIAS toporank)
+
+if(MPI_Fortran_FOUND)
+  add_library(toporank_fortran STATIC ${PROJECT_SOURCE_DIR}/include/toporank/toporank.f90)
+  set_target_properties(toporank_fortran PROPERTIES EXPORT_NAME fortran
+    Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  target_include_directories(toporank_fortran PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/modules>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/toporank>)
+  target_link_libraries(toporank_fortran PUBLIC toporank)
+  add_library(toporank::fortran ALIAS toporank_fortran)
+endif()

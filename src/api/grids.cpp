@@ -1,0 +1,126 @@
+#include <toporank/toporank.h>
+
+#include "api/entry.hpp"
+#include "core/limits.hpp"
+#include "core/random.hpp"
+#include "plan/dims.hpp"
+#include "runtime/locate.hpp"
+#include "runtime/whole_topology.hpp"
+
+using namespace toporank;
+
+struct toporank_stencil {
+  StencilMaker make;
+};
+
+namespace {
+
+void require_dimensions(int ndims) {
+  if (ndims < 1 || ndims > limits::grid_dimensions) {
+    throw MpiFailure(MPI_ERR_DIMS,
+                     fmt::format("ndims is {}, not 1 to {}", ndims, limits::grid_dimensions));
+  }
+}
+
+std::vector<Weight> weights_or_ones(const int* weights, int count) {
+  std::vector<Weight> result(count, 1);
+  if (weights) result.assign(weights, weights + count);
+  for (const Weight weight : result) require(weight >= 0, "a weight is negative");
+  return result;
+}
+
+StencilMaker for_any_sides(Stencil stencil) {
+  return [stencil = std::move(stencil)](const std::vector<int>&) { return stencil; };
+}
+
+int new_stencil(int ndims, toporank_stencil** stencil, const std::function<StencilMaker()>& make) {
+  return as_status([&] {
+    require(stencil, "the result's pointer is null");
+    *stencil = nullptr;
+    require_dimensions(ndims);
+    *stencil = new toporank_stencil{make()};
+  });
+}
+
+}  // namespace
+
+int toporank_stencil_create(int ndims, int count, const int offsets[], const int weights[],
+                            toporank_stencil** stencil) {
+  return new_stencil(ndims, stencil, [&] {
+    require(count >= 0 && count <= limits::stencil_offsets && (offsets || count == 0),
+            "the offsets are missing, or their count is out of range");
+    Stencil given;
+    const int* step = offsets;
+    for (const Weight weight : weights_or_ones(weights, count)) {
+      given.push_back({{step, step + ndims}, weight});
+      step += ndims;
+    }
+    return for_any_sides(std::move(given));
+  });
+}
+
+int toporank_stencil_star(int ndims, int radius, const int weights[], toporank_stencil** stencil) {
+  return new_stencil(ndims, stencil, [&] {
+    return for_any_sides(star_stencil(ndims, radius, weights_or_ones(weights, ndims)));
+  });
+}
+
+int toporank_stencil_box(int ndims, int radius, const int weights[], toporank_stencil** stencil) {
+  return new_stencil(ndims, stencil, [&] {
+    return for_any_sides(box_stencil(ndims, radius, weights_or_ones(weights, ndims)));
+  });
+}
+
+int toporank_stencil_lines(int ndims, const int weights[], toporank_stencil** stencil) {
+  return new_stencil(ndims, stencil, [&] {
+    return [axes = weights_or_ones(weights, ndims)](const std::vector<int>& sides) {
+      return lines_stencil(sides, axes);
+    };
+  });
+}
+
+void toporank_stencil_free(toporank_stencil* stencil) { delete stencil; }
+
+int toporank_cart_create(MPI_Comm comm, int ndims, const int dims[], const int periods[],
+                         const toporank_stencil* stencil, MPI_Info info, MPI_Comm* cart_comm) {
+  CartesianTopology grid(ndims, dims, periods, stencil ? &stencil->make : nullptr);
+  return create_communicator(__func__, comm, grid, info, true, cart_comm);
+}
+
+int toporank_dims_create(MPI_Comm comm, int ndims, const int extents[], const int periods[],
+                         int dims[]) {
+  return as_status([&] {
+    require_intracommunicator(comm);
+    const OwnedComm private_comm = private_split(comm);
+    const Channel channel(private_comm.get());
+    std::vector<bool> periodic;
+    Agreement agreement;
+    agree(
+        channel, MPI_INFO_NULL,
+        [&] {
+          require_dimensions(ndims);
+          require(extents && dims, "the extents or the dimensions are missing");
+          std::uint64_t hash = 0;
+          for (int d = 0; d < ndims; ++d) {
+            require(extents[d] > 0 && dims[d] >= 0,
+                    "an extent is not positive, or a dimension is negative");
+            periodic.push_back(periods && periods[d] != 0);
+            hash = mix(mix(mix(hash, extents[d]), dims[d]), periodic.back());
+          }
+          return std::vector<Claim>{{"the mesh or the fixed dimensions", hash, true}};
+        },
+        agreement);
+
+    const RankLayout layout = locate(channel);
+    std::vector<int> sides;
+    channel.together(Phase::plan, [&] {
+      if (!channel.is_root()) return;
+      const Options& options = agreement.options;
+      sides = choose_process_grid({extents, extents + ndims}, periodic, {dims, dims + ndims},
+                                  machine_of(layout, channel.size(), options.switches).machine,
+                                  options.distances);
+    });
+    channel.broadcast(Phase::broadcast, sides);
+    std::copy(sides.begin(), sides.end(), dims);
+  });
+}

@@ -1,0 +1,75 @@
+#include "runtime/announce.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace toporank {
+namespace {
+
+constexpr int calls_announced = 3;
+constexpr size_t problems_announced = 16;
+
+std::string off_node_change(const Report& report) {
+  const auto before = static_cast<double>(report.before.off_node);
+  const auto after = static_cast<double>(report.after.off_node);
+  std::string text = fmt::format("off-node traffic {} -> {}", amount(before), amount(after));
+  if (before != after && before > 0)
+    return text + fmt::format(" ({:+.0f}%)", 100 * (after / before - 1));
+  if (report.before.cost == 0) return text;
+  return text + fmt::format(" (cost {:+.0f}%)", 100 * (report.after.cost / report.before.cost - 1));
+}
+
+}  // namespace
+
+void say(std::string_view text) {
+  std::fputs(fmt::format("toporank: {}\n", printable(text)).c_str(), stderr);
+  std::fflush(stderr);
+}
+
+void announce_problem(const Options& options, std::string_view context, std::string_view problem) {
+  static std::mutex mutex;
+  static std::set<std::string> told;
+  const std::lock_guard lock(mutex);
+  if (options.verbose == 0 || told.size() >= problems_announced || !told.emplace(problem).second)
+    return;
+  say(fmt::format("{}{}", context, problem));
+}
+
+void announce_decision(const Options& options, std::string_view call, const Report& report) {
+  static std::atomic<int> announced{0};
+  const bool advising = options.mode == Mode::advise;
+  if (options.verbose == 0 || (options.verbose == 1 && report.moved == 0 && !advising)) return;
+  if (options.verbose == 1 && (announced >= calls_announced || announced++ >= calls_announced))
+    return;
+  if (report.moved == 0) {
+    say(fmt::format("{}: no rank moved: {}", call, report.reason));
+  } else {
+    say(fmt::format(
+        "{}: {} {} of {} ranks; {}; {}", call,
+        advising                         ? "would move"
+        : options.mode == Mode::scramble ? "scrambled"
+                                         : "moved",
+        report.moved, report.new_rank.size(), off_node_change(report),
+        advising ? "TOPORANK_MODE=reorder moves them" : "TOPORANK_MODE=off turns this off"));
+  }
+  if (options.verbose < 2 || report.machine.empty()) return;
+  say(fmt::format("  machine: {}; mapper: {}, {:.1f} ms of CPU", report.machine, report.mapper,
+                  1e3 * report.mapping_cpu_seconds));
+  for (const LevelTraffic& level : report.levels) {
+    say(fmt::format("  parted at {}: {} -> {}", level.name, level.before, level.after));
+  }
+}
+
+void announce_missed_gain(const Options& options, std::string_view call, const Report& report) {
+  if (options.verbose == 0) return;
+  say(
+      fmt::format("{}: left alone; reordering would give {}. Check the program with "
+                  "'toporank verify', then set TOPORANK_CONSTRUCTORS=all",
+                  call, off_node_change(report)));
+}
+
+}  // namespace toporank

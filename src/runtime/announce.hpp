@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/options.hpp"
+#include "runtime/report.hpp"
+
+/// The lines on stderr. The caller decides which rank speaks; these keep it from saying too much.
+namespace toporank {
+
+/// One line that starts with "toporank:", written in one piece.
+void say(std::string_view text);
+
+/// Says `context` and `problem`, unless this process has told of that problem before.
+void announce_problem(const Options& options, std::string_view context, std::string_view problem);
+
+/// `report` describes what was done, or in mode=advise what would have been.
+void announce_decision(const Options& options, std::string_view call, const Report& report);
+
+/// Tells of the gain that constructors=all would bring.
+void announce_missed_gain(const Options& options, std::string_view call, const Report& report);
+
+}  // namespace toporank

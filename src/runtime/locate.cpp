@@ -1,0 +1,125 @@
+#include "runtime/locate.hpp"
+
+#include <bitset>
+#include <map>
+
+#include "core/limits.hpp"
+#include "hardware/node_topology.hpp"
+#include "hardware/switches.hpp"
+
+namespace toporank {
+namespace {
+
+struct Binding {
+  int rank;
+  std::bitset<limits::cpus_a_node> cpus;
+};
+
+/// What a node's first rank tells the root.
+struct NodeReport {
+  NodeIdentity identity;
+  std::vector<int> ranks;
+  std::vector<Seat> seats;
+
+  static void fields(auto& self, auto& visit) { visit(self.identity, self.ranks, self.seats); }
+};
+
+std::string host_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME + 1> name{};
+  int length = 0;
+  check(PMPI_Get_processor_name(name.data(), &length));
+  return name.data();
+}
+
+NodeIdentity own_identity() {
+  // Hydra 4.0 exports the first of these, and later versions the second.
+  const char* launcher_host = std::getenv("MPIR_CVAR_CH3_INTERFACE_HOSTNAME");
+  if (!launcher_host) launcher_host = std::getenv("PMI_HOSTNAME");
+  return {host_name(), launcher_host ? launcher_host : "",
+          usable_switch_address(std::getenv("SLURM_TOPOLOGY_ADDR"),
+                                std::getenv("SLURM_TOPOLOGY_ADDR_PATTERN"))};
+}
+
+OwnedComm split_by_host_name(const Channel& channel) {
+  Bytes name;
+  channel.together(Phase::locate, [&] { name = pack(host_name()); });
+  const std::vector<Bytes> names = channel.gather_messages(Phase::locate, name);
+  std::vector<int> colours;
+  channel.together(Phase::locate, [&] {
+    std::map<std::string, int> known;
+    for (const Bytes& each : names)
+      colours.push_back(known.try_emplace(unpack<std::string>(each), known.size()).first->second);
+  });
+  channel.broadcast(Phase::locate, colours);
+  return private_split(channel.comm(), colours[channel.rank()]);
+}
+
+OwnedComm split_by_node(const Channel& channel) {
+  OwnedComm shared;
+  check(PMPI_Comm_split_type(channel.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, shared.out()));
+  // Groups of one may only mean that this MPI was told not to use shared memory.
+  return channel.any(Channel(shared.get()).size() > 1) ? std::move(shared)
+                                                       : split_by_host_name(channel);
+}
+
+NodeReport describe_node(const std::vector<Binding>& bindings, bool with_cpus) {
+  NodeReport report{own_identity(), {}, std::vector<Seat>(bindings.size())};
+  for (const Binding& binding : bindings) report.ranks.push_back(binding.rank);
+  if (bindings.size() == 1 && !with_cpus) return report;
+  // Loading takes up to seconds on a large node, so one rank does it, once.
+  static const NodeTopology topology = NodeTopology::of_this_host(true);
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    std::vector<int> cpus;
+    for (int cpu = 0; cpu < limits::cpus_a_node; ++cpu) {
+      if (bindings[i].cpus[cpu]) cpus.push_back(cpu);
+    }
+    const Seat seat = topology.seat_on(cpus);
+    report.seats[i] = with_cpus ? seat : Seat{seat.site, {}, {}};
+  }
+  return report;
+}
+
+}  // namespace
+
+RankLayout locate(const Channel& channel, bool with_cpus) {
+  const OwnedComm node_comm = split_by_node(channel);
+  const Channel node(node_comm.get());
+  Binding mine{channel.rank(), {}};
+  std::vector<Binding> bindings;
+  channel.together(Phase::locate, [&] {
+    for (const int cpu : own_cpus()) mine.cpus.set(cpu);
+    bindings.resize(node.is_root() ? node.size() : 0);
+  });
+  check(PMPI_Gather(&mine, sizeof mine, MPI_BYTE, bindings.data(), sizeof mine, MPI_BYTE, 0,
+                    node.comm()));
+
+  Bytes message;
+  channel.together(Phase::locate, [&] {
+    if (node.is_root()) message = pack(describe_node(bindings, with_cpus));
+  });
+  const std::vector<Bytes> messages = channel.gather_messages(Phase::locate, message);
+  RankLayout layout;
+  channel.together(Phase::locate, [&] {
+    layout.seats.resize(messages.size());
+    for (const Bytes& each : messages) {
+      if (each.empty()) continue;
+      auto report = unpack<NodeReport>(each);
+      for (size_t i = 0; i < report.ranks.size(); ++i) {
+        report.seats[i].site.node = static_cast<int>(layout.nodes.size());
+        layout.seats[report.ranks[i]] = std::move(report.seats[i]);
+      }
+      layout.nodes.push_back(std::move(report.identity));
+    }
+  });
+  return layout;
+}
+
+Located machine_of(const RankLayout& layout, int count, const std::string& switches_option) {
+  std::vector<Site> sites;
+  for (const Seat& seat : std::span(layout.seats).first(count)) sites.push_back(seat.site);
+  std::vector<Slot> slots;
+  Machine machine = Machine::over(sites, switches_above(layout.nodes, switches_option), slots);
+  return {std::move(machine), Placement(std::move(slots))};
+}
+
+}  // namespace toporank

@@ -1,0 +1,156 @@
+#include "runtime/rank_workers.hpp"
+
+#include <algorithm>
+
+// A message is its size, the receiver's word that it has the memory, and then the bytes. So neither
+// side waits for one that has failed. Jobs that a helper fails at are run by the root, with the
+// same result.
+namespace toporank {
+namespace {
+
+/// Each helper is sent its work by the root, so more would cost more than they save.
+constexpr int most_workers = 64;
+constexpr std::int64_t no_message = -1;
+
+struct Task {
+  Split split;
+  Attempt attempt;
+
+  static void fields(auto& self, auto& visit) { visit(self.split, self.attempt); }
+};
+
+struct Answer {
+  std::vector<Parts> results;
+  double seconds = 0;
+
+  static void fields(auto& self, auto& visit) { visit(self.results, self.seconds); }
+};
+
+void send_number(const Channel& channel, std::int64_t number, int to) {
+  channel.transfer(&number, 1, to, nullptr, 0, MPI_PROC_NULL, MPI_INT64_T);
+}
+
+std::int64_t receive_number(const Channel& channel, int from) {
+  std::int64_t number = 0;
+  channel.transfer(nullptr, 0, MPI_PROC_NULL, &number, 1, from, MPI_INT64_T);
+  return number;
+}
+
+/// Nothing, if `make` throws.
+template <class Make>
+auto attempt(Make make) -> std::optional<decltype(make())> {
+  try {
+    return make();
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+Bytes answer_to(const Bytes& request) {
+  const double before = thread_cpu_seconds();
+  if (before_local_work) before_local_work(Phase::plan);
+  Answer answer;
+  for (const Task& task : unpack<std::vector<Task>>(request))
+    answer.results.push_back(run_attempt(task.split, task.attempt));
+  answer.seconds = thread_cpu_seconds() - before;
+  return pack(answer);
+}
+
+}  // namespace
+
+RankWorkers::RankWorkers(const Channel& channel)
+    : channel_(channel), count_(std::min(channel.size(), most_workers)) {}
+
+/// Spread over the communicator, and so over the nodes and their memory.
+int RankWorkers::rank_of(size_t worker) const {
+  return static_cast<int>(worker) * (channel_.size() / count_);
+}
+
+bool RankWorkers::is_helper() const {
+  const int stride = channel_.size() / count_;
+  return !channel_.is_root() && channel_.rank() % stride == 0 && channel_.rank() / stride < count_;
+}
+
+void RankWorkers::run_on_root(const Channel& channel, const std::function<void(Workers&)>& work) {
+  RankWorkers workers(channel);
+  std::exception_ptr failure;
+  if (workers.is_helper()) workers.serve();
+  if (channel.is_root()) {
+    try {
+      work(workers);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    workers.dismiss_helpers();
+  }
+  channel.together(Phase::plan, [&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+}
+
+bool RankWorkers::send(const Bytes& message, int to) const {
+  send_number(channel_, std::ssize(message), to);
+  if (receive_number(channel_, to) == 0) return false;
+  channel_.transfer(message.data(), std::ssize(message), to, nullptr, 0, MPI_PROC_NULL, MPI_BYTE);
+  return true;
+}
+
+std::optional<Bytes> RankWorkers::receive(std::int64_t size, int from) const {
+  auto message = attempt([&] { return Bytes(size); });
+  send_number(channel_, message.has_value(), from);
+  if (message) channel_.transfer(nullptr, 0, MPI_PROC_NULL, message->data(), size, from, MPI_BYTE);
+  return message;
+}
+
+void RankWorkers::serve() const {
+  for (std::int64_t size = 0; (size = receive_number(channel_, 0)) != no_message;) {
+    const auto request = receive(size, 0);
+    if (!request) continue;
+    if (const auto answer = attempt([&] { return answer_to(*request); })) {
+      send(*answer, 0);
+    } else {
+      send_number(channel_, no_message, 0);
+    }
+  }
+}
+
+void RankWorkers::dismiss_helpers() const {
+  for (int worker = 1; worker < count_; ++worker)
+    send_number(channel_, no_message, rank_of(worker));
+}
+
+std::vector<double> RankWorkers::play(const std::vector<Job>& jobs, const std::vector<Hand>& hands,
+                                      std::vector<Parts>& results) {
+  std::vector<double> seconds(hands.size());
+  std::vector<char> asked(hands.size());
+  std::vector<char> done(hands.size());
+  // From here until all answers are in, nothing may throw.
+  for (size_t worker = 1; worker < hands.size(); ++worker) {
+    const double before = thread_cpu_seconds();
+    const auto request = attempt([&] {
+      std::vector<Task> tasks;
+      for (const int job : hands[worker]) tasks.push_back({*jobs[job].split, jobs[job].attempt});
+      return pack(tasks);
+    });
+    seconds[0] += thread_cpu_seconds() - before;
+    asked[worker] = request && send(*request, rank_of(worker)) ? 1 : 0;
+  }
+  done[0] = attempt([&] { return seconds[0] += play_here(jobs, hands[0], results); }) ? 1 : 0;
+  for (size_t worker = 1; worker < hands.size(); ++worker) {
+    const std::int64_t size =
+        asked[worker] ? receive_number(channel_, rank_of(worker)) : no_message;
+    const auto bytes = size == no_message ? std::nullopt : receive(size, rank_of(worker));
+    auto answer = bytes ? attempt([&] { return unpack<Answer>(*bytes); }) : std::nullopt;
+    if (!answer) continue;
+    for (size_t i = 0; i < hands[worker].size(); ++i)
+      results[hands[worker][i]] = std::move(answer->results[i]);
+    seconds[worker] = answer->seconds;
+    done[worker] = 1;
+  }
+  for (size_t worker = 0; worker < hands.size(); ++worker) {
+    if (!done[worker]) seconds[0] += play_here(jobs, hands[worker], results);
+  }
+  return seconds;
+}
+
+}  // namespace toporank

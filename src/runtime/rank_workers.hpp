@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "mappers/job.hpp"
+#include "runtime/channel.hpp"
+
+namespace toporank {
+
+/// Spreads the mappers' jobs over the ranks, which would otherwise wait idle for the root.
+class RankWorkers : public Workers {
+ public:
+  /// Collective. Runs `work` on the root while other ranks serve its jobs, and then agrees on how
+  /// it ended, as Channel::together() does.
+  static void run_on_root(const Channel& channel, const std::function<void(Workers&)>& work);
+
+ private:
+  explicit RankWorkers(const Channel& channel);
+
+  int count() const override { return count_; }
+  std::vector<double> play(const std::vector<Job>& jobs, const std::vector<Hand>& hands,
+                           std::vector<Parts>& results) override;
+
+  int rank_of(size_t worker) const;
+  bool is_helper() const;
+  void serve() const;
+  void dismiss_helpers() const;
+  bool send(const Bytes& message, int to) const;
+  std::optional<Bytes> receive(std::int64_t size, int from) const;
+
+  const Channel& channel_;
+  int count_;
+};
+
+}  // namespace toporank

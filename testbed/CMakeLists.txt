@@ -1,0 +1,15 @@
+# Many hosts on one machine, for the demonstration, the tests and the benchmarks.
+add_library(testbed_wait MODULE wait.c)
+add_library(testbed_affinity MODULE affinity.c)
+set_target_properties(testbed_wait testbed_affinity PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(testbed_wait PRIVATE ${CMAKE_DL_LIBS})
+
+if(TOPORANK_OPEN_MPI)
+  set(MPI_FAMILY openmpi)
+else()
+  set(MPI_FAMILY mpich)
+endif()
+configure_file(mpi.env.in mpi.env @ONLY)
+foreach(script pretend-mpiexec pretend-rsh cluster)
+  configure_file(${script} ${script} COPYONLY)
+endforeach()
