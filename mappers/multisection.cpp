@@ -36,7 +36,7 @@ class Multisection {
       if (sizes.size() == 1 || sizes.size() == members.size()) continue;
       searches.emplace_back(Split{graph_.induced(members, scratch), sizes});
       begins.push_back(begin);
-      if (members.size() == occupants_.size()) searches.back().offer(launch_parts(level));
+      if (members.size() == occupants_.size()) searches.back().launched = launch_parts(level);
     }
     const bool minor = level.kind > LevelKind::node && first_slot_.size() > 2;
     improve(searches, methods_, options_, minor, workers_);

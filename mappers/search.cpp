@@ -78,6 +78,7 @@ void find_starts(std::vector<Search>& searches, Methods methods, const Budget& b
   std::vector<Search*> owners;
   for (Search& search : searches) {
     const Split& split = *search.split;
+    search.offer(search.launched);
     if (search.cut.weight == 0) continue;
     if (methods.strips) jobs.push_back({search.split, {Method::strips, 0, 0, {}, {}}});
     const bool varied =
@@ -140,6 +141,13 @@ void anneal_round(const std::vector<Search*>& searches, const Round& round, std:
   }
 }
 
+/// A division close to the launched one comes last, and so wins a tie: it moves the fewest ranks.
+void mend_launch(Search& search, std::uint64_t seed, Workers& workers) {
+  constexpr Schedule barely_warm{100, 0.006};
+  if (search.launched.empty() || search.split->part_count() > widest_window(*search.split)) return;
+  search.offer(workers.run({annealing_job(search.split, search.launched, barely_warm, seed)}).front());
+}
+
 }  // namespace
 
 Search::Search(Split question)
@@ -178,6 +186,7 @@ void improve(std::vector<Search>& searches, Methods methods, const Options& opti
       });
     }
   }
+  for (Search& search : searches) mend_launch(search, options.seed, workers);
 }
 
 void force_into_part(Search& search, Vertex vertex, int part, const Options& options,

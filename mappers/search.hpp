@@ -20,6 +20,7 @@ struct Search {
   std::shared_ptr<const Split> split;
   Parts parts;
   Cut cut;
+  Parts launched;  ///< How the vertices are divided now, if they all lie within these parts.
 
   /// Starts from the vertices' own order.
   explicit Search(Split question);

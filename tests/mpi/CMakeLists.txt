@@ -1,0 +1,19 @@
+# One binary with both doors linked in statically, so that tests can reach the failure hook.
+add_executable(mpi_tests main.cpp failure_test.cpp graph_test.cpp grid_test.cpp guard_test.cpp
+  migration_test.cpp $<TARGET_OBJECTS:toporank_pmpi>)
+target_link_libraries(mpi_tests PRIVATE toporank_api toporank_pmpi GTest::gmock)
+
+function(add_mpi_test name)
+  add_test(NAME mpi.${name} COMMAND ${PROJECT_BINARY_DIR}/testbed/pretend-mpiexec ${ARGN} $<TARGET_FILE:mpi_tests>)
+  set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 400 ENVIRONMENT PRETEND_TIMEOUT=380 LABELS mpi)
+endfunction()
+
+add_mpi_test(one_rank 1)
+add_mpi_test(two_ranks 2)
+add_mpi_test(block 2,2)
+add_mpi_test(uneven 3,2,2)
+add_mpi_test(round_robin --cyclic 4,4)
+add_mpi_test(oversubscribed 4,4,4,4)
+add_mpi_test(bound_to_cores --sockets core 8)
+add_mpi_test(bound_to_pairs --sockets pair 4)
+add_mpi_test(unbound --sockets none 3,3)

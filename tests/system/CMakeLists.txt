@@ -1,0 +1,14 @@
+# Tests of the built programs as users run them, one CTest entry for each file.
+find_program(TOPORANK_PYTEST NAMES pytest-3 pytest REQUIRED)
+if(NOT TOPORANK_WITH_ADVISOR)
+  return()
+endif()
+
+foreach(name advisor drop_in launch network package record report samples verify)
+  add_test(NAME system.${name}
+    COMMAND ${TOPORANK_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(system.${name} PROPERTIES TIMEOUT 900 LABELS system
+    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
+    # A file whose tests are all skipped shows as skipped.
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+endforeach()

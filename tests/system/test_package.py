@@ -1,0 +1,99 @@
+"""Each way of getting toporank, used from outside the checkout on the four-rank case."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from support import BUILD, FAMILY, PRETEND, ROOT, assert_four_ranks_reordered, run, write
+
+pytestmark = pytest.mark.skipif(FAMILY != "mpich", reason="packaging is tested once, with MPICH")
+
+CONSUMER = """cmake_minimum_required(VERSION 3.25)
+project(consumer C CXX)
+{}
+add_executable(four_ranks four_ranks.c)
+target_link_libraries(four_ranks toporank::pmpi)
+add_executable(caller caller.cpp)
+target_link_libraries(caller toporank::toporank)
+"""
+CALLER = """#include <toporank/toporank.hpp>
+int main() {
+  MPI_Init(nullptr, nullptr);
+  const int moved = toporank::report(toporank::cart_create(MPI_COMM_WORLD, {4})).moved;
+  MPI_Finalize();
+  return moved == 2 ? 0 : 1;
+}
+"""
+QUICK = ("-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
+
+
+@pytest.fixture
+def prefix():
+    run("cmake", "--install", BUILD, "--prefix", Path("first").resolve())
+    return Path("first").rename("moved").resolve()
+
+
+def build_and_run_consumer(finding, *flags):
+    shutil.copy(ROOT / "examples/four_ranks.c", ".")
+    write("caller.cpp", CALLER)
+    write("CMakeLists.txt", CONSUMER.format(finding))
+    run("cmake", "-B", "b", *QUICK, *flags)
+    run("cmake", "--build", "b", "--target", "four_ranks", "caller", timeout=800)
+    assert_four_ranks_reordered(run(PRETEND, "2,2", "b/four_ranks"))
+    run(PRETEND, "--cyclic", "2,2", "b/caller")
+
+
+def assert_advisor_finds_its_drop_in(prefix):
+    launch = (PRETEND, "2,2", BUILD / "examples/four_ranks")
+    assert_four_ranks_reordered(run(prefix / "bin/toporank", "run", "--", *launch))
+
+
+def test_find_package_in_a_moved_prefix(prefix):
+    build_and_run_consumer("find_package(toporank 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert_advisor_finds_its_drop_in(prefix)
+    for name in ("libtoporank.so", "libtoporank_pmpi.so"):
+        assert f"soname: [{name}.0]" in run("readelf", "-d", next(prefix.rglob(name))).stdout
+
+
+def test_pkg_config(prefix):
+    folder = next(prefix.rglob("pkgconfig"))
+
+    def flags(name):
+        found = run("pkg-config", "--cflags", "--libs", name, env={"PKG_CONFIG_PATH": str(folder)})
+        return *found.stdout.split(), f"-Wl,-rpath,{folder.parent}"
+
+    run("cc", ROOT / "examples/four_ranks.c", "-o", "four_ranks", *flags("toporank_pmpi"))
+    assert_four_ranks_reordered(run(PRETEND, "2,2", "./four_ranks"))
+    run("c++", "-std=c++17", write("caller.cpp", CALLER), "-o", "caller", *flags("toporank"))
+    run(PRETEND, "--cyclic", "2,2", "./caller")
+
+
+def test_debian_package():
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
+    (package,) = Path().glob("toporank_0.1.0_*.deb")
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    assert {"mpich", "libmpich-dev", "libmpich12", "libhwloc15"} <= set(re.findall(r"[\w-]+", depends))
+    assert "scotch" not in depends and "openmpi" not in depends
+    run("dpkg-deb", "--extract", package, "root")
+    assert_advisor_finds_its_drop_in(Path("root/usr").resolve())
+
+
+def test_fetch_content_from_a_git_url():
+    leave_out = shutil.ignore_patterns(".git", "build*")
+    source = shutil.copytree(ROOT, Path("source").resolve(), ignore=leave_out)
+    identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
+    for step in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "snapshot"]):
+        run("git", "-C", source, *step)
+    build_and_run_consumer(
+        "include(FetchContent)\n"
+        f"FetchContent_Declare(toporank GIT_REPOSITORY {source.as_uri()} GIT_TAG main)\n"
+        "FetchContent_MakeAvailable(toporank)"
+    )
+
+
+def test_the_advisor_configures_alone_where_there_is_no_mpi():
+    flags = ("-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON", "-DBUILD_TESTING=OFF")
+    assert "only the advisor" in run("cmake", "-S", ROOT, "-B", "b", *QUICK, *flags).stdout
+    steps = run("ninja", "-C", "b", "-t", "commands").stdout
+    assert "bin/toporank" in steps and "/mpich" not in steps and "src/runtime" not in steps

@@ -1,0 +1,12 @@
+find_package(rapidcheck REQUIRED)
+add_executable(unit_tests core_test.cpp graph_formats_test.cpp grid_test.cpp hardware_test.cpp
+                          launchers_test.cpp plan_test.cpp)
+target_link_libraries(unit_tests PRIVATE toporank_plan toporank_hardware toporank_formats rapidcheck
+                                         GTest::gmock_main)
+if(TOPORANK_WITH_ADVISOR)
+  target_sources(unit_tests PRIVATE output_comparison_test.cpp)
+  target_link_libraries(unit_tests PRIVATE toporank_advisor)
+endif()
+
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")

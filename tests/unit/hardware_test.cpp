@@ -1,0 +1,142 @@
+#include "hardware/host_files.hpp"
+#include "hardware/host_list.hpp"
+#include "hardware/node_topology.hpp"
+#include "hardware/switch_files.hpp"
+#include "hardware/switches.hpp"
+#include "support.hpp"
+
+namespace toporank {
+namespace {
+
+std::string listed(const std::vector<Host>& hosts) {
+  std::string text;
+  for (const Host& host : hosts) text += fmt::format("{}:{} ", host.name, host.slots);
+  return text;
+}
+
+/// How many tiers of switches lie between two hosts.
+int tiers_between(const std::vector<int>& a, const std::vector<int>& b) {
+  return static_cast<int>(a.end() - std::mismatch(a.begin(), a.end(), b.begin()).first);
+}
+
+int tiers_between(const SwitchTable& table, const char* a, const char* b) {
+  return tiers_between(table.paths[table.path_of_host.at(a)], table.paths[table.path_of_host.at(b)]);
+}
+
+TEST(HostList, ExpandsAsSlurmDoes) {
+  EXPECT_THAT(expand_host_list("n[008-010,12] r[1-2]n[1-2]-ib,x"),
+              ElementsAre("n008", "n009", "n010", "n12", "r1n1-ib", "r1n2-ib", "r2n1-ib", "r2n2-ib", "x"));
+  EXPECT_THAT(expand_counts("2(x3),1"), ElementsAre(2, 2, 2, 1));
+  EXPECT_THAT(error_of([] { expand_host_list("n[3-1]"); }), HasSubstr("ascending"));
+  EXPECT_THAT(error_of([] { expand_host_list("n[1-3"); }), HasSubstr("brackets"));
+  for (const char* list : {"n[0-9999999999]", "a[1-2000]b[1-2000]", "n[0-18446744073709551615]"}) {
+    EXPECT_THAT(error_of([&] { expand_host_list(list); }), HasSubstr("limit"));
+  }
+}
+
+TEST(HostFile, ReadsEachLaunchersSyntax) {
+  const auto read = [](const char* text) { return listed(read_host_file({"f", text})); };
+  EXPECT_EQ(read("# c\r\na:2 binding=user:1,0\r\n\r\nb:3\r\n"), "a:2 b:3 ");
+  EXPECT_EQ(read("me@a Slots = 2 max_slots=9 // c\n/* x\ny */ b cpu=3\n"), "a:2 b:3 ");
+  EXPECT_EQ(read("a\nb\na\n"), "a:2 b:1 ");
+  EXPECT_EQ(read("a\nb\n"), "a:0 b:0 ");
+  EXPECT_EQ(read("batch1\na\na\nb\nb"), "a:2 b:2 ");
+  EXPECT_THAT(error_of([&] { read("a\nb:x\n"); }), HasSubstr("f:2: 'x' is not a count"));
+  EXPECT_THAT(error_of([&] { read("a 4\n"); }), HasSubstr("f:1: '4' after the host"));
+  EXPECT_THAT(error_of([&] { read("a slots=99999999999\n"); }), HasSubstr("limit"));
+}
+
+TEST(HostsOfJob, ComeFromTheSchedulersVariables) {
+  const auto read = [](std::map<std::string, const char*> variables) {
+    return listed(hosts_of_job([&](const char* name) { return variables[name]; }));
+  };
+  EXPECT_EQ(read({{"SLURM_JOB_NODELIST", "n[1-3]"}, {"SLURM_TASKS_PER_NODE", "4(x2),1"}}), "n1:4 n2:4 n3:1 ");
+  EXPECT_EQ(read({{"LSB_MCPU_HOSTS", "batch3 1 a 42 b 42"}}), "a:42 b:42 ");
+  EXPECT_EQ(read({}), "");
+}
+
+TEST(NodeTopology, SeatsARankAtTheSmallestObjectThatCoversIt) {
+  const auto node = NodeTopology::from_synthetic("pack:2 numa:2 l3:2 core:2 pu:2");
+  const auto site = [&](const std::vector<int>& cpus) {
+    const Site found = node.seat_on(cpus).site;
+    return std::vector{found.socket, found.numa, found.l3};
+  };
+  EXPECT_THAT(site({20, 21}), ElementsAre(1, 2, 5));
+  EXPECT_THAT(site({0, 4}), ElementsAre(0, 0, Site::unknown));
+  EXPECT_THAT(site({0, 31}), ElementsAre(Site::unknown, Site::unknown, Site::unknown));
+  EXPECT_TRUE(node.seat_on({999}).cpus.empty());
+}
+
+TEST(NodeTopology, SpreadsRanksAndKeepsOsAndLogicalIdsApart) {
+  const auto node = NodeTopology::from_synthetic("pack:2 core:2 pu:2(indexes=0,4,1,5,2,6,3,7)");
+  EXPECT_THAT(node.seats(2, 1)[1].cpus, ElementsAre(2, 6));
+  EXPECT_THAT(node.seats(2, 0)[1].cores, ElementsAre(2, 3));
+  EXPECT_THAT(error_of([&] { node.seats(3, 2); }), HasSubstr("do not fit"));
+}
+
+TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
+  const auto xml = [](const char* text) { return error_of([&] { NodeTopology::from_xml({"f", text}); }); };
+  EXPECT_THAT(xml("<?xml version=\"1.0\"?>\n<topology version=\"3.0\">\n</topology>"), HasSubstr("f:2: this hwloc XML version is too new"));
+  EXPECT_THAT(xml("<topology version=\"2.0\">\n<object"), HasSubstr("f:2: the file is cut short"));
+  EXPECT_THAT(error_of([] { NodeTopology::from_synthetic("pack:100000 core:100000 pu:2"); }), HasSubstr("limit"));
+}
+
+TEST(Switches, ComeFromTopologyConf) {
+  const SwitchTable table = read_topology_conf(
+      {"f", "switchname=top Switches=mid,c # c\nSwitchName=mid\tSwitches=a,\\\n b\n"
+            "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=c Nodes=n4\nSwitchName=far Nodes=n5\n"});
+  EXPECT_EQ(tiers_between(table, "n1", "n2"), 0);
+  EXPECT_EQ(tiers_between(table, "n1", "n3"), 1);
+  EXPECT_EQ(tiers_between(table, "n1", "n4"), 2);
+  EXPECT_EQ(tiers_between(table, "n1", "n5"), 3);
+}
+
+TEST(Switches, ComeFromScontrolWithSeveralSpines) {
+  const SwitchTable table = read_topology_conf(
+      {"f", "$ scontrol show topology\nSwitchName=a Level=0 Nodes=n1\nSwitchName=b Level=0 Nodes=n2\n"
+            "SwitchName=s Level=1 Nodes=n[1-2] Switches=a,b\nSwitchName=t Level=1 Nodes=n[1-2] Switches=a,b\n"});
+  EXPECT_EQ(tiers_between(table, "n1", "n2"), 1);
+}
+
+TEST(Switches, JoinConsecutiveBlocks) {
+  const SwitchTable table = read_topology_conf(
+      {"f", "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\nBlockName=c Nodes=n[5-6]\nBlockSizes=2,4\n"});
+  EXPECT_EQ(tiers_between(table, "n1", "n3"), 1);
+  EXPECT_EQ(tiers_between(table, "n3", "n5"), 2);
+}
+
+TEST(Switches, RefuseCyclesAndUndefinedChildren) {
+  const auto conf = [](const char* text) { return error_of([&] { read_topology_conf({"f", text}); }); };
+  EXPECT_THAT(conf("SwitchName=top Switches=a\nSwitchName=a Switches=b\nSwitchName=b Switches=a\n"), HasSubstr("f:2: switch 'a' is part of a cycle"));
+  EXPECT_THAT(conf("\nSwitchName=a Switches=b\n"), HasSubstr("f:2: switch 'b' is not defined"));
+  EXPECT_THAT(conf("SwitchName=a Nodes=n[1-9999999999]\n"), HasSubstr("f:1: "));
+}
+
+TEST(Switches, ComeFromTheDefaultOrNamedYamlTopology) {
+  const TextFile file("f",
+                      "- topology: one\n  block:\n    blocks:\n      - {block: a, nodes: 'n[1-2]'}\n"
+                      "- topology: two\n  cluster_default: true\n  tree:\n    switches:\n"
+                      "      - {switch: a, nodes: n1}\n      - {switch: b, nodes: n2}\n");
+  EXPECT_EQ(tiers_between(read_topology_yaml(file, ""), "n1", "n2"), 1);
+  EXPECT_EQ(tiers_between(read_topology_yaml(file, "one"), "n1", "n2"), 0);
+  EXPECT_THAT(error_of([&] { read_topology_yaml(file, "three"); }), HasSubstr("one, two"));
+  EXPECT_THAT(error_of([] { read_topology_yaml({"f", "- a: [\n"}, ""); }), HasSubstr("f:2: "));
+}
+
+TEST(Switches, ComeFromXnames) {
+  const SwitchPaths paths = switches_above({{"x1c0s0b0n0", "", ""}, {"x01c1s0b0n0.hsn", "", ""}, {"x2c0s0b0n0", "", ""}}, "xname");
+  EXPECT_EQ(tiers_between(paths[0], paths[1]), 1);
+  EXPECT_EQ(tiers_between(paths[0], paths[2]), 2);
+  EXPECT_THAT(error_of([] { switches_above({{"nid001", "", ""}}, "xname"); }), HasSubstr("not a Cray xname"));
+}
+
+TEST(Switches, ComeFromSlurmAddressesOnlyIfEachNodeHasItsOwn) {
+  const SwitchPaths paths = switches_above({{"a", "", "top.m.l1.a"}, {"b", "", "top.m.l2.b"}, {"c", "", "top..l3.c"}}, "");
+  EXPECT_EQ(tiers_between(paths[0], paths[1]), 1);
+  EXPECT_EQ(tiers_between(paths[0], paths[2]), 2);
+  EXPECT_TRUE(switches_above({{"a", "", "top.l1.a"}, {"b", "", "top.l1.a"}}, "").empty());
+  EXPECT_EQ(usable_switch_address("switch.1.2.a", "switch.node"), "");
+}
+
+}  // namespace
+}  // namespace toporank

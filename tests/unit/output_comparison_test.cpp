@@ -1,0 +1,41 @@
+#include "advisor/output_comparison.hpp"
+
+#include "support.hpp"
+
+namespace toporank {
+namespace {
+
+bool agrees(const std::vector<std::string>& plain, const std::string& scrambled, bool ordered = false) {
+  return compare_outputs(plain, scrambled, {1e-10, ordered, {"date"}}).differences.empty();
+}
+
+TEST(OutputComparison, IgnoresTheOrderOfLinesExceptInASteadyFile) {
+  const std::string plain = "rank 0: 5\nrank 1: 7\n";
+  EXPECT_TRUE(agrees({plain, plain}, "rank 1: 7\nrank 0: 5\n"));
+  EXPECT_FALSE(agrees({plain, plain}, "rank 1: 7\nrank 0: 5\n", true));
+  EXPECT_FALSE(agrees({plain, plain}, "rank 0: 7\nrank 1: 5\n"));
+}
+
+TEST(OutputComparison, IgnoresATimingButNotTheResultBesideIt) {
+  const std::vector<std::string> plain{"sum 12 in  0.5 s\ndate a", "sum 12 in 10.7 s\ndate b"};
+  EXPECT_TRUE(agrees(plain, "sum 12 in 3e-2 s\ndate c"));
+  EXPECT_FALSE(agrees(plain, "sum 13 in 0.5 s"));
+}
+
+TEST(OutputComparison, AllowsRoundingInRealsOnly) {
+  EXPECT_TRUE(agrees({"0.30000000000000004", "0.30000000000000004"}, "0.3"));
+  EXPECT_FALSE(agrees({"100000000000000001", "100000000000000001"}, "100000000000000002"));
+  EXPECT_FALSE(agrees({"0.3", "0.3"}, "nan"));
+}
+
+TEST(OutputComparison, NoticesMissingAndNewLines) {
+  EXPECT_FALSE(agrees({"ok\nok\n", "ok\nok\n"}, "ok\n"));
+  EXPECT_FALSE(agrees({"ok\n", "ok\n"}, "ok\nwrong\n"));
+}
+
+TEST(OutputComparison, CountsNothingAsComparedIfAllOfItVaries) {
+  EXPECT_EQ(compare_outputs({"took 1.5", "took 2.5"}, "took 9", {}).lines_compared, 0);
+}
+
+}  // namespace
+}  // namespace toporank

@@ -1,0 +1,187 @@
+#include <rapidcheck.h>
+
+#include <algorithm>
+
+#include "support.hpp"
+
+namespace toporank {
+namespace {
+
+/// A random graph on a random, uneven and deep machine, launched in a random order.
+struct Case {
+  Traffic traffic;
+  std::vector<Slot> slots;
+  Machine machine;
+  Placement launch;
+
+  Case(int ranks, std::uint64_t seed) : traffic(random_graph(ranks, seed)), machine(random_machine(ranks, seed, slots)), launch(slots) {}
+
+  static Graph random_graph(int ranks, std::uint64_t seed) {
+    Random random(seed);
+    const int heaviest = std::vector{1, 10, 2147483647}[random.below(3)];
+    std::vector<Edge> edges(random.below(4 * ranks));
+    for (Edge& edge : edges) edge = {random.below(ranks), random.below(ranks), 1 + Weight{random.below(heaviest)}};
+    return {ranks, edges};
+  }
+
+  static Machine random_machine(int ranks, std::uint64_t seed, std::vector<Slot>& slots) {
+    Random random(seed + 1);
+    const int nodes = 1 + random.below(std::min(ranks, 9));
+    const bool even = random.below(2) == 0;
+    std::vector<Site> sites;
+    for (int rank = 0; rank < ranks; ++rank) {
+      sites.push_back(even ? Site{rank % nodes, rank / nodes % 2, 0, 0}
+                           : Site{random.below(nodes), random.below(3) - 1, random.below(2), random.below(2)});
+    }
+    SwitchPaths switches(random.below(2) == 0 ? nodes : 0);
+    for (auto& path : switches) path = {random.below(2), random.below(2)};
+    return Machine::over(sites, switches, slots);
+  }
+
+  Plan solve(const Options& options, bool pin, int threads = 1, bool keep_nodes = false) const {
+    ThreadWorkers workers(threads);
+    return plan({traffic, machine, launch, pin, keep_nodes}, options, workers);
+  }
+  Score score_of(const Placement& placement) const { return score(traffic, machine, {}, placement); }
+};
+
+int draw(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
+
+TEST(Plan, IsNeverWorseKeepsRankZeroAndDoesNotDependOnTheWorkers) {
+  EXPECT_TRUE(rc::check([] {
+    const Case problem(draw(1, 90), draw(0, 1 << 30));
+    const Options options = options_with({{"mapper", std::vector{"auto", "scotch", "grid", "anneal"}[draw(0, 3)]}, {"effort", "fast"}});
+    const Plan result = problem.solve(options, true);
+    RC_ASSERT(result.placement.size() == problem.launch.size());
+    RC_ASSERT(result.placement.slot_of(0) == problem.launch.slot_of(0));
+    const bool scored_truly = problem.score_of(result.placement).cost == result.after.cost;
+    RC_ASSERT(scored_truly);
+    const bool justified = result.moved > 0 ? result.after.cost < result.before.cost : result.placement == problem.launch;
+    RC_ASSERT(justified);
+    RC_ASSERT(problem.solve(options, true, 3).placement.moved_from(result.placement) == 0);
+  }));
+}
+
+TEST(Plan, CanKeepEveryRankOnItsNode) {
+  EXPECT_TRUE(rc::check([] {
+    const Case problem(draw(1, 60), draw(0, 1 << 30));
+    const Plan result = problem.solve(options_with({{"effort", "fast"}}), false, 1, true);
+    for (Vertex v = 0; v < problem.launch.size(); ++v) {
+      RC_ASSERT(problem.machine.nodes().group(result.placement.slot_of(v)) == problem.machine.nodes().group(problem.launch.slot_of(v)));
+    }
+  }));
+}
+
+TEST(Plan, IsTheOptimumUpToEightRanks) {
+  for (int seed = 0; seed < 32; ++seed) {
+    const int ranks = 1 + seed % 8;
+    const Case problem(ranks, seed);
+    const bool pin = seed >= 8;
+    const auto merit = [&](const Placement& placement) {
+      const Score scored = problem.score_of(placement);
+      return std::tuple(scored.cost, scored.busiest_load(), placement.moved_from(problem.launch));
+    };
+    auto best = merit(problem.launch);
+    std::vector<Slot> slots = problem.slots;
+    std::sort(slots.begin() + pin, slots.end());
+    do {
+      best = std::min(best, merit(Placement(slots)));
+    } while (std::next_permutation(slots.begin() + pin, slots.end()));
+    // Ranks do not move for a lighter busiest node alone.
+    if (std::get<0>(best) == std::get<0>(merit(problem.launch))) best = merit(problem.launch);
+    EXPECT_EQ(merit(problem.solve(options_with(), pin).placement), best) << "seed " << seed;
+  }
+}
+
+/// Cliques of the given sizes, joined in a ring by light edges, with their ranks shuffled.
+Graph hidden_cliques(const std::vector<int>& sizes, Weight heavy) {
+  std::vector<Edge> edges;
+  const int ranks = std::reduce(sizes.begin(), sizes.end());
+  int first = 0;
+  for (const int size : sizes) {
+    for (int u = first; u < first + size; ++u) {
+      for (int v = first; v < u; ++v) edges.push_back({u, v, heavy});
+    }
+    edges.push_back({first, (first + size) % ranks, 1});
+    first += size;
+  }
+  return shuffled({ranks, edges}, 5);
+}
+
+TEST(Plan, FindsPlantedGroupsOnUnevenNodes) {
+  const Plan result = plan_for(Traffic(hidden_cliques({12, 12, 7, 20, 5}, 9)), Machine::parse("1x1x5+2x1x12+1x1x20+1x1x7"));
+  EXPECT_EQ(result.after.off_node, 5);
+}
+
+TEST(Plan, MapsWeightsThatOverflowScotchAsWellAsSmallOnes) {
+  for (const char* mapper : {"scotch", "anneal"}) {
+    const Traffic traffic(hidden_cliques(std::vector(8, 16), Weight{1} << 45));
+    EXPECT_EQ(plan_for(traffic, Machine::parse("8x1x16"), options_with({{"mapper", mapper}})).after.off_node, 8) << mapper;
+  }
+}
+
+TEST(Plan, UsesEveryLevelOfADeepTree) {
+  // Ranks that differ in a lower bit talk more, so each level of the tree should take one bit.
+  std::vector<Edge> edges;
+  std::vector<Site> sites;
+  SwitchPaths switches;
+  for (int v = 0; v < 128; ++v) {
+    for (int bit = 0; bit < 7; ++bit) edges.push_back({v, v ^ (1 << bit), Weight{1} << (12 - 2 * bit)});
+    sites.push_back({v >> 4, (v >> 3) & 1, (v >> 2) & 1, (v >> 1) & 1});
+    if (v % 16 == 0) switches.push_back({v >> 6, v >> 5});
+  }
+  std::vector<Slot> slots;
+  const Machine machine = Machine::over(sites, switches, slots);
+  const Graph graph(128, edges);
+  const Cost ideal = score(graph, machine, {}, Placement::in_order(128)).cost;
+  for (const char* mapper : {"auto", "anneal"}) {
+    EXPECT_EQ(plan_for(Traffic(shuffled(graph, 3)), machine, options_with({{"mapper", mapper}}), true).after.cost, ideal);
+  }
+}
+
+TEST(Plan, MovesOnlyTheRanksThatAreOutOfPlace) {
+  std::vector<Edge> edges;
+  const auto name = [](int v) { return v == 3 ? 40 : v == 40 ? 3 : v; };
+  for (int u = 0; u < 64; ++u) {
+    for (int v = u / 8 * 8; v < u; ++v) edges.push_back({name(u), name(v), 5});
+  }
+  const Plan result = plan_for(Traffic(Graph(64, edges)), Machine::parse("4x2x8"));
+  EXPECT_EQ(result.after.off_node, 0);
+  EXPECT_EQ(result.moved, 2);
+}
+
+TEST(Plan, PinningRankZeroCostsNothingOnAnEvenMachine) {
+  const Traffic traffic(Case::random_graph(96, 11));
+  const Machine machine = Machine::parse("6x2x8");
+  EXPECT_EQ(plan_for(traffic, machine, options_with(), true).after.cost, plan_for(traffic, machine).after.cost);
+}
+
+TEST(Plan, SaysWhyRanksStay) {
+  const Machine machine = Machine::parse("2x1x2");
+  const Traffic slight(graph_of(4, {{0, 1, 100}, {2, 3, 100}, {0, 2, 101}, {1, 3, 101}}));
+  EXPECT_EQ(plan_for(slight, machine, default_options()).verdict, Verdict::small_gain);
+  EXPECT_EQ(plan_for(slight, machine, default_options()).moved, 0);
+  EXPECT_EQ(plan_for(slight, machine).verdict, Verdict::moved);
+  EXPECT_EQ(plan_for(slight, Machine::parse("1x1x4")).verdict, Verdict::flat_machine);
+  EXPECT_EQ(plan_for(Traffic(graph_of(4, {})), machine).verdict, Verdict::no_traffic);
+  EXPECT_EQ(plan_for(Traffic(graph_of(4, {{0, 1, 1}})), machine).reason(), "launch order is already best");
+}
+
+TEST(Plan, ScramblesEveryRankButTheFirstEvenOnOneNode) {
+  const Traffic traffic(graph_of(9, {}));
+  const auto scrambled = [&](const char* seed) {
+    return plan_for(traffic, Machine::parse("1x1x9"), options_with({{"mode", "scramble"}, {"seed", seed}}), true);
+  };
+  EXPECT_EQ(scrambled("1").moved, 8);
+  EXPECT_EQ(scrambled("1").placement.slot_of(0), Slot{0});
+  EXPECT_EQ(scrambled("1").placement, scrambled("1").placement);
+  EXPECT_NE(scrambled("1").placement, scrambled("2").placement);
+}
+
+TEST(Plan, WorksInWindowsOnManyNodes) {
+  const Traffic traffic(hidden_cliques(std::vector(150, 4), 9));
+  EXPECT_EQ(plan_for(traffic, Machine::parse("150x1x4")).after.off_node, 150);
+}
+
+}  // namespace
+}  // namespace toporank
