@@ -12,7 +12,7 @@ foreach(name heat3d mesh_halo)
   target_link_libraries(${name} PRIVATE toporank::toporank)
 endforeach()
 
-if(TARGET toporank::fortran)
+if(TOPORANK_HAS_MPI_F08)
   add_executable(heat3d_fortran heat3d.f90)
   target_link_libraries(heat3d_fortran PRIVATE toporank::fortran MPI::MPI_Fortran)
 endif()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <toporank/toporank.h>
 
 #include <map>
@@ -89,8 +90,10 @@ inline int place() {
   Comm node;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node.value);
   const int first = from_all(node, world_rank()).front();
-  const char* cpus = std::getenv("PRETEND_CPUS");
-  return size_of(node) < world_size() || !cpus ? first : static_cast<int>(std::strtol(cpus, nullptr, 10)) / 4;
+    if (size_of(node) < world_size() || !std::getenv("HWLOC_SYNTHETIC")) return first;
+  cpu_set_t cpus;
+  sched_getaffinity(0, sizeof cpus, &cpus);
+  return CPU_ISSET(0, &cpus) || CPU_ISSET(1, &cpus) || CPU_ISSET(2, &cpus) || CPU_ISSET(3, &cpus) ? 0 : 1;
 }
 
 /// One rank's arguments to the adjacent constructor.

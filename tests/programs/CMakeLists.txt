@@ -1,4 +1,9 @@
 # Plain MPI programs that the system tests launch under the drop-in.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # GCC takes Open MPI's MPI_UNWEIGHTED for an array of no size.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wno-stringop-overread;-Wno-stringop-overflow>")
+endif()
+
 foreach(name callers traffic where)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE toporank_mpi)
@@ -18,7 +23,7 @@ if(Scotch64_LIBRARY)
   target_link_libraries(own_scotch PRIVATE MPI::MPI_C ${Scotch64_LIBRARY} ${scotch64_folder}/libscotcherr.so)
 endif()
 
-if(MPI_Fortran_FOUND)
+if(TOPORANK_HAS_MPI_F08)
   foreach(binding MPIF_H USE_MPI USE_MPI_F08)
     add_executable(fortran_${binding} caller.F90)
     target_compile_definitions(fortran_${binding} PRIVATE ${binding})

@@ -2,7 +2,10 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
@@ -52,6 +55,23 @@ def preloaded(*command, flags=(), **options):
 
 def own_lines(done):
     return [line for line in done.stderr.splitlines() if line.startswith("toporank:")]
+
+
+def built(program):
+    if "fortran" in program.name and not program.exists():
+        pytest.skip("this MPI has no modules for the Fortran compiler")
+    return program
+
+
+def caller(name):
+    """The command of a program that takes a shape, in one of the languages."""
+    if name != "python":
+        return [built(PROGRAMS / name)]
+    # Debian's mpi4py is built for Open MPI; an MPI from elsewhere may bring its own.
+    python = sys.executable if IS_DEBIANS_MPI else Path(MPIEXEC).with_name("python")
+    if (IS_DEBIANS_MPI and FAMILY != "openmpi") or not Path(python).exists():
+        pytest.skip("there is no mpi4py for this MPI")
+    return [python, "-m", "mpi4py", ROOT / "tests/programs/caller.py"]
 
 
 def write(name, text):

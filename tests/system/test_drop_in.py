@@ -2,7 +2,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,13 +11,14 @@ from support import (
     EXAMPLES,
     FAMILY,
     HOSTS,
-    IS_DEBIANS_MPI,
     MPIEXEC,
     PRETEND,
     PROGRAMS,
     ROOT,
     TOPORANK,
     assert_four_ranks_reordered,
+    built,
+    caller,
     own_lines,
     preloaded,
     run,
@@ -70,8 +70,10 @@ def test_ranks_with_different_environments_do_not_hang():
 
 @pytest.mark.parametrize("example", ["heat3d", "heat3d_fortran", "mesh_halo"])
 def test_examples_give_identical_fields_with_and_without_reordering(example):
+    program = built(EXAMPLES / example)
+
     def launch(mode):
-        done = run(PRETEND, "--cyclic", "3,3,3,3", EXAMPLES / example, env={"TOPORANK_MODE": mode})
+        done = run(PRETEND, "--cyclic", "3,3,3,3", program, env={"TOPORANK_MODE": mode})
         return re.search(r"checksum (\w+)", done.stdout)[1], bool(own_lines(done))
 
     plain = launch("off")
@@ -86,22 +88,14 @@ def test_the_halo_example_checks_itself():
 
 
 def test_the_fortran_module():
-    assert "all well" in run(PRETEND, "2,2", PROGRAMS / "fortran_module").stdout
-
-
-def python_caller():
-    """Debian's mpi4py is built for Open MPI; an MPI from elsewhere may bring its own."""
-    python = sys.executable if IS_DEBIANS_MPI else Path(MPIEXEC).with_name("python")
-    if (IS_DEBIANS_MPI and FAMILY != "openmpi") or not Path(python).exists():
-        pytest.skip("there is no mpi4py for this MPI")
-    return [python, "-m", "mpi4py", ROOT / "tests/programs/caller.py"]
+    assert "all well" in run(PRETEND, "2,2", built(PROGRAMS / "fortran_module")).stdout
 
 
 @pytest.mark.parametrize(
     "name", ["callers", "fortran_MPIF_H", "fortran_USE_MPI", "fortran_USE_MPI_F08", "python"]
 )
 def test_every_language_is_reordered_and_guarded(name):
-    program = python_caller() if name == "python" else [PROGRAMS / name]
+    program = caller(name)
     adopts = preloaded("2,2", *program, "adopts", flags=SCRAMBLE)
     assert heard(adopts) == RING and len(own_lines(adopts)) == 1
 

@@ -4,8 +4,7 @@ from pathlib import Path
 import numpy
 import pytest
 import scipy.io
-from support import EXAMPLES, PRETEND, PROGRAMS, as_json, own_lines, toporank, write
-from test_drop_in import python_caller
+from support import EXAMPLES, PRETEND, PROGRAMS, as_json, caller, own_lines, toporank, write
 
 FOUR = ("2,2", EXAMPLES / "four_ranks")
 
@@ -33,7 +32,7 @@ def test_counts_are_exact(variant):
 
 @pytest.mark.parametrize("name", ["fortran_MPIF_H", "fortran_USE_MPI_F08", "python"])
 def test_serves_other_languages(name):
-    record("2,2", *(python_caller() if name == "python" else [PROGRAMS / name]), "adopts")
+    record("2,2", *caller(name), "adopts")
     assert (matrix() == 4 * numpy.roll(numpy.eye(4), 1, axis=1)).all()
 
 
