@@ -92,7 +92,7 @@ class ProcessMapping {
       end += period;
     }
     if (end == rank) return rank;
-    closed_length_ = length() + fmt::formatted_size("[]x{}", (end - rank) / period + 1);
+    closed_length_ = length() + fmt::format("[]x{}", (end - rank) / period + 1).size();
     open_.clear();
     latest_start_.clear();
     // The ranks take every repeat after the first once too often, which matters unless it is last.

@@ -1,1 +1,1 @@
-toporank_layer(plan SOURCES align.cpp dims.cpp plan.cpp settle.cpp USES toporank_mappers)
+toporank_layer(plan SOURCES align.cpp dims.cpp plan.cpp settle.cpp uplinks.cpp USES toporank_mappers)

@@ -4,9 +4,12 @@
 #include "mappers/registry.hpp"
 #include "plan/align.hpp"
 #include "plan/settle.hpp"
+#include "plan/uplinks.hpp"
 
 namespace toporank {
 namespace {
+
+constexpr int uplink_allowance_percent = 3;
 
 /// Sattolo's shuffle: one cycle, so that every vertex but the first is sure to move.
 Placement scrambled(Placement placement, std::uint64_t seed) {
@@ -55,7 +58,15 @@ void search(const Problem& problem, const Options& options, Workers& workers, Pl
     }
   }
   if (best.moved == 0) return;
-  if (!conclusive) settle(problem, options.distances, best.placement);
+  if (!conclusive) {
+    // Relief may use up some of the gain, but never half of it.
+    const Cost cost = best.after.cost;
+    const Cost ceiling = cost + std::min(cost / 100 * uplink_allowance_percent, (best.before.cost - cost) / 2);
+    if (const auto relieved = relieve_uplinks(problem, options, best.placement, cost, ceiling)) {
+      best.placement = align(problem, *relieved);
+    }
+    settle(problem, options.distances, best.placement);
+  }
   check_constraints(problem, best.placement);
   best.after = score_of(best.placement);
   best.moved = best.placement.moved_from(problem.launch);

@@ -1,0 +1,11 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(call_time call_time.cpp)
+target_link_libraries(call_time PRIVATE toporank::toporank)
+
+add_executable(ping_pong ping_pong.c)
+target_link_libraries(ping_pong PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+
+# The simulation builds this with SimGrid's compiler; building it here keeps it checked.
+add_executable(simulated_halo simulated_halo.c)
+target_link_libraries(simulated_halo PRIVATE MPI::MPI_C)

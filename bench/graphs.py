@@ -1,0 +1,112 @@
+"""Communication graphs for the benchmarks, as symmetric sparse matrices, and their file formats."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sparse
+from numpy.random import Generator
+from scipy.spatial import cKDTree
+
+from common import Run, run
+
+Graph = Any
+
+
+def from_edges(ranks: int, u: Any, v: Any, weight: Any) -> Graph:
+    u, v, weight = (x.ravel() for x in np.broadcast_arrays(u, v, weight))
+    one_way = sparse.csr_matrix((weight * (u != v), (u, v)), shape=(ranks, ranks), dtype=np.int64)
+    graph = one_way + one_way.T
+    graph.eliminate_zeros()
+    return graph
+
+
+def shuffled(rng: Generator, graph: Graph) -> Graph:
+    order = rng.permutation(graph.shape[0])
+    return graph[order][:, order]
+
+
+def reweighted(rng: Generator, graph: Graph) -> Graph:
+    edges = sparse.tril(graph).tocoo()
+    return from_edges(graph.shape[0], edges.row, edges.col, rng.integers(1, 100, edges.nnz))
+
+
+def grid(sides: Sequence[int], periodic: bool = False, block: int = 0) -> Graph:
+    """Faces only; or with `block` cells along a rank's edge, also edges and corners, by area."""
+    cells = np.indices(sides).reshape(len(sides), -1).T
+    parts = []
+    for step in itertools.product((-1, 0, 1), repeat=len(sides)):
+        moves = int(np.count_nonzero(step))
+        if step <= (0,) * len(sides) or (moves > 1 and not block):
+            continue
+        target = cells + step
+        inside = np.flatnonzero(periodic | ((target >= 0) & (target < sides)).all(axis=1))
+        ends = np.ravel_multi_index(target[inside].T, sides, mode="wrap")
+        parts.append(from_edges(len(cells), inside, ends, max(1, block) ** (len(sides) - moves)))
+    return sum(parts[1:], parts[0])
+
+
+def mesh(rng: Generator, ranks: int, dimensions: int, sort: bool = False) -> Graph:
+    """Voronoi parts of uneven size; a weight is about the area that two parts share."""
+    centres = rng.random((ranks, dimensions)) ** 1.3
+    if sort:
+        centres = centres[cKDTree(centres, leafsize=1).indices]  # As recursive bisection numbers.
+    probes = rng.random((40 * ranks, dimensions)) ** 1.3
+    nearest = cKDTree(centres).query(probes, k=2)[1]
+    return from_edges(ranks, nearest[:, 0], nearest[:, 1], 1)
+
+
+def hubs(rng: Generator, ranks: int) -> Graph:
+    ends = (ranks * rng.random((2, 5 * ranks)) ** 3).astype(int)
+    return shuffled(rng, from_edges(ranks, ends[0], ends[1], rng.integers(1, 50, 5 * ranks)))
+
+
+def all_to_all_lines(rows: int, columns: int) -> Graph:
+    u, v = np.triu_indices(rows * columns, 1)
+    weight = rows * (u // columns == v // columns) + columns * (u % columns == v % columns)
+    return from_edges(rows * columns, u, v, weight)
+
+
+def write_matrix_market(path: str, graph: Graph) -> str:
+    lower = sparse.tril(graph).tocoo()
+    ranks = graph.shape[0]
+    banner = f"%%MatrixMarket matrix coordinate integer symmetric\n{ranks} {ranks} {lower.nnz}"
+    entries = np.column_stack([lower.row + 1, lower.col + 1, lower.data])
+    np.savetxt(path, entries, fmt="%d", header=banner, comments="")
+    return path
+
+
+def arcs_by_rank(graph: Graph) -> list[list[tuple[int, int]]]:
+    rows = zip(graph.indptr, graph.indptr[1:])
+    return [list(zip(graph.indices[a:b], graph.data[a:b])) for a, b in rows]
+
+
+def scotch_gmap(graph: Graph, levels: Sequence[tuple[int, int]]) -> tuple[list[int], Run]:
+    """Scotch's own mapper at exact balance. `levels` are branchings with their added distances."""
+    rows = [f"{len(a)} " + " ".join(f"{w} {to}" for to, w in a) for a in arcs_by_rank(graph)]
+    Path("g.grf").write_text(f"0\n{graph.shape[0]} {graph.nnz}\n0 010\n" + "\n".join(rows) + "\n")
+    levels = [level for level in levels if level[0] > 1]
+    Path("m.tgt").write_text(f"tleaf {len(levels)} " + " ".join(f"{n} {d}" for n, d in levels))
+    command = ("scotch_gmap", "-b0", "-cb", "-Cd", "g.grf", "m.tgt", "g.map")
+    spent = run(*command, env={"SCOTCH_PTHREAD_NUMBER": "1"})
+    pairs = np.loadtxt("g.map", skiprows=1, dtype=int)
+    return exact_slots(pairs[np.argsort(pairs[:, 0]), 1]), spent
+
+
+def metis(graph: Graph, shape: Sequence[int]) -> tuple[list[int], Run]:
+    """METIS's recursive bisection into sockets, which it numbers depth first."""
+    rows = [" ".join(f"{to + 1} {w}" for to, w in arcs) for arcs in arcs_by_rank(graph)]
+    Path("g.graph").write_text(f"{graph.shape[0]} {graph.nnz // 2} 1\n" + "\n".join(rows) + "\n")
+    sockets = math.prod(shape[:2])
+    spent = run("gpmetis", "-ptype=rb", "-ufactor=1", "-ncuts=10", "g.graph", sockets)
+    return exact_slots(np.loadtxt(f"g.graph.part.{sockets}", dtype=int)), spent
+
+
+def exact_slots(wishes: Any) -> list[int]:
+    """A permutation in the order of a peer's answer, which may have overfull parts."""
+    return [int(slot) for slot in np.argsort(np.argsort(wishes, kind="stable"))]

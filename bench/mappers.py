@@ -1,0 +1,88 @@
+"""Cost, busiest node, CPU and memory of toporank beside scotch_gmap, METIS and launch order."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean
+
+import matplotlib.pyplot as pyplot
+import numpy as np
+
+import graphs
+from common import COLOURS, TOPORANK, Run, header, main, row, run, toporank
+
+PEER = "scotch_gmap"
+Result = tuple[float, float, float, float]  # Cost, busiest node, CPU, memory.
+
+
+def cases(seed: int) -> dict[str, tuple[graphs.Graph, tuple[int, int, int]]]:
+    rng = np.random.default_rng(seed)
+    return {
+        "2-D grid, shuffled": (graphs.shuffled(rng, graphs.grid((48, 36))), (24, 2, 36)),
+        "2-D grid, prime side": (graphs.grid((29, 40)), (29, 2, 20)),
+        "3-D torus": (graphs.grid((16, 12, 12), True), (36, 2, 32)),
+        "3-D grid, irregular weights": (graphs.reweighted(rng, graphs.grid((12,) * 3)), (27, 2, 32)),
+        "27-point halo": (graphs.grid((12, 10, 8), block=12), (20, 2, 24)),
+        "2-D mesh": (graphs.mesh(rng, 3072, 2), (32, 2, 48)),
+        "2-D mesh, sorted": (graphs.mesh(rng, 560, 2, True), (10, 2, 28)),
+        "3-D mesh": (graphs.mesh(rng, 1536, 3), (48, 2, 16)),
+        "3-D mesh, sorted": (graphs.mesh(rng, 4096, 3, True), (32, 4, 32)),
+        "hubs": (graphs.hubs(rng, 768), (12, 2, 32)),
+        "pencil FFT": (graphs.all_to_all_lines(20, 24), (12, 2, 20)),
+    }
+
+
+def measure(graph: graphs.Graph, shape: tuple[int, int, int]) -> dict[str, Result]:
+    problem = (graphs.write_matrix_market("g.mtx", graph), "--machine", "x".join(map(str, shape)))
+
+    def scored(slots: list[int] | None, spent: Run) -> Result:
+        if slots:
+            Path("slots").write_text("".join(f"{slot}\n" for slot in slots))
+        score = toporank("score", *problem, "--placement", "slots")
+        return score["cost"], score["busiest_load"], spent.cpu, spent.megabytes
+
+    results = {"launch order": scored(list(range(graph.shape[0])), Run("", 0, 0))}
+    results[PEER] = scored(*graphs.scotch_gmap(graph, list(zip(shape, (90, 9, 1)))))
+    if shutil.which("gpmetis"):
+        results["METIS"] = scored(*graphs.metis(graph, shape))
+    for effort in ("fast", "default", "high"):
+        flags = ("--effort", effort, "--min-gain", 0, "--threads", 1, "--output", "slots")
+        results[f"toporank {effort}"] = scored(None, run(TOPORANK, "map", *problem, *flags))
+    return results
+
+
+def plot(path: Path, means: dict[str, list[float]]) -> None:
+    figure, axes = pyplot.subplots(figsize=(6.5, 3.6), layout="constrained")
+    for name, (cost, _, cpu, _) in means.items():
+        if cpu:
+            axes.plot(cpu, cost, "o", color=COLOURS[2 if name.startswith("toporank") else 1])
+            axes.annotate(name, (cpu, cost), xytext=(6, 4), textcoords="offset points")
+    axes.set(xscale="log", xlabel=f"CPU time / {PEER}'s", ylabel=f"cost / {PEER}'s")
+    axes.margins(0.25, 0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
+
+
+def benchmark(arguments: argparse.Namespace) -> None:
+    ratios: dict[str, list[list[float]]] = defaultdict(list)
+    for case, (graph, shape) in cases(arguments.seed).items():
+        results = measure(graph, shape)
+        if not ratios:
+            header(f"Cost / {PEER}'s", "Ranks", *results)
+        for name, result in results.items():
+            ratios[name].append([ours / peers for ours, peers in zip(result, results[PEER])])
+        row(case, graph.shape[0], *(f"{ratios[name][-1][0]:.3f}" for name in results))
+
+    header(f"Geometric mean / {PEER}'s", "Cost", "Busiest node", "CPU", "Peak memory")
+    means = {}
+    for name, table in ratios.items():
+        means[name] = [geometric_mean(column) if all(column) else 0 for column in zip(*table)]
+        row(name, *(f"{mean:.3f}" if mean else "" for mean in means[name]))
+    if arguments.plot:
+        plot(arguments.plot, means)
+
+
+main(benchmark)
