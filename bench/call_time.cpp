@@ -38,13 +38,17 @@ void measure() {
   for (int i = 0; i < repeats; ++i) {
     MPI_Comm stock = timed("stock", [&] {
       MPI_Comm graph = MPI_COMM_NULL;
-      MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, static_cast<int>(sources.size()), sources.data(), ones.data(), 3,
-                                     destinations.data(), ones.data(), MPI_INFO_NULL, 1, &graph);
+      MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, static_cast<int>(sources.size()),
+                                     sources.data(), ones.data(), 3, destinations.data(),
+                                     ones.data(), MPI_INFO_NULL, 1, &graph);
       return graph;
     });
-    MPI_Comm ours = timed("toporank", [&] { return toporank::dist_graph_create_adjacent(MPI_COMM_WORLD, sources, destinations); });
+    MPI_Comm ours = timed("toporank", [&] {
+      return toporank::dist_graph_create_adjacent(MPI_COMM_WORLD, sources, destinations);
+    });
     const toporank_report& report = toporank::report(ours);
-    for (int p = 0; p < report.phase_count; ++p) seconds[report.phases[p].name].push_back(report.phases[p].seconds);
+    for (int p = 0; p < report.phase_count; ++p)
+      seconds[report.phases[p].name].push_back(report.phases[p].seconds);
     seconds["mapping_cpu"].push_back(report.mapping_cpu_seconds);
     seconds["mapping_path"].push_back(report.mapping_path_seconds);
     MPI_Comm_free(&stock);

@@ -1,5 +1,5 @@
-/* Shared-memory latency through the preloaded wrappers, over that of the MPI library's own functions.
- * Short batches of the two alternate in one run, so that both meet the same noise. */
+/* Shared-memory latency through the preloaded wrappers, over that of the MPI library's own
+ * functions. Short batches of the two alternate in one run, so that both meet the same noise. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>

@@ -1,5 +1,5 @@
-/* One halo exchange on any graph, for SimGrid: simulated_halo FILE. The file is an array of ints: where
- * each rank's arcs start, the end of the last, and then each arc's peer and bytes. */
+/* One halo exchange on any graph, for SimGrid: simulated_halo FILE. The file is an array of ints:
+ * where each rank's arcs start, the end of the last, and then each arc's peer and bytes. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -66,7 +66,8 @@ def benchmark(arguments: argparse.Namespace) -> None:
         ranks = int(np.prod(sides))
         describe_machine(ranks // RANKS_A_NODE)
         for title, graph, unit in (
-            ("3-D stencil", graphs.grid(sides, periodic=True), 1 << 20),
+            ("3-D grid", graphs.grid(sides), 1 << 20),
+            ("3-D torus", graphs.grid(sides, periodic=True), 1 << 20),
             ("mesh", graphs.mesh(rng, ranks, 3, sort=True), 1 << 17),
         ):
             arcs = np.column_stack([graph.indices, graph.data * unit]).ravel()

@@ -147,7 +147,9 @@ std::optional<FoundGrid> describe(const Graph& graph, std::optional<Layout> layo
 }  // namespace
 
 std::optional<FoundGrid> recognise_grid(const Graph& graph) {
-  if (graph.edge_count() == 0) return std::nullopt;
+  const std::int64_t count = graph.vertex_count();
+  const bool nearly_complete = count > 64 && graph.edge_count() > count * count / 8;
+  if (graph.edge_count() == 0 || nearly_complete) return std::nullopt;
   std::optional<FoundGrid> in_order = describe(graph, row_major_layout(graph));
   if (in_order && in_order->grid.dimensions() > 1) return in_order;
   if (auto found = describe(graph, product_layout(graph))) return found;

@@ -46,10 +46,8 @@ void PartTable::restore_sizes() {
 void PartTable::move_along_cheapest_chain() {
   constexpr double far = std::numeric_limits<double>::max();
   constexpr double toll = 0.01;
-  std::vector<std::vector<Vertex>> members(part_count_);
-  for (Vertex v = 0; v < vertex_count(); ++v) {
-    if (!locked(v)) members[parts_[v]].push_back(v);
-  }
+  auto members = members_of(parts_, part_count_);
+  if (locked_ >= 0) std::erase(members[parts_[locked_]], locked_);
   // Dijkstra over the parts. It cannot take negative steps, so a gain counts as free; the
   // toll on each step prefers short chains, whose moves disturb each other least.
   std::vector<double> distance(part_count_);

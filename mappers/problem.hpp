@@ -39,6 +39,12 @@ class Traffic {
   std::optional<Grid> grid_;
 };
 
+inline Score score(const Traffic& traffic, const Machine& machine, const Distances& distances,
+                   const Placement& placement) {
+  return traffic.grid() ? score(*traffic.grid(), machine, distances, placement)
+                        : score(traffic.graph(), machine, distances, placement);
+}
+
 /// As many vertices as slots, and where they are now.
 struct Problem {
   const Traffic& traffic;

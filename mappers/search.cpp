@@ -145,7 +145,8 @@ void anneal_round(const std::vector<Search*>& searches, const Round& round, std:
 void mend_launch(Search& search, std::uint64_t seed, Workers& workers) {
   constexpr Schedule barely_warm{100, 0.006};
   if (search.launched.empty() || search.split->part_count() > widest_window(*search.split)) return;
-  search.offer(workers.run({annealing_job(search.split, search.launched, barely_warm, seed)}).front());
+  search.offer(
+      workers.run({annealing_job(search.split, search.launched, barely_warm, seed)}).front());
 }
 
 }  // namespace

@@ -26,11 +26,30 @@ Parts consecutive_parts(const std::vector<int>& sizes) {
   return parts;
 }
 
+std::vector<std::vector<Vertex>> members_of(const Parts& parts, int part_count) {
+  std::vector<std::vector<Vertex>> members(part_count);
+  for (Vertex v = 0; v < std::ssize(parts); ++v) members[parts[v]].push_back(v);
+  return members;
+}
+
 Graph quotient(const Graph& graph, const Parts& parts, int part_count) {
   std::vector<Edge> edges;
-  graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-    if (parts[u] != parts[v]) edges.push_back({parts[u], parts[v], weight});
-  });
+  std::vector<size_t> edge_to(part_count);  // One past the latest edge that leads to each part.
+  int part = 0;
+  for (const std::vector<Vertex>& members : members_of(parts, part_count)) {
+    const size_t first = edges.size();
+    for (const Vertex v : members) {
+      graph.for_each_arc(v, [&](Vertex u, Weight weight) {
+        if (parts[u] <= part) return;
+        if (edge_to[parts[u]] <= first) {
+          edges.push_back({part, parts[u], 0});
+          edge_to[parts[u]] = edges.size();
+        }
+        edges[edge_to[parts[u]] - 1].weight += weight;
+      });
+    }
+    ++part;
+  }
   return {part_count, edges};
 }
 

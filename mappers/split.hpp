@@ -34,6 +34,9 @@ Cut cut_of(const Split& split, const Parts& parts);
 /// Fills the parts one after another with vertices 0, 1, 2, ...
 Parts consecutive_parts(const std::vector<int>& sizes);
 
+/// The vertices of each part, in ascending order.
+std::vector<std::vector<Vertex>> members_of(const Parts& parts, int part_count);
+
 /// The graph whose vertices are the parts.
 Graph quotient(const Graph& graph, const Parts& parts, int part_count);
 

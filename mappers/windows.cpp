@@ -14,11 +14,9 @@ class WindowMaker {
       : split_(split),
         parts_(parts),
         ties_(quotient(split.graph, parts, split.part_count())),
-        members_(split.part_count()),
+        members_(members_of(parts, split.part_count())),
         inner_part_(split.part_count(), -1),
-        scratch_(parts.size(), -1) {
-    for (Vertex v = 0; v < std::ssize(parts); ++v) members_[parts[v]].push_back(v);
-  }
+        scratch_(parts.size(), -1) {}
 
   bool taken(int part) const { return inner_part_[part] >= 0; }
 

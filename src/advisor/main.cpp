@@ -1,4 +1,5 @@
 // The command line: flags in, one command run, errors out as one line and an exit code.
+#include <malloc.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -253,6 +254,9 @@ int complain(const char* message, int exit_code) {
 
 int main(int argc, char** argv) {
   using namespace toporank;
+  // Large jobs make and drop many arrays of one size. Keeping them saves the kernel clearing each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   try {
     return CommandLine().run(argc, argv);
   } catch (const Error& error) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 #include <vector>
 
 #include "core/graph.hpp"
+#include "core/grid.hpp"
 #include "core/machine.hpp"
 #include "core/placement.hpp"
 
@@ -44,32 +44,12 @@ struct Score {
   }
 };
 
-/// `edges` is anything with for_each_edge(), so that a grid need not be stored to be scored.
-template <class Edges>
-Score score(const Edges& edges, const Machine& machine, const Distances& distances,
-            const Placement& placement) {
-  const Level& nodes = machine.nodes();
-  Score result;
-  result.traffic.resize(machine.depth() + 1);
-  result.node_load.resize(nodes.group_count());
-  edges.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-    const Slot a = placement.slot_of(u);
-    const Slot b = placement.slot_of(v);
-    const int level = machine.parting_level(a, b);
-    result.traffic[level] += weight;
-    if (level > machine.node_depth()) return;
-    result.node_load[nodes.group(a)] += weight;
-    result.node_load[nodes.group(b)] += weight;
-  });
-  const std::vector<Weight> distance = distances.by_level(machine);
-  for (int level = 0; level <= machine.depth(); ++level) {
-    result.cost += Cost{result.traffic[level]} * distance[level];
-    if (level <= machine.node_depth()) result.off_node += result.traffic[level];
-  }
-  const auto& load = result.node_load;
-  result.busiest_node = static_cast<int>(std::max_element(load.begin(), load.end()) - load.begin());
-  return result;
-}
+Score score(const Graph& graph, const Machine& machine, const Distances& distances,
+            const Placement& placement);
+
+/// Needs no stored edges, and is several times quicker.
+Score score(const Grid& grid, const Machine& machine, const Distances& distances,
+            const Placement& placement);
 
 /// The share of `before` that is saved; negative for a loss.
 inline double saving(Cost before, Cost after) {

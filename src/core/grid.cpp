@@ -114,6 +114,7 @@ Grid::Grid(std::vector<int> sides, std::vector<bool> periodic, const Stencil& st
     }
     merged[form.step] += offset.weight;
   }
+  total_weight_ = static_cast<Weight>(total);
   for (const auto& [step, weight] : merged) stencil_.push_back({step, weight});
 }
 

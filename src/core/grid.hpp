@@ -40,13 +40,23 @@ class Grid {
   /// The stencil with opposite and equivalent offsets merged, each by its shortest step.
   const Stencil& stencil() const { return stencil_; }
 
+  Weight total_weight() const { return total_weight_; }
+
   /// How often for_each_edge() calls back.
   std::int64_t edge_count() const;
+
+  /// Calls visit(u, v, length, weight) for edges from u + i to v + i, for each i below length.
+  template <class Visit>
+  void for_each_run(Visit visit) const {
+    for (const Offset& offset : stencil_) walk(offset, 0, 0, 0, visit);
+  }
 
   /// Calls visit(u, v, weight); a pair may recur.
   template <class Visit>
   void for_each_edge(Visit visit) const {
-    for (const Offset& offset : stencil_) walk(offset, 0, 0, 0, visit);
+    for_each_run([&](Vertex u, Vertex v, int length, Weight weight) {
+      for (int i = 0; i < length; ++i) visit(u + i, v + i, weight);
+    });
   }
 
   Graph graph() const;
@@ -56,17 +66,15 @@ class Grid {
   void walk(const Offset& offset, int axis, Vertex from, Vertex to, Visit& visit) const {
     const int side = sides_[axis];
     const int step = offset.step[axis];
-    const int begin = periodic_[axis] ? 0 : std::max(0, -step);
-    const int end = periodic_[axis] ? side : std::min(side, side - step);
-    const bool innermost = axis + 1 == dimensions();
-    for (int x = begin; x < end; ++x) {
-      const int y = x + step < 0 ? x + step + side : x + step >= side ? x + step - side : x + step;
-      if (innermost) {
-        visit(from * side + x, to * side + y, offset.weight);
-      } else {
-        walk(offset, axis + 1, from * side + x, to * side + y, visit);
-      }
-    }
+    const auto cover = [&](int x, int y, int length) {
+      if (axis + 1 == dimensions())
+        return visit(from * side + x, to * side + y, length, offset.weight);
+      for (int i = 0; i < length; ++i)
+        walk(offset, axis + 1, from * side + x + i, to * side + y + i, visit);
+    };
+    const int around = std::abs(step);
+    cover(std::max(0, -step), std::max(0, step), side - around);
+    if (periodic_[axis]) cover(step > 0 ? side - step : 0, step > 0 ? 0 : side + step, around);
   }
   std::vector<int> shortest_form(const std::vector<int>& step, int sign) const;
   std::int64_t edge_count(const Offset& offset) const;
@@ -75,6 +83,7 @@ class Grid {
   std::vector<bool> periodic_;
   Stencil stencil_;
   int cell_count_ = 1;
+  Weight total_weight_ = 0;
 };
 
 /// In ascending order.

@@ -61,9 +61,11 @@ void add_binding_wrapper(LaunchFiles& launch, const LaunchRequest& request,
 LaunchFiles write_openmpi(const LaunchRequest& request) {
   const std::vector<Seat>& seats = request.layout.seats;
   // A rankfile always binds, and slot=* binds to the first core. The sequential mapper need not.
-  if (std::any_of(seats.begin(), seats.end(), [](const Seat& seat) { return seat.cores.empty(); })) {
+  if (std::any_of(seats.begin(), seats.end(),
+                  [](const Seat& seat) { return seat.cores.empty(); })) {
     return {{{request.path, host_on_each_line(request.layout)}},
-            fmt::format("mpirun -n {} --hostfile {} --map-by seq --bind-to none", seats.size(), path_word(request.path))};
+            fmt::format("mpirun -n {} --hostfile {} --map-by seq --bind-to none", seats.size(),
+                        path_word(request.path))};
   }
   constexpr size_t longest_entry = 63;  // Open MPI keeps "host slot=list" in 64 bytes.
   if (request.path.find_first_of(":,") != std::string::npos) {
@@ -71,8 +73,8 @@ LaunchFiles write_openmpi(const LaunchRequest& request) {
   }
   std::string text;
   for (size_t rank = 0; rank < seats.size(); ++rank) {
-    const std::string entry = fmt::format("{} slot={}", host_of(request.layout, rank),
-                                          as_ranges(seats[rank].cores));
+    const std::string entry =
+        fmt::format("{} slot={}", host_of(request.layout, rank), as_ranges(seats[rank].cores));
     if (entry.size() > longest_entry) {
       fail(Fault::input, "{} is too long for Open MPI's rankfile; use short host names",
            excerpt(entry));
@@ -80,8 +82,7 @@ LaunchFiles write_openmpi(const LaunchRequest& request) {
     text += fmt::format("rank {}={}\n", rank, entry);
   }
   return {{{request.path, text}},
-          fmt::format("mpirun -n {} --rankfile {}", seats.size(),
-                      path_word(request.path))};
+          fmt::format("mpirun -n {} --rankfile {}", seats.size(), path_word(request.path))};
 }
 
 LaunchFiles write_slurm(const LaunchRequest& request) {

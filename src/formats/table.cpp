@@ -72,9 +72,9 @@ std::optional<Columns> named_columns(const TableRows& rows) {
 
 /// pandas heads a table that has no names with the numbers of its columns.
 bool counts_columns(std::span<const std::string_view> cells) {
-  const std::int64_t first = parse_number<int>(cells.front()).value_or(-1);
+  const double first = parse_number<double>(cells.front()).value_or(-1);
   for (int i = 0; i < std::ssize(cells); ++i) {
-    if (parse_number<std::int64_t>(cells[i]) != first + i) return false;
+    if (parse_number<double>(cells[i]) != first + i) return false;
   }
   return first == 0 || first == 1;
 }
@@ -98,7 +98,7 @@ GraphFile read_edges(TableRows rows, const Columns& columns, size_t widest) {
     const std::int64_t from = rank_in(columns.source);
     const std::int64_t to = rank_in(columns.target);
     highest = std::max({highest, from, to});
-    edges.add(lines, from, to, columns.weight < 0 ? "1" : rows.number(columns.weight));
+    edges.add(lines, from, to, columns.weight < 0 ? "1" : rows.weight(columns.weight));
   }
   return edges.finish(highest + 1, "edge list");
 }
@@ -115,7 +115,7 @@ GraphFile read_dense(TableRows rows, size_t labels, std::int64_t ranks, bool rev
                  labels + ranks);
     }
     for (std::int64_t column = 0; column < ranks; ++column) {
-      edges.add(lines, reversed ? ranks - 1 - row : row, column, rows.number(labels + column));
+      edges.add(lines, reversed ? ranks - 1 - row : row, column, rows.weight(labels + column));
     }
   }
   if (row < ranks) lines.fail("the matrix is cut short after {} of its {} rows", row, ranks);
@@ -164,8 +164,8 @@ Frame find_frame(TableRows& rows, TableKind kind) {
     frame.labels = text_in_corner || header.front().empty() ||
                    (frame.rows == cells - 1 && cells > widest_bare_edge_list);
   } else if (text_in_corner) {
-    frame.labels = 1;
     numbered = (first.front().empty() || frame.rows == cells) && counts_columns(first.subspan(1));
+    frame.labels = numbered || frame.rows == cells - 1;  // Otherwise it is a bad cell.
   } else if (frame.rows == cells + 1 && kind != TableKind::edges && counts_columns(first)) {
     numbered = cells > widest_bare_edge_list || kind != TableKind::either;
     frame.may_have_titles = !numbered && cells > 2;

@@ -33,11 +33,21 @@ bool looks_numeric(std::string_view cell) {
          cell.find_first_of("0123456789") != std::string_view::npos;
 }
 
-bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with('%'); }
+/// A spreadsheet's error, such as #REF! or #N/A, is a bad cell and no comment.
+bool is_comment(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(",;|\t"));
+  const bool is_error = cell.find(' ') == std::string_view::npos &&
+                        (cell == "#N/A" || cell == "#NAME?" || cell.ends_with('!'));
+  return (line.starts_with('#') && !is_error) || line.starts_with('%');
+}
+
+bool may_group_thousands(std::string_view cell, size_t mark) {
+  return mark <= 3 && cell.size() - mark == 4 && cell.front() != '0';
+}
 
 }  // namespace
 
-TableRows::TableRows(const TextFile& file) : lines_(file) {
+TableRows::TableRows(const TextFile& file) : file_(file), lines_(file) {
   std::string_view above;
   while (lines_.next()) {
     if (lines_.text().find_first_not_of(",;|\t \"") == std::string_view::npos) continue;
@@ -73,7 +83,25 @@ bool TableRows::next() {
     split_row(lines_.untrimmed(), separator_, cells_);
     if (!cells_.empty() && cells_ != header_) return true;
   }
+  // Fixed decimals give every weight a point, and shortest forms vary in length. This is neither.
+  if (separator_ == '\t' && grouped_line_ > 0 && seen_whole_ && !seen_fraction_) {
+    file_.fail_at(grouped_line_,
+                  "the point may be a thousands separator; save numbers without one");
+  }
   return false;
+}
+
+std::string_view TableRows::weight(size_t column) {
+  const std::string_view cell = number(column);
+  const size_t point = cell.find('.');
+  if (point == std::string_view::npos) {
+    seen_whole_ = true;
+  } else if (!may_group_thousands(cell, point)) {
+    seen_fraction_ = true;
+  } else if (grouped_line_ == 0) {
+    grouped_line_ = lines_.number();
+  }
+  return cell;
 }
 
 std::string_view TableRows::number(size_t column) {
@@ -81,8 +109,7 @@ std::string_view TableRows::number(size_t column) {
   const size_t mark = cell.find_first_of(separator_ == ';' ? ",." : ",");
   if (mark == std::string_view::npos || !looks_numeric(cell)) return cell;
   const bool several = cell.find_first_of(",.") != cell.find_last_of(",.");
-  const bool maybe_thousands = cell.size() - mark == 4 && mark <= 3 && cell.front() != '0';
-  if (several || maybe_thousands) {
+  if (several || may_group_thousands(cell, mark)) {
     lines_.fail("{} may have a thousands separator; save numbers without one", excerpt(cell));
   }
   rewritten_ = cell;

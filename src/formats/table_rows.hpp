@@ -28,7 +28,11 @@ class TableRows {
   /// A cell with its decimal comma made a point. Fails if digits may be grouped in thousands.
   std::string_view number(size_t column);
 
+  /// Like number(); after the last row, next() also fails if points seem to group thousands.
+  std::string_view weight(size_t column);
+
  private:
+  const TextFile& file_;
   Lines lines_;
   char separator_ = ' ';
   bool on_unread_row_ = true;
@@ -36,6 +40,9 @@ class TableRows {
   std::vector<std::string_view> header_;
   std::vector<std::string_view> cells_;
   std::string rewritten_;
+  std::int64_t grouped_line_ = 0;
+  bool seen_whole_ = false;
+  bool seen_fraction_ = false;
 };
 
 }  // namespace toporank

@@ -39,7 +39,8 @@ void search(const Problem& problem, const Options& options, Workers& workers, Pl
   const auto score_of = [&](const Placement& placement) {
     return score(problem.traffic, problem.machine, options.distances, placement);
   };
-  Plan best = result;
+  Plan best;
+  best.before = best.after = result.before;
   bool conclusive = false;
   for (const Proposal& proposal : propose(problem, options, workers)) {
     for (const Placement& candidate : proposal.placements) {
@@ -61,7 +62,8 @@ void search(const Problem& problem, const Options& options, Workers& workers, Pl
   if (!conclusive) {
     // Relief may use up some of the gain, but never half of it.
     const Cost cost = best.after.cost;
-    const Cost ceiling = cost + std::min(cost / 100 * uplink_allowance_percent, (best.before.cost - cost) / 2);
+    const Cost ceiling =
+        cost + std::min(cost / 100 * uplink_allowance_percent, (best.before.cost - cost) / 2);
     if (const auto relieved = relieve_uplinks(problem, options, best.placement, cost, ceiling)) {
       best.placement = align(problem, *relieved);
     }
@@ -105,7 +107,6 @@ Plan plan(const Problem& problem, const Options& options, Workers& workers) {
   const double cpu_before = thread_cpu_seconds() + workers.extra_cpu_seconds();
   const double path_before = thread_cpu_seconds() + workers.extra_path_seconds();
   Plan result;
-  result.placement = problem.launch;
   result.before = score(problem.traffic, problem.machine, options.distances, problem.launch);
   result.after = result.before;
   if (options.mode == Mode::scramble) {
@@ -121,6 +122,7 @@ Plan plan(const Problem& problem, const Options& options, Workers& workers) {
   } else {
     search(problem, options, workers, result);
   }
+  if (result.moved == 0) result.placement = problem.launch;
   result.cpu_seconds = thread_cpu_seconds() + workers.extra_cpu_seconds() - cpu_before;
   result.path_seconds = thread_cpu_seconds() + workers.extra_path_seconds() - path_before;
   return result;

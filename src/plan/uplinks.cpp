@@ -28,13 +28,15 @@ class UplinkSearch {
     graph_ = quotient(problem.traffic.graph(), node_of, nodes_.group_count());
     pinned_ = problem.pin_first ? node_of[0] : -1;
     std::iota(seat_.begin(), seat_.end(), 0);
-    graph_.for_each_edge([&](int a, int b, Weight weight) { add_edge(a, b, static_cast<double>(weight)); });
+    graph_.for_each_edge(
+        [&](int a, int b, Weight weight) { add_edge(a, b, static_cast<double>(weight)); });
     added_cost_ = 0;
     scale_ = *std::max_element(load_.begin(), load_.end());
   }
 
   /// Threshold accepting on a sum that the largest loads dominate. Returns the best seats.
-  std::optional<std::vector<int>> run(std::int64_t proposals, double cost_allowance, std::uint64_t seed) {
+  std::optional<std::vector<int>> run(std::int64_t proposals, double cost_allowance,
+                                      std::uint64_t seed) {
     Random random(seed);
     std::optional<std::vector<int>> best;
     double best_peak = (1 - least_relief) * scale_;
@@ -45,10 +47,13 @@ class UplinkSearch {
       if (leaf(a) == leaf(b) || shape_[a] != shape_[b] || a == pinned_ || b == pinned_) continue;
       const double before = strain(load_[leaf(a)]) + strain(load_[leaf(b)]);
       exchange(a, b);
-      const double threshold = 0.5 * (1 - static_cast<double>(step) / static_cast<double>(proposals));
-      if (added_cost_ > cost_allowance || strain(load_[leaf(a)]) + strain(load_[leaf(b)]) > before * (1 + threshold)) {
+      const double threshold =
+          0.5 * (1 - static_cast<double>(step) / static_cast<double>(proposals));
+      if (added_cost_ > cost_allowance ||
+          strain(load_[leaf(a)]) + strain(load_[leaf(b)]) > before * (1 + threshold)) {
         exchange(a, b);
-      } else if (const double peak = *std::max_element(load_.begin(), load_.end()); peak < best_peak) {
+      } else if (const double peak = *std::max_element(load_.begin(), load_.end());
+                 peak < best_peak) {
         best_peak = peak;
         best = seat_;
       }
@@ -66,11 +71,13 @@ class UplinkSearch {
   }
 
   int any_neighbour(int node, Random& random) const {
-    return graph_.degree(node) == 0 ? node : graph_.neighbours(node)[random.below(graph_.degree(node))];
+    return graph_.degree(node) == 0 ? node
+                                    : graph_.neighbours(node)[random.below(graph_.degree(node))];
   }
 
   void add_edge(int a, int b, double weight) {
-    added_cost_ += weight * static_cast<double>(distance_[machine_.parting_level(first_slot(a), first_slot(b))]);
+    added_cost_ += weight * static_cast<double>(
+                                distance_[machine_.parting_level(first_slot(a), first_slot(b))]);
     if (leaf(a) == leaf(b)) return;
     load_[leaf(a)] += weight;
     load_[leaf(b)] += weight;
@@ -107,14 +114,18 @@ std::optional<Placement> relieve_uplinks(const Problem& problem, const Options& 
   const Machine& machine = problem.machine;
   const Level& nodes = machine.nodes();
   if (machine.node_depth() == 0 || problem.keep_nodes) return {};
-  const std::int64_t a_node = options.effort == Effort::fast ? 100 : options.effort == Effort::high ? 10000 : 1000;
+  const std::int64_t a_node = options.effort == Effort::fast   ? 100
+                              : options.effort == Effort::high ? 10000
+                                                               : 1000;
   const auto seats = UplinkSearch(problem, options.distances, placement)
-                         .run(std::min(most_proposals, a_node * nodes.group_count()), static_cast<double>(ceiling - cost), options.seed);
+                         .run(std::min(most_proposals, a_node * nodes.group_count()),
+                              static_cast<double>(ceiling - cost), options.seed);
   if (!seats) return {};
   std::vector<Slot> slots(placement.size());
   for (Vertex v = 0; v < placement.size(); ++v) {
     const int node = nodes.group(placement.slot_of(v));
-    slots[v] = Slot{index_of(placement.slot_of(v)) - nodes.first_slot[node] + nodes.first_slot[(*seats)[node]]};
+    slots[v] = Slot{index_of(placement.slot_of(v)) - nodes.first_slot[node] +
+                    nodes.first_slot[(*seats)[node]]};
   }
   return Placement(std::move(slots));
 }

@@ -49,7 +49,8 @@ void variables(Text text) {
     return values.contains(name) && !name.ends_with("FILE") ? values[name].c_str() : nullptr;
   });
   if (values.contains("machine")) parse_shape(values["machine"]);
-  const std::vector<NodeIdentity> nodes{{values["a"], "", values["a"]}, {values["b"], "", values["b"]}};
+  const std::vector<NodeIdentity> nodes{{values["a"], "", values["a"]},
+                                        {values["b"], "", values["b"]}};
   switches_above(nodes, "");
   switches_above(nodes, "xname");
 }
@@ -58,16 +59,40 @@ void variables(Text text) {
 
 const std::map<std::string, std::function<void(Text)>>& parsers() {
   static const std::map<std::string, std::function<void(Text)>> all{
-      {"matrix_market", [](Text text) { read_matrix_market({"f", text}); }},
-      {"metis", [](Text text) { read_metis({"f", text}); }},
-      {"scotch", [](Text text) { read_scotch({"f", text}); }},
+      {"matrix_market",
+       [](Text text) {
+         read_matrix_market({"f", text});
+       }},
+      {"metis",
+       [](Text text) {
+         read_metis({"f", text});
+       }},
+      {"scotch",
+       [](Text text) {
+         read_scotch({"f", text});
+       }},
       {"table", table},
-      {"monitoring", [](Text text) { read_monitoring({{"f", text}}); }},
-      {"slots", [](Text text) { read_slots({"f", text}, 3, 4); }},
-            {"layout", layout},
-{"host_file", [](Text text) { read_host_file({"f", text}); }},
-      {"topology_conf", [](Text text) { read_topology_conf({"f", text}); }},
-      {"topology_yaml", [](Text text) { read_topology_yaml({"f", text}, ""); }},
+      {"monitoring",
+       [](Text text) {
+         read_monitoring({{"f", text}});
+       }},
+      {"slots",
+       [](Text text) {
+         read_slots({"f", text}, 3, 4);
+       }},
+      {"layout", layout},
+      {"host_file",
+       [](Text text) {
+         read_host_file({"f", text});
+       }},
+      {"topology_conf",
+       [](Text text) {
+         read_topology_conf({"f", text});
+       }},
+      {"topology_yaml",
+       [](Text text) {
+         read_topology_yaml({"f", text}, "");
+       }},
       {"variables", variables},
   };
   return all;

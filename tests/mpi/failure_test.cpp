@@ -15,22 +15,30 @@ std::string said_during(Action action) {
   testing::internal::CaptureStderr();
   action();
   std::string text = testing::internal::GetCapturedStderr();
-  if (world_rank() > 0) { EXPECT_THAT(text, testing::Not(HasSubstr("toporank"))); }
+  if (world_rank() > 0) {
+    EXPECT_THAT(text, testing::Not(HasSubstr("toporank")));
+  }
   return text;
 }
 
 TEST_P(Failures, DisagreementMovesNothingAndIsNamedOnce) {
   NEEDS_RANKS(3);
   const std::vector<Arc> arcs = ring(world_size());
-  const auto expect_named = [&](const char* subject, const Lists& lists, const char* seed, int reorder) {
+  const auto expect_named = [&](const char* subject, const Lists& lists, const char* seed,
+                                int reorder) {
     const std::string said = said_during([&] {
-      const Comm graph = GetParam().create(MPI_COMM_WORLD, lists, info_with({{"mode", "scramble"}, {"seed", seed}}), reorder);
+      const Comm graph = GetParam().create(
+          MPI_COMM_WORLD, lists, info_with({{"mode", "scramble"}, {"seed", seed}}), reorder);
       EXPECT_EQ(graph.status, MPI_SUCCESS);
       EXPECT_EQ(rank_in(graph), world_rank());
     });
     // A process tells of each problem once, and the drop-in's test comes first.
     if (world_rank() > 0 || GetParam().is_library()) return;
-    EXPECT_EQ(said, std::string("toporank: MPI_Dist_graph_create_adjacent: no rank moved: the ranks disagree on ") + subject + "\n");
+    EXPECT_EQ(
+        said,
+        std::string(
+            "toporank: MPI_Dist_graph_create_adjacent: no rank moved: the ranks disagree on ") +
+            subject + "\n");
   };
   expect_named("reorder", lists_of(world_rank(), arcs), "1", !is_last());
   expect_named("the option seed", lists_of(world_rank(), arcs), is_last() ? "2" : "1", 1);
@@ -38,8 +46,9 @@ TEST_P(Failures, DisagreementMovesNothingAndIsNamedOnce) {
 }
 
 TEST_P(Failures, ABadOptionOnOneRankMovesNothing) {
-  const Comm graph = GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())),
-                                       info_with({{"mode", "scramble"}, {"effort", is_last() ? "utmost" : "default"}}));
+  const Comm graph = GetParam().create(
+      MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())),
+      info_with({{"mode", "scramble"}, {"effort", is_last() ? "utmost" : "default"}}));
   if (GetParam().is_library()) {
     EXPECT_EQ(graph.status, MPI_ERR_ARG);
     EXPECT_THAT(toporank_last_error(), HasSubstr("default, fast, high"));
@@ -51,7 +60,8 @@ TEST_P(Failures, ABadOptionOnOneRankMovesNothing) {
 TEST(Library, ReturnsOneErrorOnAllRanksForOneBadList) {
   for (const bool bad_rank : {true, false}) {
     Lists lists = lists_of(world_rank(), ring(world_size()));
-    if (is_last()) (bad_rank ? lists.destinations : lists.destination_weights)[0] = bad_rank ? world_size() : -5;
+    if (is_last())
+      (bad_rank ? lists.destinations : lists.destination_weights)[0] = bad_rank ? world_size() : -5;
     const Comm graph = library.create(MPI_COMM_WORLD, lists);
     EXPECT_EQ(graph.status, bad_rank ? MPI_ERR_RANK : MPI_ERR_ARG);
     EXPECT_EQ(graph.value, MPI_COMM_NULL);
@@ -72,7 +82,9 @@ TEST(DropIn, LeavesTheVerdictOnABadListToMpi) {
   const Comm ours = drop_in.create(MPI_COMM_WORLD, lists, info_with({{"mode", "scramble"}}));
   const Comm stock = drop_in.create(MPI_COMM_WORLD, lists, MPI_INFO_NULL, 0);
   EXPECT_EQ(class_of(ours.status), class_of(stock.status));
-  if (ours.status == MPI_SUCCESS) { EXPECT_EQ(rank_in(ours), world_rank()); }
+  if (ours.status == MPI_SUCCESS) {
+    EXPECT_EQ(rank_in(ours), world_rank());
+  }
 }
 
 /// Fails the n-th piece of local work on one rank.
@@ -99,18 +111,23 @@ TEST_P(Failures, InEveryStepEndAlikeOnAllRanks) {
   for (const int victim : {0, world_size() - 1}) {
     Injection::phases_hit = 0;
     for (int step = 0, fired = 1; fired != 0; ++step) {
-      const Comm graph = (Injection(victim, step), GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs)));
+      const Comm graph = (Injection(victim, step),
+                          GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs)));
       fired = from_all(MPI_COMM_WORLD, Injection::countdown < 0)[victim];
       EXPECT_TRUE(same_on_all(graph.status));
       if (graph.status == MPI_SUCCESS) {
         expect_plays_its_role(graph, arcs);
-        if (fired && !GetParam().is_library()) { EXPECT_EQ(rank_in(graph), world_rank()); }
+        if (fired && !GetParam().is_library()) {
+          EXPECT_EQ(rank_in(graph), world_rank());
+        }
       } else {
         EXPECT_TRUE(fired && GetParam().is_library());
         EXPECT_EQ(graph.status, MPI_ERR_NO_MEM);
       }
     }
-    if (world_rank() == victim) { EXPECT_EQ(Injection::phases_hit, (1U << toporank::phase_names.size()) - 1); }
+    if (world_rank() == victim) {
+      EXPECT_EQ(Injection::phases_hit, (1U << toporank::phase_names.size()) - 1);
+    }
   }
 }
 
@@ -122,7 +139,8 @@ TEST(Library, LetsTheRootRedoTheWorkOfAHelperThatFails) {
   const int expected = rank_in(library.create(MPI_COMM_WORLD, lists_of(world_rank(), arcs), info));
   static bool failed = false;
   toporank::before_local_work = [](toporank::Phase phase) {
-    if (phase == toporank::Phase::plan && world_rank() == 1 && !std::exchange(failed, true)) throw std::bad_alloc();
+    if (phase == toporank::Phase::plan && world_rank() == 1 && !std::exchange(failed, true))
+      throw std::bad_alloc();
   };
   const Comm graph = library.create(MPI_COMM_WORLD, lists_of(world_rank(), arcs), info);
   toporank::before_local_work = nullptr;

@@ -66,10 +66,14 @@ TEST_P(Graphs, MayComeWholeFromOneRank) {
   }
   const std::vector<int> ones(sources.size(), 1);
   Comm graph;
-  ASSERT_EQ(GetParam().general(MPI_COMM_WORLD, static_cast<int>(sources.size()), sources.data(), ones.data(), destinations.data(),
-                               ones.empty() ? MPI_WEIGHTS_EMPTY : ones.data(), MPI_INFO_NULL, 1, &graph.value), MPI_SUCCESS);
+  ASSERT_EQ(GetParam().general(MPI_COMM_WORLD, static_cast<int>(sources.size()), sources.data(),
+                               ones.data(), destinations.data(),
+                               ones.empty() ? MPI_WEIGHTS_EMPTY : ones.data(), MPI_INFO_NULL, 1,
+                               &graph.value),
+            MPI_SUCCESS);
   expect_talkers_together(graph, arcs);
-  EXPECT_THAT(lists_in(graph).destinations, testing::UnorderedElementsAreArray(lists_of(rank_in(graph), arcs).destinations));
+  EXPECT_THAT(lists_in(graph).destinations,
+              testing::UnorderedElementsAreArray(lists_of(rank_in(graph), arcs).destinations));
 }
 
 TEST_P(Graphs, KeepOddListsExactlyThroughRepeatedCalls) {
@@ -78,7 +82,8 @@ TEST_P(Graphs, KeepOddListsExactlyThroughRepeatedCalls) {
   std::vector<Arc> arcs{{last, last, 4}, {0, last, 0}, {last / 2, last, INT_MAX}};
   for (int i = 0; i < 3 * world_size() + 40; ++i) arcs.push_back({last, i % 2 * (last / 2), i});
   for (const char* mode : {"reorder", "scramble", "scramble"}) {
-    const Comm graph = GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs), info_with({{"mode", mode}}));
+    const Comm graph = GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs),
+                                         info_with({{"mode", mode}}));
     expect_plays_its_role(graph, arcs);
     arcs.push_back({0, last, 7});
   }
@@ -86,8 +91,11 @@ TEST_P(Graphs, KeepOddListsExactlyThroughRepeatedCalls) {
 
 TEST_P(Graphs, MayListTheNullProcess) {
   NEEDS_RANKS(3);
-  const auto lists = [](int rank) { return Lists{{MPI_PROC_NULL}, {rank}, {MPI_PROC_NULL}, {rank}}; };
-  const Comm graph = GetParam().create(MPI_COMM_WORLD, lists(world_rank()), info_with({{"mode", "scramble"}}));
+  const auto lists = [](int rank) {
+    return Lists{{MPI_PROC_NULL}, {rank}, {MPI_PROC_NULL}, {rank}};
+  };
+  const Comm graph =
+      GetParam().create(MPI_COMM_WORLD, lists(world_rank()), info_with({{"mode", "scramble"}}));
   EXPECT_EQ(rank_in(graph) == world_rank(), world_rank() == 0);
   EXPECT_TRUE(lists_in(graph) == lists(rank_in(graph)));
 }
@@ -95,11 +103,13 @@ TEST_P(Graphs, MayListTheNullProcess) {
 TEST_P(Graphs, WorkOnReversedPartialAndTopologyCommunicators) {
   const Comm reversed = split(MPI_COMM_WORLD, 0, -world_rank());
   const Comm partial = split(MPI_COMM_WORLD, world_rank() == 1, world_rank());
-  const Comm with_graph = GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())));
+  const Comm with_graph =
+      GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())));
   for (MPI_Comm comm : {reversed.value, partial.value, with_graph.value}) {
     for (const char* mode : {"reorder", "scramble"}) {
       const std::vector<Arc> arcs = ring(size_of(comm));
-      const Comm graph = GetParam().create(comm, lists_of(rank_in(comm), arcs), info_with({{"mode", mode}}));
+      const Comm graph =
+          GetParam().create(comm, lists_of(rank_in(comm), arcs), info_with({{"mode", mode}}));
       EXPECT_EQ(rank_in(graph) == 0, rank_in(comm) == 0);
       expect_plays_its_role(graph, arcs);
     }
@@ -117,8 +127,10 @@ TEST_P(Graphs, AreTheSameOnEveryCallAndInADuplicate) {
 
 TEST_P(Graphs, StayPutIfAskedTo) {
   const Lists lists = lists_of(world_rank(), crossing_groups(5));
-  EXPECT_EQ(rank_in(GetParam().create(MPI_COMM_WORLD, lists, info_with({{"mode", "scramble"}}), 0)), world_rank());
-  for (const auto& [name, value] : {std::pair{"mode", "off"}, {"mode", "advise"}, {"min_gain", "1"}, {"max_edges", "1"}}) {
+  EXPECT_EQ(rank_in(GetParam().create(MPI_COMM_WORLD, lists, info_with({{"mode", "scramble"}}), 0)),
+            world_rank());
+  for (const auto& [name, value] :
+       {std::pair{"mode", "off"}, {"mode", "advise"}, {"min_gain", "1"}, {"max_edges", "1"}}) {
     const Comm graph = GetParam().create(MPI_COMM_WORLD, lists, info_with({{name, value}}));
     EXPECT_EQ(rank_in(graph), world_rank()) << name;
     EXPECT_TRUE(lists_in(graph) == lists);
@@ -128,7 +140,9 @@ TEST_P(Graphs, StayPutIfAskedTo) {
 TEST_P(Graphs, LetAnInfoKeyBeatTheEnvironment) {
   const Variable off("TOPORANK_MODE", "off");
   const std::vector<Arc> arcs = crossing_groups(5);
-  expect_talkers_together(GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs), info_with({{"mode", "reorder"}})), arcs);
+  expect_talkers_together(GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs),
+                                            info_with({{"mode", "reorder"}})),
+                          arcs);
 }
 
 int errors = 0;
@@ -143,12 +157,17 @@ TEST_P(Graphs, InheritTheErrorHandlerAndRunNoAttributeCallback) {
   MPI_Comm_create_errhandler(count_error, &handler);
   MPI_Comm_set_errhandler(parent, handler);
   MPI_Errhandler_free(&handler);
-  MPI_Comm_create_keyval([](MPI_Comm, int, void*, void*, void*, int* flag) { return ++copies, *flag = 0; }, MPI_COMM_NULL_DELETE_FN, &key, nullptr);
+  MPI_Comm_create_keyval(
+      [](MPI_Comm, int, void*, void*, void*, int* flag) { return ++copies, *flag = 0; },
+      MPI_COMM_NULL_DELETE_FN, &key, nullptr);
   MPI_Comm_set_attr(parent, key, nullptr);
-  const Comm graph = GetParam().create(parent, lists_of(world_rank(), ring(world_size())), info_with({{"mode", "scramble"}}));
+  const Comm graph = GetParam().create(parent, lists_of(world_rank(), ring(world_size())),
+                                       info_with({{"mode", "scramble"}}));
   MPI_Comm_call_errhandler(graph, MPI_ERR_OTHER);
   EXPECT_EQ(errors, 1);
-  if (world_size() > 2) { EXPECT_EQ(copies, 0); }
+  if (world_size() > 2) {
+    EXPECT_EQ(copies, 0);
+  }
 }
 
 TEST_P(Graphs, CanBeMadeByTwoThreadsAtOnce) {
@@ -170,8 +189,10 @@ TEST_P(Graphs, CanBeMadeByTwoThreadsAtOnce) {
 TEST(Library, ComputesTheRankThatTheConstructorGives) {
   const Lists lists = lists_of(world_rank(), crossing_groups(5));
   int rank = -1;
-  EXPECT_EQ(toporank_compute_rank(MPI_COMM_WORLD, static_cast<int>(lists.destinations.size()), lists.destinations.data(),
-                                  lists.destination_weights.data(), MPI_INFO_NULL, &rank), MPI_SUCCESS);
+  EXPECT_EQ(toporank_compute_rank(MPI_COMM_WORLD, static_cast<int>(lists.destinations.size()),
+                                  lists.destinations.data(), lists.destination_weights.data(),
+                                  MPI_INFO_NULL, &rank),
+            MPI_SUCCESS);
   EXPECT_EQ(rank, rank_in(library.create(MPI_COMM_WORLD, lists)));
 }
 
@@ -184,7 +205,8 @@ TEST(Library, ReportsOnACommunicatorAndItsDuplicates) {
   ASSERT_EQ(toporank_get_report(graph, &report), MPI_SUCCESS);
   EXPECT_EQ(report->new_rank[world_rank()], rank_in(graph));
   EXPECT_EQ(report->old_rank[rank_in(graph)], world_rank());
-  const auto crossing = std::count_if(arcs.begin(), arcs.end(), [&](const Arc& arc) { return places[arc.from] != places[arc.to]; });
+  const auto crossing = std::count_if(
+      arcs.begin(), arcs.end(), [&](const Arc& arc) { return places[arc.from] != places[arc.to]; });
   const toporank_level& level = report->levels[report->before.off_node > 0 ? 0 : 1];
   EXPECT_EQ(level.before, 5 * crossing);
   EXPECT_EQ(level.after, 0);
@@ -209,8 +231,10 @@ TEST(Library, GivesThePlacementOfOneProcessThoughRanksShareTheWork) {
   toporank::Options options = toporank::default_options();
   options.effort = toporank::Effort::high;
   toporank::ThreadWorkers alone;
-  const toporank::Plan expected = toporank::plan({toporank::Traffic(toporank::Graph(16, edges)), toporank::Machine::parse("4x1x4"),
-                                                  toporank::Placement::in_order(16), true}, options, alone);
+  const toporank::Plan expected =
+      toporank::plan({toporank::Traffic(toporank::Graph(16, edges)),
+                      toporank::Machine::parse("4x1x4"), toporank::Placement::in_order(16), true},
+                     options, alone);
   EXPECT_EQ(rank_in(graph), expected.placement.vertex_in(toporank::Slot{world_rank()}));
   const toporank_report* report = nullptr;
   toporank_get_report(graph, &report);

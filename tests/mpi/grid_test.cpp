@@ -37,34 +37,50 @@ TEST(Cart, IsAnOrdinaryCartesianCommunicatorInSquareTiles) {
 TEST(Cart, FollowsItsStencil) {
   if (world_size() != 16) GTEST_SKIP() << "needs four nodes of four";
   using toporank::Stencil;
-  for (const Stencil& stencil : {Stencil::star(2, 2, {9, 1}), Stencil::box(2, 1, {50, 1}), Stencil::lines(2, {2, 1}), Stencil({{1, 0}}, {3})}) {
+  for (const Stencil& stencil : {Stencil::star(2, 2, {9, 1}), Stencil::box(2, 1, {50, 1}),
+                                 Stencil::lines(2, {2, 1}), Stencil({{1, 0}}, {3})}) {
     const Comm grid = owned(toporank::cart_create(MPI_COMM_WORLD, {4, 4}, {}, stencil));
     const std::vector<int> place_of = from_all(grid, place());
-    for (int cell = 0; cell < 16; ++cell) EXPECT_EQ(place_of[cell], place_of[cell % 4]) << "columns should be nodes";
+    for (int cell = 0; cell < 16; ++cell)
+      EXPECT_EQ(place_of[cell], place_of[cell % 4]) << "columns should be nodes";
   }
 }
 
 TEST(Cart, SmallerThanItsCommunicatorKeepsTheFirstRanks) {
   NEEDS_RANKS(4);
   const Comm whole = owned(toporank::cart_create(MPI_COMM_WORLD, {world_size()}, {1}));
-  const Comm part = owned(toporank::cart_create(whole, {1, world_size() - 1, 1}, {1, 1, 0}, {}, info_with({{"mode", "scramble"}})));
+  const Comm part = owned(toporank::cart_create(whole, {1, world_size() - 1, 1}, {1, 1, 0}, {},
+                                                info_with({{"mode", "scramble"}})));
   EXPECT_EQ(part.value == MPI_COMM_NULL, rank_in(whole) == world_size() - 1);
-  if (part.value != MPI_COMM_NULL) { EXPECT_EQ(rank_in(part) == rank_in(whole), rank_in(whole) == 0); }
+  if (part.value != MPI_COMM_NULL) {
+    EXPECT_EQ(rank_in(part) == rank_in(whole), rank_in(whole) == 0);
+  }
 }
 
 TEST(Cart, FailsOnAllRanksIfOneIsWrong) {
   NEEDS_RANKS(2);
   const int size = world_size();
-  EXPECT_EQ(error_class_of([&] { toporank::cart_create(MPI_COMM_WORLD, {world_rank() == 1 ? size + 1 : size}); }), MPI_ERR_DIMS);
-  EXPECT_EQ(error_class_of([&] { toporank::cart_create(MPI_COMM_WORLD, {size}, {world_rank()}); }), MPI_ERR_ARG);
-  EXPECT_EQ(error_class_of([&] { toporank::cart_create(MPI_COMM_WORLD, {size}, {}, toporank::Stencil::star(2)); }), MPI_ERR_ARG);
+  EXPECT_EQ(error_class_of([&] {
+              toporank::cart_create(MPI_COMM_WORLD, {world_rank() == 1 ? size + 1 : size});
+            }),
+            MPI_ERR_DIMS);
+  EXPECT_EQ(error_class_of([&] { toporank::cart_create(MPI_COMM_WORLD, {size}, {world_rank()}); }),
+            MPI_ERR_ARG);
+  EXPECT_EQ(error_class_of([&] {
+              toporank::cart_create(MPI_COMM_WORLD, {size}, {}, toporank::Stencil::star(2));
+            }),
+            MPI_ERR_ARG);
 }
 
 TEST(Dims, SuitTheMeshAndHonourFixedSides) {
   const int size = world_size();
   EXPECT_THAT(toporank::dims_create(MPI_COMM_WORLD, {4, 1000 * size, 4}), ElementsAre(1, size, 1));
-  EXPECT_THAT(toporank::dims_create(MPI_COMM_WORLD, {100 * size, 1000 * size}, {}, {0, 1}), ElementsAre(size, 1));
-  EXPECT_EQ(error_class_of([&] { toporank::dims_create(MPI_COMM_WORLD, {99, 99}, {}, {size + 1, 0}); }), MPI_ERR_ARG);
+  EXPECT_THAT(toporank::dims_create(MPI_COMM_WORLD, {100 * size, 1000 * size}, {}, {0, 1}),
+              ElementsAre(size, 1));
+  EXPECT_EQ(error_class_of([&] {
+              toporank::dims_create(MPI_COMM_WORLD, {99, 99}, {}, {size + 1, 0});
+            }),
+            MPI_ERR_ARG);
 }
 
 TEST(DropIn, LeavesCartesianGridsAloneByDefault) {

@@ -16,15 +16,22 @@ class Guard : public testing::Test {
     if (world_size() < 3 || world_size() > 8) GTEST_SKIP() << "needs 3 to 8 ranks";
   }
 
-  static Comm unasked() { return drop_in.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size()))); }
+  static Comm unasked() {
+    return drop_in.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())));
+  }
   static int left_of(int rank) { return (rank + world_size() - 1) % world_size(); }
   static int right_of(int rank) { return (rank + 1) % world_size(); }
   static void expect_refused(int status) { EXPECT_EQ(class_of(status), MPI_ERR_TOPOLOGY); }
 
-  int hear(MPI_Comm graph) { return MPI_Neighbor_alltoall(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph); }
-  int start_hearing(MPI_Comm graph) { return MPI_Ineighbor_alltoall(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph, &request); }
+  int hear(MPI_Comm graph) {
+    return MPI_Neighbor_alltoall(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph);
+  }
+  int start_hearing(MPI_Comm graph) {
+    return MPI_Ineighbor_alltoall(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph, &request);
+  }
   int shift(MPI_Comm graph, int rank) {
-    return MPI_Sendrecv(&rank, 1, MPI_INT, right_of(rank), 0, &heard, 1, MPI_INT, left_of(rank), 0, graph, MPI_STATUS_IGNORE);
+    return MPI_Sendrecv(&rank, 1, MPI_INT, right_of(rank), 0, &heard, 1, MPI_INT, left_of(rank), 0,
+                        graph, MPI_STATUS_IGNORE);
   }
 
   const Variable scramble{"TOPORANK_MODE", "scramble"};
@@ -58,7 +65,10 @@ TEST_F(Guard, StepsAsideForAGroupADerivedCommunicatorAnInfoKeyOrTheOption) {
         rank_in(split(duplicate(graph), 0, 0));
         return graph;
       },
-      [] { return drop_in.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())), info_with({{"seed", "1"}})); },
+      [] {
+        return drop_in.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())),
+                              info_with({{"seed", "1"}}));
+      },
       [] { return (Variable("TOPORANK_GUARD", "off"), unasked()); }};
   for (const auto& way : ways) {
     const Comm graph = way();
@@ -109,9 +119,11 @@ TEST_F(Guard, GivesTheResultsOfNoReorderToNeighbourhoodCollectivesOfEveryForm) {
       },
       [&](MPI_Comm graph) {
 #if HAVE_PERSISTENT_COLLECTIVES
-        MPI_Neighbor_alltoall_init(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph, MPI_INFO_NULL, &request);
+        MPI_Neighbor_alltoall_init(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph, MPI_INFO_NULL,
+                                   &request);
 #else
-        MPIX_Neighbor_alltoall_init(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph, MPI_INFO_NULL, &request);
+        MPIX_Neighbor_alltoall_init(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph, MPI_INFO_NULL,
+                                    &request);
 #endif
         for (int i = 0; i < 2; ++i) {
           MPI_Start(&request);
@@ -120,7 +132,9 @@ TEST_F(Guard, GivesTheResultsOfNoReorderToNeighbourhoodCollectivesOfEveryForm) {
         MPI_Request_free(&request);
       }};
 #if HAVE_LARGE_COUNT
-  forms.emplace_back([&](MPI_Comm graph) { MPI_Neighbor_allgather_c(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph); });
+  forms.emplace_back([&](MPI_Comm graph) {
+    MPI_Neighbor_allgather_c(&me, 1, MPI_INT, &heard, 1, MPI_INT, graph);
+  });
 #endif
   for (const auto& form : forms) {
     heard = -1;
@@ -183,7 +197,8 @@ TEST_F(Guard, GivesAllRanksAnErrorIfOnlySomeAsked) {
   static int never_heard = 0;
   Comm kept = half_asked();
   MPI_Comm graph = std::exchange(kept.value, MPI_COMM_NULL);
-  const int started = MPI_Ineighbor_alltoall(&never_heard, 0, MPI_INT, &never_heard, 0, MPI_INT, graph, &request);
+  const int started =
+      MPI_Ineighbor_alltoall(&never_heard, 0, MPI_INT, &never_heard, 0, MPI_INT, graph, &request);
   expect_refused(started != MPI_SUCCESS ? started : MPI_Wait(&request, MPI_STATUS_IGNORE));
 }
 
@@ -205,10 +220,13 @@ TEST_F(Guard, LetsKnowingRanksTalkWhileOthersNeverUseTheCommunicator) {
     EXPECT_EQ(rank_in(graph), role);
     int value = role;
     MPI_Status status;
-    EXPECT_EQ(MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - role, 5, 1 - role, 5, graph, &status), MPI_SUCCESS);
+    EXPECT_EQ(MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - role, 5, 1 - role, 5, graph, &status),
+              MPI_SUCCESS);
     EXPECT_EQ(value, 1 - role);
     EXPECT_EQ(status.MPI_TAG, 5);
-    EXPECT_EQ(role == 0 ? MPI_Ssend(&me, 1, MPI_INT, 1, 6, graph) : MPI_Recv(&heard, 1, MPI_INT, 0, 6, graph, &status), MPI_SUCCESS);
+    EXPECT_EQ(role == 0 ? MPI_Ssend(&me, 1, MPI_INT, 1, 6, graph)
+                        : MPI_Recv(&heard, 1, MPI_INT, 0, 6, graph, &status),
+              MPI_SUCCESS);
     EXPECT_EQ(heard, role == 0 ? -1 : 0);
   }
   MPI_Barrier(MPI_COMM_WORLD);

@@ -4,10 +4,13 @@ namespace {
 
 /// Every rank tells of its own failures. The exit status covers them all.
 class FailurePrinter : public testing::EmptyTestEventListener {
-  void OnTestStart(const testing::TestInfo& test) override { name_ = std::string(test.test_suite_name()) + "." + test.name(); }
+  void OnTestStart(const testing::TestInfo& test) override {
+    name_ = std::string(test.test_suite_name()) + "." + test.name();
+  }
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (!result.failed()) return;
-    std::printf("rank %d, %s, %s:%d: %s\n", rank_in(MPI_COMM_WORLD), name_.c_str(), result.file_name(), result.line_number(), result.message());
+    std::printf("rank %d, %s, %s:%d: %s\n", rank_in(MPI_COMM_WORLD), name_.c_str(),
+                result.file_name(), result.line_number(), result.message());
     std::fflush(stdout);
   }
   std::string name_;

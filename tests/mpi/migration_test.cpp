@@ -6,10 +6,15 @@
 
 namespace {
 
-Comm scrambled() { return library.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())), info_with({{"mode", "scramble"}})); }
+Comm scrambled() {
+  return library.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())),
+                        info_with({{"mode", "scramble"}}));
+}
 
 /// Of a different size for each role, and none for every third.
-std::vector<double> data_of(int role) { return std::vector<double>(static_cast<size_t>(role % 3) * 20000 * role, role + 0.5); }
+std::vector<double> data_of(int role) {
+  return std::vector<double>(static_cast<size_t>(role % 3) * 20000 * role, role + 0.5);
+}
 
 TEST(Migration, TakesDataToItsRoleAndBack) {
   const Comm graph = scrambled();
@@ -32,7 +37,8 @@ TEST(Migration, HandlesADatatypeWithGapsThatReachesBelowItsBuffer) {
   const int* got = static_cast<int*>(received);
   const int role = rank_in(graph);
   EXPECT_EQ(count, 2);
-  EXPECT_THAT((std::array{got[-2], got[1], got[2], got[5]}), ElementsAre(role, role + 1, role + 2, role + 3));
+  EXPECT_THAT((std::array{got[-2], got[1], got[2], got[5]}),
+              ElementsAre(role, role + 1, role + 2, role + 3));
   toporank_free(received);
   MPI_Type_free(&type);
 }
@@ -44,12 +50,16 @@ TEST(Migration, FailsOnAllRanksIfOneIsWrong) {
   const double item = 1;
   void* received = nullptr;
   MPI_Count count = 0;
-  EXPECT_EQ(toporank_migrate(graph, &item, wrong ? -1 : 1, MPI_DOUBLE, &received, &count), MPI_ERR_COUNT);
-  EXPECT_EQ(toporank_migrate(graph, &item, 1, wrong ? MPI_INT : MPI_DOUBLE, &received, &count), MPI_ERR_TYPE);
+  EXPECT_EQ(toporank_migrate(graph, &item, wrong ? -1 : 1, MPI_DOUBLE, &received, &count),
+            MPI_ERR_COUNT);
+  EXPECT_EQ(toporank_migrate(graph, &item, 1, wrong ? MPI_INT : MPI_DOUBLE, &received, &count),
+            MPI_ERR_TYPE);
   double room = 0;
   const auto given = [](MPI_Count, void* context) { return context; };
-  EXPECT_EQ(toporank_migrate_into(graph, 0, &item, 1, MPI_DOUBLE, given, wrong ? nullptr : &room), MPI_ERR_NO_MEM);
-  EXPECT_EQ(toporank_migrate(MPI_COMM_WORLD, &item, 1, MPI_DOUBLE, &received, &count), MPI_ERR_COMM);
+  EXPECT_EQ(toporank_migrate_into(graph, 0, &item, 1, MPI_DOUBLE, given, wrong ? nullptr : &room),
+            MPI_ERR_NO_MEM);
+  EXPECT_EQ(toporank_migrate(MPI_COMM_WORLD, &item, 1, MPI_DOUBLE, &received, &count),
+            MPI_ERR_COMM);
 }
 
 }  // namespace

@@ -33,7 +33,9 @@ inline std::vector<int> from_all(MPI_Comm comm, int mine) {
   return all;
 }
 
-inline bool same_on_all(int mine) { return from_all(MPI_COMM_WORLD, mine) == std::vector(world_size(), mine); }
+inline bool same_on_all(int mine) {
+  return from_all(MPI_COMM_WORLD, mine) == std::vector(world_size(), mine);
+}
 
 inline int class_of(int code) {
   int error_class = 0;
@@ -46,7 +48,8 @@ struct Comm {
   int status = MPI_SUCCESS;
 
   Comm() = default;
-  Comm(Comm&& other) noexcept : value(std::exchange(other.value, MPI_COMM_NULL)), status(other.status) {}
+  Comm(Comm&& other) noexcept
+      : value(std::exchange(other.value, MPI_COMM_NULL)), status(other.status) {}
   ~Comm() {
     if (value != MPI_COMM_NULL) MPI_Comm_free(&value);
   }
@@ -70,7 +73,8 @@ struct Info {
 
   explicit Info(const std::map<std::string, std::string>& options) {
     MPI_Info_create(&value);
-    for (const auto& [name, text] : options) MPI_Info_set(value, ("toporank_" + name).c_str(), text.c_str());
+    for (const auto& [name, text] : options)
+      MPI_Info_set(value, ("toporank_" + name).c_str(), text.c_str());
   }
   ~Info() { MPI_Info_free(&value); }
   operator MPI_Info() const { return value; }
@@ -90,10 +94,12 @@ inline int place() {
   Comm node;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node.value);
   const int first = from_all(node, world_rank()).front();
-    if (size_of(node) < world_size() || !std::getenv("HWLOC_SYNTHETIC")) return first;
+  if (size_of(node) < world_size() || !std::getenv("HWLOC_SYNTHETIC")) return first;
   cpu_set_t cpus;
   sched_getaffinity(0, sizeof cpus, &cpus);
-  return CPU_ISSET(0, &cpus) || CPU_ISSET(1, &cpus) || CPU_ISSET(2, &cpus) || CPU_ISSET(3, &cpus) ? 0 : 1;
+  return CPU_ISSET(0, &cpus) || CPU_ISSET(1, &cpus) || CPU_ISSET(2, &cpus) || CPU_ISSET(3, &cpus)
+             ? 0
+             : 1;
 }
 
 /// One rank's arguments to the adjacent constructor.
@@ -130,9 +136,11 @@ inline Lists lists_in(MPI_Comm comm) {
   int out = 0;
   int weighted = 0;
   MPI_Dist_graph_neighbors_count(comm, &in, &out, &weighted);
-  Lists lists{std::vector<int>(in + 1), std::vector<int>(in + 1), std::vector<int>(out + 1), std::vector<int>(out + 1), weighted != 0};
-  MPI_Dist_graph_neighbors(comm, in, lists.sources.data(), weighted ? lists.source_weights.data() : MPI_UNWEIGHTED, out,
-                           lists.destinations.data(), weighted ? lists.destination_weights.data() : MPI_UNWEIGHTED);
+  Lists lists{std::vector<int>(in + 1), std::vector<int>(in + 1), std::vector<int>(out + 1),
+              std::vector<int>(out + 1), weighted != 0};
+  MPI_Dist_graph_neighbors(
+      comm, in, lists.sources.data(), weighted ? lists.source_weights.data() : MPI_UNWEIGHTED, out,
+      lists.destinations.data(), weighted ? lists.destination_weights.data() : MPI_UNWEIGHTED);
   lists.sources.resize(in);
   lists.destinations.resize(out);
   lists.source_weights.resize(weighted ? in : 0);
@@ -148,12 +156,14 @@ struct Door {
   bool is_library() const { return name == std::string("Library"); }
 
   /// Empty lists are passed as null pointers.
-  Comm create(MPI_Comm comm, const Lists& lists, MPI_Info info = MPI_INFO_NULL, int reorder = 1) const {
+  Comm create(MPI_Comm comm, const Lists& lists, MPI_Info info = MPI_INFO_NULL,
+              int reorder = 1) const {
     const auto weights = [&](const std::vector<int>& list) -> const int* {
       return !lists.weighted ? MPI_UNWEIGHTED : list.empty() ? MPI_WEIGHTS_EMPTY : list.data();
     };
     Comm result;
-    result.status = adjacent(comm, static_cast<int>(lists.sources.size()), lists.sources.data(), weights(lists.source_weights),
+    result.status = adjacent(comm, static_cast<int>(lists.sources.size()), lists.sources.data(),
+                             weights(lists.source_weights),
                              static_cast<int>(lists.destinations.size()), lists.destinations.data(),
                              weights(lists.destination_weights), info, reorder, &result.value);
     return result;
@@ -161,22 +171,26 @@ struct Door {
 };
 
 inline const Door drop_in{"DropIn", MPI_Dist_graph_create_adjacent, MPI_Dist_graph_create};
-inline const Door library{"Library", toporank_dist_graph_create_adjacent, toporank_dist_graph_create};
+inline const Door library{"Library", toporank_dist_graph_create_adjacent,
+                          toporank_dist_graph_create};
 
-#define TEST_BOTH_DOORS(Suite)                          \
-  class Suite : public testing::TestWithParam<Door> {}; \
-  INSTANTIATE_TEST_SUITE_P(Doors, Suite, testing::Values(drop_in, library), [](const auto& door) { return door.param.name; })
+#define TEST_BOTH_DOORS(Suite)                                              \
+  class Suite : public testing::TestWithParam<Door> {};                     \
+  INSTANTIATE_TEST_SUITE_P(Doors, Suite, testing::Values(drop_in, library), \
+                           [](const auto& door) { return door.param.name; })
 
 #define NEEDS_RANKS(least) \
   if (world_size() < (least)) GTEST_SKIP() << "needs " << (least) << " ranks"
 
 /// The role contract: this process has its new rank's lists, and hears from those roles.
-inline void expect_plays_its_role(MPI_Comm graph, const std::vector<Arc>& arcs, bool weighted = true) {
+inline void expect_plays_its_role(MPI_Comm graph, const std::vector<Arc>& arcs,
+                                  bool weighted = true) {
   const int role = rank_in(graph);
   const Lists expected = lists_of(role, arcs, weighted);
   EXPECT_TRUE(lists_in(graph) == expected);
   std::vector<int> heard(expected.sources.size() + 1);
-  EXPECT_EQ(MPI_Neighbor_allgather(&role, 1, MPI_INT, heard.data(), 1, MPI_INT, graph), MPI_SUCCESS);
+  EXPECT_EQ(MPI_Neighbor_allgather(&role, 1, MPI_INT, heard.data(), 1, MPI_INT, graph),
+            MPI_SUCCESS);
   heard.pop_back();
   EXPECT_EQ(heard, expected.sources);
 }

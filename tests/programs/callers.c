@@ -17,7 +17,8 @@ static MPI_Comm graph_ring(void) {
   const int left = left_of(me);
   const int right = right_of(me);
   MPI_Comm comm;
-  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &left, MPI_UNWEIGHTED, 1, &right, MPI_UNWEIGHTED, MPI_INFO_NULL, 1, &comm);
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &left, MPI_UNWEIGHTED, 1, &right,
+                                 MPI_UNWEIGHTED, MPI_INFO_NULL, 1, &comm);
   return comm;
 }
 
@@ -60,7 +61,8 @@ static int use_graph(const char* shape, int* part) {
   int heard = -1;
   if (!strcmp(shape, "adopts")) MPI_Comm_rank(comm, part);
   if (!strcmp(shape, "ignores_rank") || !strcmp(shape, "hangs")) MPI_Comm_rank(comm, &role);
-  if (!strcmp(shape, "reads_neighbours")) MPI_Dist_graph_neighbors(comm, 1, &left, MPI_UNWEIGHTED, 1, &right, MPI_UNWEIGHTED);
+  if (!strcmp(shape, "reads_neighbours"))
+    MPI_Dist_graph_neighbors(comm, 1, &left, MPI_UNWEIGHTED, 1, &right, MPI_UNWEIGHTED);
   if (!strcmp(shape, "hangs")) return shift(comm, me, right_of(me), left_of(me));
   if (!strcmp(shape, "window")) {
     MPI_Win window;

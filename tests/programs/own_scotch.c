@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
 
   const int partner = (rank + size / 2) % size;
   MPI_Comm graph;
-  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &partner, MPI_UNWEIGHTED, 1, &partner, MPI_UNWEIGHTED, MPI_INFO_NULL, 1, &graph);
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &partner, MPI_UNWEIGHTED, 1, &partner,
+                                 MPI_UNWEIGHTED, MPI_INFO_NULL, 1, &graph);
 
   SCOTCH_Num starts[] = {0, 1, 2, 3, 4};
   SCOTCH_Num ends[] = {2, 3, 0, 1};
@@ -28,8 +29,11 @@ int main(int argc, char** argv) {
   SCOTCH_graphInit(&pairs);
   SCOTCH_stratInit(&strategy);
   SCOTCH_graphBuild(&pairs, 0, 4, starts, NULL, NULL, NULL, 4, ends, NULL);
-  const int parted = SCOTCH_graphPart(&pairs, 2, &strategy, parts) == 0 && parts[0] == parts[2] && parts[0] != parts[1];
-  if (rank == 0) printf("integers %d, parted %d, rand kept %d\n", SCOTCH_numSizeof(), parted, rand() == expected);
+  const int parted = SCOTCH_graphPart(&pairs, 2, &strategy, parts) == 0 && parts[0] == parts[2] &&
+                     parts[0] != parts[1];
+  if (rank == 0)
+    printf("integers %d, parted %d, rand kept %d\n", SCOTCH_numSizeof(), parted,
+           rand() == expected);
   MPI_Finalize();
   return 0;
 }

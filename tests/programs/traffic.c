@@ -19,9 +19,11 @@ static char out[room];
 static char in[room];
 
 static void point_to_point(void) {
-  int (*const blocking[])(const void*, int, MPI_Datatype, int, int, MPI_Comm) = {MPI_Send, MPI_Ssend, MPI_Bsend, MPI_Rsend};
+  int (*const blocking[])(const void*, int, MPI_Datatype, int, int, MPI_Comm) = {
+      MPI_Send, MPI_Ssend, MPI_Bsend, MPI_Rsend};
   int (*const started[])(const void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request*) = {
-      MPI_Isend, MPI_Issend, MPI_Ibsend, MPI_Irsend, MPI_Send_init, MPI_Ssend_init, MPI_Bsend_init, MPI_Rsend_init};
+      MPI_Isend,     MPI_Issend,     MPI_Ibsend,     MPI_Irsend,
+      MPI_Send_init, MPI_Ssend_init, MPI_Bsend_init, MPI_Rsend_init};
   static char buffer[16 * room];
   MPI_Buffer_attach(buffer, sizeof buffer);
   for (int form = 0; form < 12; ++form) {
@@ -103,7 +105,8 @@ static void collectives(void) {
   MPI_Neighbor_allgather(out, 7, MPI_BYTE, in, 7, MPI_BYTE, line);
   sent[left] += me > 0 ? 7 : 0;
   sent[right] += me < size - 1 ? 7 : 0;
-  MPI_Dist_graph_create_adjacent(comm, 1, &left, counts, 1, &right, counts, MPI_INFO_NULL, 1, &graph);
+  MPI_Dist_graph_create_adjacent(comm, 1, &left, counts, 1, &right, counts, MPI_INFO_NULL, 1,
+                                 &graph);
   MPI_Neighbor_alltoallv(out, &counts[right], starts, MPI_INT, in, mine, starts, MPI_INT, graph);
   sent[right] += 4L * counts[right];
 #if HAVE_PERSISTENT_COLLECTIVES
@@ -140,7 +143,8 @@ static void one_sided(void) {
 static void* send_from_thread(void* tag) {
   char received = 0;
   for (int i = 0; i < thread_messages; ++i) {
-    MPI_Sendrecv(out, 1, MPI_BYTE, right, *(int*)tag, &received, 1, MPI_BYTE, left, *(int*)tag, comm, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, 1, MPI_BYTE, right, *(int*)tag, &received, 1, MPI_BYTE, left, *(int*)tag,
+                 comm, MPI_STATUS_IGNORE);
   }
   return NULL;
 }
@@ -172,7 +176,8 @@ int main(int argc, char** argv) {
     one_sided();
   }
   for (int peer = 0; peer < size; ++peer) {
-    dprintf(1, "%d %d %ld\n%d %d %ld\n", size - 1 - me, size - 1 - peer, sent[peer], size - 1 - peer, size - 1 - me, fetched[peer]);
+    dprintf(1, "%d %d %ld\n%d %d %ld\n", size - 1 - me, size - 1 - peer, sent[peer],
+            size - 1 - peer, size - 1 - me, fetched[peer]);
   }
   MPI_Finalize();
   return 0;

@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
   MPI_Comm_size(node, &sharing);
   MPI_Allreduce(&rank, &first, 1, MPI_INT, MPI_MIN, node);
 
-  const char* variables[] = {"PRETEND_HOST", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME", "PMI_HOSTNAME", "SLURMD_NODENAME"};
+  const char* variables[] = {"PRETEND_HOST", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME", "PMI_HOSTNAME",
+                             "SLURMD_NODENAME"};
   const char* host = NULL;
   for (int i = 0; !host && i < 4; ++i) host = getenv(variables[i]);
   cpu_set_t mask;

@@ -7,7 +7,8 @@ namespace toporank {
 namespace {
 
 TEST(Graph, AddsDuplicatesAndBothDirectionsAndDropsLoopsAndZeros) {
-  const Graph graph = graph_of(4, {{0, 1, 2}, {1, 0, 3}, {0, 1, 1}, {2, 2, 9}, {2, 3, 0}, {3, 0, 7}});
+  const Graph graph =
+      graph_of(4, {{0, 1, 2}, {1, 0, 3}, {0, 1, 1}, {2, 2, 9}, {2, 3, 0}, {3, 0, 7}});
   EXPECT_EQ(edges_of(graph), (EdgeList{{0, 1, 6}, {0, 3, 7}}));
   EXPECT_EQ(graph.total_weight(), 13);
 }
@@ -15,7 +16,10 @@ TEST(Graph, AddsDuplicatesAndBothDirectionsAndDropsLoopsAndZeros) {
 TEST(Graph, RefusesBadEdges) {
   EXPECT_THAT(error_of([] { graph_of(2, {{0, 2, 1}}); }), HasSubstr("outside"));
   EXPECT_THAT(error_of([] { graph_of(2, {{0, 1, -1}}); }), HasSubstr("negative"));
-  EXPECT_THAT(error_of([] { graph_of(2, {{0, 1, limits::total_weight}, {1, 0, 1}}); }), HasSubstr("limit"));
+  EXPECT_THAT(error_of([] {
+                graph_of(2, {{0, 1, limits::total_weight}, {1, 0, 1}});
+              }),
+              HasSubstr("limit"));
 }
 
 TEST(Graph, SurvivesPacking) {
@@ -50,7 +54,8 @@ TEST(Machine, AnUnboundRankSharesOnlyItsNode) {
 
 TEST(Machine, RefusesBadShapes) {
   for (const char* shape : {"", "4x2", "0x1x1", "2x2x2+", "axbxc", "-1x2x2"}) {
-    EXPECT_THAT(error_of([&] { Machine::parse(shape); }), HasSubstr("NODESxSOCKETSxRANKS")) << shape;
+    EXPECT_THAT(error_of([&] { Machine::parse(shape); }), HasSubstr("NODESxSOCKETSxRANKS"))
+        << shape;
   }
   EXPECT_THAT(error_of([] { Machine::parse("9000000000x9000000000x2"); }), HasSubstr("limit"));
 }
@@ -72,28 +77,40 @@ TEST(Cost, IsWeightTimesDistance) {
 
 TEST(Cost, DoesNotOverflow) {
   const Graph graph = graph_of(2, {{0, 1, limits::total_weight}});
-  EXPECT_EQ(score(graph, Machine::parse("2x1x1"), {}, Placement::in_order(2)).cost, Cost{limits::total_weight} * 100);
+  EXPECT_EQ(score(graph, Machine::parse("2x1x1"), {}, Placement::in_order(2)).cost,
+            Cost{limits::total_weight} * 100);
 }
 
 TEST(Distances, FitTheOthersAroundThoseGiven) {
   const Distances d = Distances::parse("node=1000, socket=3");
-  EXPECT_THAT((std::vector{d.switches, d.node, d.socket, d.numa, d.l3, d.core}), ElementsAre(2000, 1000, 3, 3, 2, 1));
+  EXPECT_THAT((std::vector{d.switches, d.node, d.socket, d.numa, d.l3, d.core}),
+              ElementsAre(2000, 1000, 3, 3, 2, 1));
   EXPECT_THAT(error_of([] { Distances::parse("node=5,socket=6"); }), HasSubstr("less than"));
   EXPECT_THAT(error_of([] { Distances::parse("rack=5"); }), HasSubstr("switch, node"));
 }
 
 TEST(Options, HaveOneSpellingForEachDoor) {
   const OptionSpec& spec = option_named("min_gain");
-  EXPECT_EQ(spec.info_key() + " " + spec.variable() + " " + spec.flag(), "toporank_min_gain TOPORANK_MIN_GAIN --min-gain");
+  EXPECT_EQ(spec.info_key() + " " + spec.variable() + " " + spec.flag(),
+            "toporank_min_gain TOPORANK_MIN_GAIN --min-gain");
   EXPECT_EQ(default_options().min_gain, 0.02);
   EXPECT_TRUE(default_options().guard);
 }
 
 TEST(Options, ReportBadValuesAndNamesWithTheChoices) {
   Options options = default_options();
-  EXPECT_THAT(error_of([&] { apply_info(options, {{"toporank_effort", "max"}}); }), HasSubstr("default, fast, high"));
-  EXPECT_THAT(error_of([&] { apply_info(options, {{"toporank_min_gain", "nan"}}); }), HasSubstr("0 to 1"));
-  EXPECT_THAT(error_of([&] { apply_info(options, {{"toporank_efort", "fast"}}); }), HasSubstr("toporank_effort"));
+  EXPECT_THAT(error_of([&] {
+                apply_info(options, {{"toporank_effort", "max"}});
+              }),
+              HasSubstr("default, fast, high"));
+  EXPECT_THAT(error_of([&] {
+                apply_info(options, {{"toporank_min_gain", "nan"}});
+              }),
+              HasSubstr("0 to 1"));
+  EXPECT_THAT(error_of([&] {
+                apply_info(options, {{"toporank_efort", "fast"}});
+              }),
+              HasSubstr("toporank_effort"));
   EXPECT_FALSE(apply_info(options, {{"striping_unit", "4"}}));
 }
 
@@ -101,9 +118,12 @@ TEST(Options, ComeFromTheEnvironmentUnlessOverridden) {
   Options options = default_options();
   const auto apply = [&](std::vector<const char*> entries) {
     entries.push_back(nullptr);
-    return apply_environment(options, entries.data(), [](const OptionSpec& spec) { return spec.name == "seed"; });
+    return apply_environment(options, entries.data(),
+                             [](const OptionSpec& spec) { return spec.name == "seed"; });
   };
-  EXPECT_EQ(apply({"TOPORANK_EFFORT=High", "TOPORANK_SEED=bad", "TOPORANK_MODE=", "TOPORANK_HOME=/opt"}), "");
+  EXPECT_EQ(
+      apply({"TOPORANK_EFFORT=High", "TOPORANK_SEED=bad", "TOPORANK_MODE=", "TOPORANK_HOME=/opt"}),
+      "");
   EXPECT_EQ(options.effort, Effort::high);
   EXPECT_THAT(apply({"TOPORANK_SOMETHING=1"}), HasSubstr("not an option"));
   EXPECT_THAT(error_of([&] { apply({"TOPORANK_MDOE=off"}); }), HasSubstr("TOPORANK_MODE"));

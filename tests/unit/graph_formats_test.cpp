@@ -12,7 +12,9 @@ GraphFile dense(const TextFile& file) { return read_table(file, TableKind::dense
 GraphFile reversed(const TextFile& file) { return read_table(file, TableKind::dense_reversed); }
 GraphFile prof(const TextFile& file) { return read_monitoring({file}); }
 
-std::string matrix(const std::string& kind, const std::string& body) { return "%%MatrixMarket matrix " + kind + "\n" + body; }
+std::string matrix(const std::string& kind, const std::string& body) {
+  return "%%MatrixMarket matrix " + kind + "\n" + body;
+}
 
 std::string with_line_ends(const std::string& text, const std::string& end) {
   std::string result;
@@ -22,9 +24,11 @@ std::string with_line_ends(const std::string& text, const std::string& end) {
 
 TEST(GraphFormats, AllGiveTheSameGraph) {
   const std::vector<std::pair<Reader, std::string>> files{
-      {read_matrix_market, matrix("coordinate integer symmetric", "% c\n3 3 3\n2 1 5\n\n3 2 7\n3 3 9\n")},
+      {read_matrix_market,
+       matrix("coordinate integer symmetric", "% c\n3 3 3\n2 1 5\n\n3 2 7\n3 3 9\n")},
       {read_matrix_market, matrix("coordinate real general", "3 3 3\n1 2 2.0\n2 1 3e0\n2 3 +7\n")},
-      {read_matrix_market, "My title\n%%matrixmarket MATRIX Array Real General\n3 3\n0\n5\n0\n0\n0\n7\n0\n0\n0\n"},
+      {read_matrix_market,
+       "My title\n%%matrixmarket MATRIX Array Real General\n3 3\n0\n5\n0\n0\n0\n7\n0\n0\n0\n"},
       {read_matrix_market, matrix("array integer symmetric", "3 3\n0\n5\n0\n0\n7\n0\n")},
       {read_metis, "% c\n3 2 1\n2 5\n1 5 3 7\n% c\n2 7\n\n"},
       {read_metis, "3 2 111 2\n1 4 4 2 5\n1 4 4 1 5 3 7\n1 4 4 2 7\n"},
@@ -39,17 +43,21 @@ TEST(GraphFormats, AllGiveTheSameGraph) {
       {table, "sender\treceiver\tvolume\tnote\n0\t1\t5\t\n1\t2\t7\t\"a, b\"\n"},
       {table, ",0,1,2\n0,0,5,0\n1,0,0,7\n2,0,0,0\n"},
       {table, ",a,b,c\na,0,5,0\nb,0,0,7\nc,0,0,0\n"},
+      {table, ",0.0,1.0,2.0\n0.0,0,5,0\n1.0,0,0,7\n2.0,0,0,0\n"},
       {dense, "0,1,2\n0,5,0\n0,0,7\n0,0,0\n"},
       {dense, "0 2 0 \n3 0 7 \n0 0 0 \n"},
       {reversed, "0,0,0\n0,0,7\n0,5,0\n"},
       {prof,
-       "# POINT TO POINT\nE\t0\t1\t2 bytes\t1 msgs sent\t0,1\nI\t0\t1\t3 bytes\t1 msgs sent\n# COLLECTIVES\n"
+       "# POINT TO POINT\nE\t0\t1\t2 bytes\t1 msgs sent\t0,1\nI\t0\t1\t3 bytes\t1 msgs sent\n# "
+       "COLLECTIVES\n"
        "C\t0\t1\t3 bytes\t1 msgs sent\nD\tMPI_COMM_WORLD\tprocs: 0,1,2\n"
-       "# POINT TO POINT\n# OSC\nS\t1\t2\t4 bytes\t1 msgs sent\nR\t1\t2\t3 bytes\t1 msgs sent\n# COLLECTIVES\n"
+       "# POINT TO POINT\n# OSC\nS\t1\t2\t4 bytes\t1 msgs sent\nR\t1\t2\t3 bytes\t1 msgs sent\n# "
+       "COLLECTIVES\n"
        "# POINT TO POINT\n# COLLECTIVES\n"},
   };
   for (const auto& [read, text] : files) {
-    for (const std::string& saved : {text, "\xEF\xBB\xBF" + with_line_ends(text, "\r\n"), with_line_ends(text, "\r")}) {
+    for (const std::string& saved :
+         {text, "\xEF\xBB\xBF" + with_line_ends(text, "\r\n"), with_line_ends(text, "\r")}) {
       SCOPED_TRACE(saved);
       const GraphFile file = read({"f", saved});
       EXPECT_EQ(file.graph.vertex_count(), 3);
@@ -65,15 +73,20 @@ TEST(GraphFormats, NameTheFileTheLineAndTheCause) {
       {read_matrix_market, "", "f:1: there is no %%MatrixMarket"},
       {read_matrix_market, matrix("coordinate complex general", ""), "f:1: the field 'complex'"},
       {read_matrix_market, matrix(general, "2 3 0\n"), "f:2: a 2 x 3 matrix is not square"},
-      {read_matrix_market, matrix(general, "5000000000 5000000000 1\n"), "f:2: the row count '5000000000' is more than the limit"},
-      {read_matrix_market, matrix(general, "2 2 2\n1 2 1\n"), "f:3: the file is cut short after 1 of its 2"},
+      {read_matrix_market, matrix(general, "5000000000 5000000000 1\n"),
+       "f:2: the row count '5000000000' is more than the limit"},
+      {read_matrix_market, matrix(general, "2 2 2\n1 2 1\n"),
+       "f:3: the file is cut short after 1 of its 2"},
       {read_matrix_market, matrix(general, "2 2 1\n1 2 1\n2 1 1\n"), "f:4: there are more"},
       {read_matrix_market, matrix(general, "2 2 1\n1 3 1\n"), "f:3: the column 3 is out of range"},
       {read_matrix_market, matrix(general, "2 2 1\n1 2 -1\n"), "f:3: the weight '-1' is negative"},
-      {read_matrix_market, matrix(general, "2 2 1\n1 2 nan\n"), "f:3: the weight 'nan' is not finite"},
-      {read_matrix_market, matrix(general, "2 2 1\n1 2 inf\n"), "f:3: the weight 'inf' is not finite"},
+      {read_matrix_market, matrix(general, "2 2 1\n1 2 nan\n"),
+       "f:3: the weight 'nan' is not finite"},
+      {read_matrix_market, matrix(general, "2 2 1\n1 2 inf\n"),
+       "f:3: the weight 'inf' is not finite"},
       {read_matrix_market, matrix(general, "2 2 1\n1 2\n"), "f:3: the weight is missing"},
-      {read_matrix_market, matrix("coordinate real skew-symmetric", "2 2 1\n2 1 4\n"), "f:3: a skew-symmetric"},
+      {read_matrix_market, matrix("coordinate real skew-symmetric", "2 2 1\n2 1 4\n"),
+       "f:3: a skew-symmetric"},
       {read_metis, "3 2\n2\n1 3\n", "f:3: the file is cut short"},
       {read_metis, "2 1 1\n2 5\n1 6\n", "f:3: this vertex and an earlier one"},
       {read_metis, "2 2\n2\n1\n", "f:1: the header implies 4"},
@@ -84,17 +97,24 @@ TEST(GraphFormats, NameTheFileTheLineAndTheCause) {
       {table, "a,b,c\n0,1,5\n1,2,7\n", "f:2: the header above has no columns called"},
       {table, "src,dst,latency\n0,1,5\n", "f:2: no column above is called bytes"},
       {table, "src;dst;bytes\n0;1;5\n1;2;1.234\n", "f:3: '1.234' may have a thousands separator"},
+      {table, "src\tdst\tbytes\n0\t1\t1.500\n1\t2\t7\n", "f:2: the point may be a thousands"},
+      {table, "src,dst,bytes\n0,1,5\n#REF!,2,7\n", "f:3: the rank '#REF!'"},
+      {table, "n/a,1,5\n1,2,7\n2,3,1\n3,4,1\n", "f:1: the rank 'n/a'"},
       {table, "src,dst,bytes\n0,1,1,234\n", "f:2: the row has 4 cells"},
       {table, "src,dst,bytes\n0,1,5\nTotal,,5\n", "f:3: the rank 'Total'"},
       {table, "src,dst\n0,99999999999\n", "f:2: the rank '99999999999' is more than the limit"},
       {dense, "0 1 1\n1 0\n", "f:2: the row has 2 cells"},
       {dense, "0 1 1\n1 0 1\n", "f:2: the matrix is cut short"},
       {prof, "# POINT TO POINT\nE\t0\t0\t10 bytes\n", "f:2: the file is cut short"},
-      {prof, "# POINT TO POINT\n# COLLECTIVES\nD\tMPI_COMM_WORLD\tprocs: 0,1\n", "f:3: the job had 2 ranks"},
+      {prof, "# POINT TO POINT\n# COLLECTIVES\nD\tMPI_COMM_WORLD\tprocs: 0,1\n",
+       "f:3: the job had 2 ranks"},
       {table, std::string("0\0,\0", 4), "f:1: a NUL byte"},
   };
   for (const auto& entry : files) {
-    EXPECT_THAT(error_of([&] { std::get<0>(entry)({"f", std::get<1>(entry)}); }), HasSubstr(std::get<2>(entry)));
+    EXPECT_THAT(error_of([&] {
+                  std::get<0>(entry)({"f", std::get<1>(entry)});
+                }),
+                HasSubstr(std::get<2>(entry)));
   }
 }
 
@@ -113,8 +133,14 @@ TEST(GraphFormats, TakeAnEmptyMetisLineAsASilentRank) {
 TEST(Slots, AreReadBackAndChecked) {
   EXPECT_THAT(read_slots({"f", slots_text({2, 0, 3})}, 3, 4), ElementsAre(2, 0, 3));
   EXPECT_THAT(read_slots({"f", "slot\r\n1\r\n\r\n0\r\n"}, 2, 2), ElementsAre(1, 0));
-  EXPECT_THAT(error_of([] { read_slots({"f", "1\n1\n"}, 2, 2); }), HasSubstr("f:2: slot 1 already holds rank 0"));
-  EXPECT_THAT(error_of([] { read_slots({"f", "1\n"}, 2, 2); }), HasSubstr("f:1: the file is cut short"));
+  EXPECT_THAT(error_of([] {
+                read_slots({"f", "1\n1\n"}, 2, 2);
+              }),
+              HasSubstr("f:2: slot 1 already holds rank 0"));
+  EXPECT_THAT(error_of([] {
+                read_slots({"f", "1\n"}, 2, 2);
+              }),
+              HasSubstr("f:1: the file is cut short"));
 }
 
 }  // namespace

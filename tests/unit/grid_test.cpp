@@ -28,12 +28,16 @@ TEST(Tiling, PredictsItsCostWithoutLookingAtEdges) {
   for (int seed = 0; seed < 40; ++seed) {
     Random random(seed);
     Stencil stencil(4);
-    for (Offset& offset : stencil) offset = {{random.below(9) - 4, random.below(9) - 4, random.below(5) - 2}, 1 + random.below(9)};
-    const Grid grid({6, 4, 2}, {random.below(2) == 0, random.below(2) == 0, random.below(2) == 0}, stencil);
+    for (Offset& offset : stencil)
+      offset = {{random.below(9) - 4, random.below(9) - 4, random.below(5) - 2},
+                1 + random.below(9)};
+    const Grid grid({6, 4, 2}, {random.below(2) == 0, random.below(2) == 0, random.below(2) == 0},
+                    stencil);
     const Machine machine = Machine::parse("4x2x6");
     const auto levels = tile_levels(machine, {});
     const Tiling tiling = best_tilings(grid, levels, 1).front();
-    EXPECT_EQ(tiling_cost(grid, levels, tiling, 100), score(grid.graph(), machine, {}, Placement(tile_order(grid, tiling))).cost);
+    EXPECT_EQ(tiling_cost(grid, levels, tiling, 100),
+              score(grid.graph(), machine, {}, Placement(tile_order(grid, tiling))).cost);
   }
 }
 
@@ -82,22 +86,30 @@ TEST(GridMapper, TilesLevelByLevelDeclaredOrShuffled) {
 
 TEST(GridMapper, FollowsTheWeights) {
   const std::vector<Weight> weights{100, 1};
-  const Plan result = plan_for(Traffic(Grid({8, 8}, {false, false}, star_stencil(2, 1, weights))), Machine::parse("8x1x8"));
+  const Plan result = plan_for(Traffic(Grid({8, 8}, {false, false}, star_stencil(2, 1, weights))),
+                               Machine::parse("8x1x8"));
   EXPECT_EQ(result.after.off_node, 2 * 7 * 8);
 }
 
 TEST(GridMapper, CopesWithPrimeSidesAndUnevenNodes) {
-  const Plan result = plan_for(Traffic(star_grid({23, 29})), Machine::parse("17x1x36+1x1x55"), options_with({{"mapper", "grid"}}));
+  const Plan result = plan_for(Traffic(star_grid({23, 29})), Machine::parse("17x1x36+1x1x55"),
+                               options_with({{"mapper", "grid"}}));
   // Square tiles would cut half of their perimeters, less the grid's own: 17 x 12 + 15 - 52 edges.
   EXPECT_LT(result.after.off_node, 2 * 167 * 1.2);
 }
 
 TEST(Dims, FollowTheMeshAndKeepFixedSides) {
   const Machine machine = Machine::parse("4x1x4");
-  EXPECT_THAT(choose_process_grid({400, 400}, {false, false}, {0, 0}, machine, {}), ElementsAre(4, 4));
-  EXPECT_THAT(choose_process_grid({100, 1600}, {false, false}, {0, 0}, machine, {}), ElementsAre(1, 16));
-  EXPECT_THAT(choose_process_grid({100, 1600}, {false, false}, {2, 0}, machine, {}), ElementsAre(2, 8));
-  EXPECT_THAT(error_of([&] { choose_process_grid({9, 9}, {false, false}, {3, 0}, machine, {}); }), HasSubstr("no grid"));
+  EXPECT_THAT(choose_process_grid({400, 400}, {false, false}, {0, 0}, machine, {}),
+              ElementsAre(4, 4));
+  EXPECT_THAT(choose_process_grid({100, 1600}, {false, false}, {0, 0}, machine, {}),
+              ElementsAre(1, 16));
+  EXPECT_THAT(choose_process_grid({100, 1600}, {false, false}, {2, 0}, machine, {}),
+              ElementsAre(2, 8));
+  EXPECT_THAT(error_of([&] {
+                choose_process_grid({9, 9}, {false, false}, {3, 0}, machine, {});
+              }),
+              HasSubstr("no grid"));
 }
 
 TEST(Dims, FollowTheMachine) {

@@ -20,12 +20,14 @@ int tiers_between(const std::vector<int>& a, const std::vector<int>& b) {
 }
 
 int tiers_between(const SwitchTable& table, const char* a, const char* b) {
-  return tiers_between(table.paths[table.path_of_host.at(a)], table.paths[table.path_of_host.at(b)]);
+  return tiers_between(table.paths[table.path_of_host.at(a)],
+                       table.paths[table.path_of_host.at(b)]);
 }
 
 TEST(HostList, ExpandsAsSlurmDoes) {
-  EXPECT_THAT(expand_host_list("n[008-010,12] r[1-2]n[1-2]-ib,x"),
-              ElementsAre("n008", "n009", "n010", "n12", "r1n1-ib", "r1n2-ib", "r2n1-ib", "r2n2-ib", "x"));
+  EXPECT_THAT(
+      expand_host_list("n[008-010,12] r[1-2]n[1-2]-ib,x"),
+      ElementsAre("n008", "n009", "n010", "n12", "r1n1-ib", "r1n2-ib", "r2n1-ib", "r2n2-ib", "x"));
   EXPECT_THAT(expand_counts("2(x3),1"), ElementsAre(2, 2, 2, 1));
   EXPECT_THAT(error_of([] { expand_host_list("n[3-1]"); }), HasSubstr("ascending"));
   EXPECT_THAT(error_of([] { expand_host_list("n[1-3"); }), HasSubstr("brackets"));
@@ -50,7 +52,8 @@ TEST(HostsOfJob, ComeFromTheSchedulersVariables) {
   const auto read = [](std::map<std::string, const char*> variables) {
     return listed(hosts_of_job([&](const char* name) { return variables[name]; }));
   };
-  EXPECT_EQ(read({{"SLURM_JOB_NODELIST", "n[1-3]"}, {"SLURM_TASKS_PER_NODE", "4(x2),1"}}), "n1:4 n2:4 n3:1 ");
+  EXPECT_EQ(read({{"SLURM_JOB_NODELIST", "n[1-3]"}, {"SLURM_TASKS_PER_NODE", "4(x2),1"}}),
+            "n1:4 n2:4 n3:1 ");
   EXPECT_EQ(read({{"LSB_MCPU_HOSTS", "batch3 1 a 42 b 42"}}), "a:42 b:42 ");
   EXPECT_EQ(read({}), "");
 }
@@ -75,16 +78,22 @@ TEST(NodeTopology, SpreadsRanksAndKeepsOsAndLogicalIdsApart) {
 }
 
 TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
-  const auto xml = [](const char* text) { return error_of([&] { NodeTopology::from_xml({"f", text}); }); };
-  EXPECT_THAT(xml("<?xml version=\"1.0\"?>\n<topology version=\"3.0\">\n</topology>"), HasSubstr("f:2: this hwloc XML version is too new"));
+  const auto xml = [](const char* text) {
+    return error_of([&] { NodeTopology::from_xml({"f", text}); });
+  };
+  EXPECT_THAT(xml("<?xml version=\"1.0\"?>\n<topology version=\"3.0\">\n</topology>"),
+              HasSubstr("f:2: this hwloc XML version is too new"));
   EXPECT_THAT(xml("<topology version=\"2.0\">\n<object"), HasSubstr("f:2: the file is cut short"));
-  EXPECT_THAT(error_of([] { NodeTopology::from_synthetic("pack:100000 core:100000 pu:2"); }), HasSubstr("limit"));
+  EXPECT_THAT(error_of([] { NodeTopology::from_synthetic("pack:100000 core:100000 pu:2"); }),
+              HasSubstr("limit"));
 }
 
 TEST(Switches, ComeFromTopologyConf) {
-  const SwitchTable table = read_topology_conf(
-      {"f", "switchname=top Switches=mid,c # c\nSwitchName=mid\tSwitches=a,\\\n b\n"
-            "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=c Nodes=n4\nSwitchName=far Nodes=n5\n"});
+  const SwitchTable table =
+      read_topology_conf({"f",
+                          "switchname=top Switches=mid,c # c\nSwitchName=mid\tSwitches=a,\\\n b\n"
+                          "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=c "
+                          "Nodes=n4\nSwitchName=far Nodes=n5\n"});
   EXPECT_EQ(tiers_between(table, "n1", "n2"), 0);
   EXPECT_EQ(tiers_between(table, "n1", "n3"), 1);
   EXPECT_EQ(tiers_between(table, "n1", "n4"), 2);
@@ -93,30 +102,38 @@ TEST(Switches, ComeFromTopologyConf) {
 
 TEST(Switches, ComeFromScontrolWithSeveralSpines) {
   const SwitchTable table = read_topology_conf(
-      {"f", "$ scontrol show topology\nSwitchName=a Level=0 Nodes=n1\nSwitchName=b Level=0 Nodes=n2\n"
-            "SwitchName=s Level=1 Nodes=n[1-2] Switches=a,b\nSwitchName=t Level=1 Nodes=n[1-2] Switches=a,b\n"});
+      {"f",
+       "$ scontrol show topology\nSwitchName=a Level=0 Nodes=n1\nSwitchName=b Level=0 Nodes=n2\n"
+       "SwitchName=s Level=1 Nodes=n[1-2] Switches=a,b\nSwitchName=t Level=1 Nodes=n[1-2] "
+       "Switches=a,b\n"});
   EXPECT_EQ(tiers_between(table, "n1", "n2"), 1);
 }
 
 TEST(Switches, JoinConsecutiveBlocks) {
-  const SwitchTable table = read_topology_conf(
-      {"f", "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\nBlockName=c Nodes=n[5-6]\nBlockSizes=2,4\n"});
+  const SwitchTable table =
+      read_topology_conf({"f",
+                          "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\nBlockName=c "
+                          "Nodes=n[5-6]\nBlockSizes=2,4\n"});
   EXPECT_EQ(tiers_between(table, "n1", "n3"), 1);
   EXPECT_EQ(tiers_between(table, "n3", "n5"), 2);
 }
 
 TEST(Switches, RefuseCyclesAndUndefinedChildren) {
-  const auto conf = [](const char* text) { return error_of([&] { read_topology_conf({"f", text}); }); };
-  EXPECT_THAT(conf("SwitchName=top Switches=a\nSwitchName=a Switches=b\nSwitchName=b Switches=a\n"), HasSubstr("f:2: switch 'a' is part of a cycle"));
+  const auto conf = [](const char* text) {
+    return error_of([&] { read_topology_conf({"f", text}); });
+  };
+  EXPECT_THAT(conf("SwitchName=top Switches=a\nSwitchName=a Switches=b\nSwitchName=b Switches=a\n"),
+              HasSubstr("f:2: switch 'a' is part of a cycle"));
   EXPECT_THAT(conf("\nSwitchName=a Switches=b\n"), HasSubstr("f:2: switch 'b' is not defined"));
   EXPECT_THAT(conf("SwitchName=a Nodes=n[1-9999999999]\n"), HasSubstr("f:1: "));
 }
 
 TEST(Switches, ComeFromTheDefaultOrNamedYamlTopology) {
-  const TextFile file("f",
-                      "- topology: one\n  block:\n    blocks:\n      - {block: a, nodes: 'n[1-2]'}\n"
-                      "- topology: two\n  cluster_default: true\n  tree:\n    switches:\n"
-                      "      - {switch: a, nodes: n1}\n      - {switch: b, nodes: n2}\n");
+  const TextFile file(
+      "f",
+      "- topology: one\n  block:\n    blocks:\n      - {block: a, nodes: 'n[1-2]'}\n"
+      "- topology: two\n  cluster_default: true\n  tree:\n    switches:\n"
+      "      - {switch: a, nodes: n1}\n      - {switch: b, nodes: n2}\n");
   EXPECT_EQ(tiers_between(read_topology_yaml(file, ""), "n1", "n2"), 1);
   EXPECT_EQ(tiers_between(read_topology_yaml(file, "one"), "n1", "n2"), 0);
   EXPECT_THAT(error_of([&] { read_topology_yaml(file, "three"); }), HasSubstr("one, two"));
@@ -124,14 +141,19 @@ TEST(Switches, ComeFromTheDefaultOrNamedYamlTopology) {
 }
 
 TEST(Switches, ComeFromXnames) {
-  const SwitchPaths paths = switches_above({{"x1c0s0b0n0", "", ""}, {"x01c1s0b0n0.hsn", "", ""}, {"x2c0s0b0n0", "", ""}}, "xname");
+  const SwitchPaths paths = switches_above(
+      {{"x1c0s0b0n0", "", ""}, {"x01c1s0b0n0.hsn", "", ""}, {"x2c0s0b0n0", "", ""}}, "xname");
   EXPECT_EQ(tiers_between(paths[0], paths[1]), 1);
   EXPECT_EQ(tiers_between(paths[0], paths[2]), 2);
-  EXPECT_THAT(error_of([] { switches_above({{"nid001", "", ""}}, "xname"); }), HasSubstr("not a Cray xname"));
+  EXPECT_THAT(error_of([] {
+                switches_above({{"nid001", "", ""}}, "xname");
+              }),
+              HasSubstr("not a Cray xname"));
 }
 
 TEST(Switches, ComeFromSlurmAddressesOnlyIfEachNodeHasItsOwn) {
-  const SwitchPaths paths = switches_above({{"a", "", "top.m.l1.a"}, {"b", "", "top.m.l2.b"}, {"c", "", "top..l3.c"}}, "");
+  const SwitchPaths paths = switches_above(
+      {{"a", "", "top.m.l1.a"}, {"b", "", "top.m.l2.b"}, {"c", "", "top..l3.c"}}, "");
   EXPECT_EQ(tiers_between(paths[0], paths[1]), 1);
   EXPECT_EQ(tiers_between(paths[0], paths[2]), 2);
   EXPECT_TRUE(switches_above({{"a", "", "top.l1.a"}, {"b", "", "top.l1.a"}}, "").empty());

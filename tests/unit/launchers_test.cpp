@@ -10,7 +10,8 @@ namespace {
 /// Two hosts of two slots, with two threads a core.
 RankLayout layout_of(const std::vector<int>& slots) {
   RankLayout layout{{{"a", "", ""}, {"b", "", ""}}, {}};
-  for (const int slot : slots) layout.seats.push_back({{slot / 2, slot % 2}, {slot % 2, slot % 2 + 2}, {slot % 2}});
+  for (const int slot : slots)
+    layout.seats.push_back({{slot / 2, slot % 2}, {slot % 2, slot % 2 + 2}, {slot % 2}});
   return layout;
 }
 
@@ -23,11 +24,12 @@ TEST(Launchers, HydraListsEachHostOnce) {
   const LaunchFiles wrapped = written("hydra", {1, 2, 0, 3});
   EXPECT_EQ(wrapped.files[0].text, "a:1 binding=user:1+3,0+2\nb:1 binding=user:0+2,1+3\n");
   EXPECT_EQ(wrapped.command, "mpiexec -f ./f -n 4");
-    const std::vector slots{2, 0, 3, 1, 4};
+  const std::vector slots{2, 0, 3, 1, 4};
   RankLayout layout = layout_of(slots);
   layout.nodes.push_back({"c", "", ""});
   const LaunchFiles mapped = write_hydra({layout, slots, "f"});
-  EXPECT_EQ(mapped.files[0].text, "b:2 binding=user:0+2,1+3\na:2 binding=user:0+2,1+3\nc:1 binding=user:0+2\n");
+  EXPECT_EQ(mapped.files[0].text,
+            "b:2 binding=user:0+2,1+3\na:2 binding=user:0+2,1+3\nc:1 binding=user:0+2\n");
   EXPECT_EQ(mapped.command, "mpiexec -f ./f -n 5 -rankmap 0,1,0,1,2");
 }
 
@@ -41,14 +43,18 @@ TEST(Launchers, KnowWhichRankmapsMpichMishandles) {
 }
 
 TEST(Launchers, OpenMpiGetsLogicalCoresInRankOrder) {
-  EXPECT_EQ(written("openmpi").files[0].text, "rank 0=a slot=1\nrank 1=b slot=0\nrank 2=b slot=1\nrank 3=a slot=0\n");
+  EXPECT_EQ(written("openmpi").files[0].text,
+            "rank 0=a slot=1\nrank 1=b slot=0\nrank 2=b slot=1\nrank 3=a slot=0\n");
 }
 
-TEST(Launchers, CrayGetsTheRankInEachSlot) { EXPECT_EQ(written("cray").files[0].text, "3,0\n1,2\n"); }
+TEST(Launchers, CrayGetsTheRankInEachSlot) {
+  EXPECT_EQ(written("cray").files[0].text, "3,0\n1,2\n");
+}
 
 TEST(Launchers, SlurmFluxAndIntelGetHostsAndAWrapper) {
   EXPECT_EQ(written("slurm").files[0].text, "a\nb\nb\na\n");
-  EXPECT_EQ(written("slurm").command, "SLURM_HOSTFILE=./f srun -n 4 --distribution=arbitrary --cpu-bind=none ./f.bind.sh");
+  EXPECT_EQ(written("slurm").command,
+            "SLURM_HOSTFILE=./f srun -n 4 --distribution=arbitrary --cpu-bind=none ./f.bind.sh");
   EXPECT_THAT(written("slurm").files[1].text, HasSubstr("0|2) exec taskset -c 1,3 \"$@\""));
   EXPECT_EQ(written("flux").files[0].text, "a\nb\nb\na\n");
   EXPECT_THAT(written("flux").files[1].text, HasSubstr("FLUX_TASK_RANK"));
@@ -71,8 +77,14 @@ TEST(LayoutFile, ReadsVersionOne) {
   EXPECT_THAT(layout.seats[0].cpus, ElementsAre(4, 5, 9));
   EXPECT_EQ(layout.seats[1].site.socket, Site::unknown);
   EXPECT_EQ(ranks_file_text(layout), stored);
-  EXPECT_THAT(error_of([&] { read_ranks_file({"f", stored.substr(0, 90)}); }), HasSubstr("f:1: the JSON is malformed"));
-  EXPECT_THAT(error_of([] { read_ranks_file({"f", R"({"format":"toporank-ranks","version":2})"}); }), HasSubstr("newer"));
+  EXPECT_THAT(error_of([&] {
+                read_ranks_file({"f", stored.substr(0, 90)});
+              }),
+              HasSubstr("f:1: the JSON is malformed"));
+  EXPECT_THAT(error_of([] {
+                read_ranks_file({"f", R"({"format":"toporank-ranks","version":2})"});
+              }),
+              HasSubstr("newer"));
 }
 
 }  // namespace

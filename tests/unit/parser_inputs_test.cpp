@@ -16,7 +16,8 @@ TEST(ParserInputs, AreReadOrRefusedCleanly) {
       std::ostringstream text;
       text << std::ifstream(file.path(), std::ios::binary).rdbuf();
       const std::string error = error_of([&] { parser.second(text.str()); });
-      EXPECT_EQ(error == "no error", file.path().filename().string().starts_with("valid")) << file << error;
+      EXPECT_EQ(error == "no error", file.path().filename().string().starts_with("valid"))
+          << file << error;
       EXPECT_EQ(error.find('\n'), std::string::npos) << file;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/uplinks.hpp"
 #include "support.hpp"
 
 namespace toporank {
@@ -14,13 +15,17 @@ struct Case {
   Machine machine;
   Placement launch;
 
-  Case(int ranks, std::uint64_t seed) : traffic(random_graph(ranks, seed)), machine(random_machine(ranks, seed, slots)), launch(slots) {}
+  Case(int ranks, std::uint64_t seed)
+      : traffic(random_graph(ranks, seed)),
+        machine(random_machine(ranks, seed, slots)),
+        launch(slots) {}
 
   static Graph random_graph(int ranks, std::uint64_t seed) {
     Random random(seed);
     const int heaviest = std::vector{1, 10, 2147483647}[random.below(3)];
     std::vector<Edge> edges(random.below(4 * ranks));
-    for (Edge& edge : edges) edge = {random.below(ranks), random.below(ranks), 1 + Weight{random.below(heaviest)}};
+    for (Edge& edge : edges)
+      edge = {random.below(ranks), random.below(ranks), 1 + Weight{random.below(heaviest)}};
     return {ranks, edges};
   }
 
@@ -30,8 +35,9 @@ struct Case {
     const bool even = random.below(2) == 0;
     std::vector<Site> sites;
     for (int rank = 0; rank < ranks; ++rank) {
-      sites.push_back(even ? Site{rank % nodes, rank / nodes % 2, 0, 0}
-                           : Site{random.below(nodes), random.below(3) - 1, random.below(2), random.below(2)});
+      sites.push_back(
+          even ? Site{rank % nodes, rank / nodes % 2, 0, 0}
+               : Site{random.below(nodes), random.below(3) - 1, random.below(2), random.below(2)});
     }
     SwitchPaths switches(random.below(2) == 0 ? nodes : 0);
     for (auto& path : switches) path = {random.below(2), random.below(2)};
@@ -42,7 +48,9 @@ struct Case {
     ThreadWorkers workers(threads);
     return plan({traffic, machine, launch, pin, keep_nodes}, options, workers);
   }
-  Score score_of(const Placement& placement) const { return score(traffic, machine, {}, placement); }
+  Score score_of(const Placement& placement) const {
+    return score(traffic, machine, {}, placement);
+  }
 };
 
 int draw(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
@@ -50,13 +58,16 @@ int draw(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(le
 TEST(Plan, IsNeverWorseKeepsRankZeroAndDoesNotDependOnTheWorkers) {
   EXPECT_TRUE(rc::check([] {
     const Case problem(draw(1, 90), draw(0, 1 << 30));
-    const Options options = options_with({{"mapper", std::vector{"auto", "scotch", "grid", "anneal"}[draw(0, 3)]}, {"effort", "fast"}});
+    const Options options =
+        options_with({{"mapper", std::vector{"auto", "scotch", "grid", "anneal"}[draw(0, 3)]},
+                      {"effort", "fast"}});
     const Plan result = problem.solve(options, true);
     RC_ASSERT(result.placement.size() == problem.launch.size());
     RC_ASSERT(result.placement.slot_of(0) == problem.launch.slot_of(0));
     const bool scored_truly = problem.score_of(result.placement).cost == result.after.cost;
     RC_ASSERT(scored_truly);
-    const bool justified = result.moved > 0 ? result.after.cost < result.before.cost : result.placement == problem.launch;
+    const bool justified = result.moved > 0 ? result.after.cost < result.before.cost
+                                            : result.placement == problem.launch;
     RC_ASSERT(justified);
     RC_ASSERT(problem.solve(options, true, 3).placement.moved_from(result.placement) == 0);
   }));
@@ -67,7 +78,8 @@ TEST(Plan, CanKeepEveryRankOnItsNode) {
     const Case problem(draw(1, 60), draw(0, 1 << 30));
     const Plan result = problem.solve(options_with({{"effort", "fast"}}), false, 1, true);
     for (Vertex v = 0; v < problem.launch.size(); ++v) {
-      RC_ASSERT(problem.machine.nodes().group(result.placement.slot_of(v)) == problem.machine.nodes().group(problem.launch.slot_of(v)));
+      RC_ASSERT(problem.machine.nodes().group(result.placement.slot_of(v)) ==
+                problem.machine.nodes().group(problem.launch.slot_of(v)));
     }
   }));
 }
@@ -109,14 +121,18 @@ Graph hidden_cliques(const std::vector<int>& sizes, Weight heavy) {
 }
 
 TEST(Plan, FindsPlantedGroupsOnUnevenNodes) {
-  const Plan result = plan_for(Traffic(hidden_cliques({12, 12, 7, 20, 5}, 9)), Machine::parse("1x1x5+2x1x12+1x1x20+1x1x7"));
+  const Plan result = plan_for(Traffic(hidden_cliques({12, 12, 7, 20, 5}, 9)),
+                               Machine::parse("1x1x5+2x1x12+1x1x20+1x1x7"));
   EXPECT_EQ(result.after.off_node, 5);
 }
 
 TEST(Plan, MapsWeightsThatOverflowScotchAsWellAsSmallOnes) {
   for (const char* mapper : {"scotch", "anneal"}) {
     const Traffic traffic(hidden_cliques(std::vector(8, 16), Weight{1} << 45));
-    EXPECT_EQ(plan_for(traffic, Machine::parse("8x1x16"), options_with({{"mapper", mapper}})).after.off_node, 8) << mapper;
+    EXPECT_EQ(plan_for(traffic, Machine::parse("8x1x16"), options_with({{"mapper", mapper}}))
+                  .after.off_node,
+              8)
+        << mapper;
   }
 }
 
@@ -126,7 +142,8 @@ TEST(Plan, UsesEveryLevelOfADeepTree) {
   std::vector<Site> sites;
   SwitchPaths switches;
   for (int v = 0; v < 128; ++v) {
-    for (int bit = 0; bit < 7; ++bit) edges.push_back({v, v ^ (1 << bit), Weight{1} << (12 - 2 * bit)});
+    for (int bit = 0; bit < 7; ++bit)
+      edges.push_back({v, v ^ (1 << bit), Weight{1} << (12 - 2 * bit)});
     sites.push_back({v >> 4, (v >> 3) & 1, (v >> 2) & 1, (v >> 1) & 1});
     if (v % 16 == 0) switches.push_back({v >> 6, v >> 5});
   }
@@ -135,7 +152,10 @@ TEST(Plan, UsesEveryLevelOfADeepTree) {
   const Graph graph(128, edges);
   const Cost ideal = score(graph, machine, {}, Placement::in_order(128)).cost;
   for (const char* mapper : {"auto", "anneal"}) {
-    EXPECT_EQ(plan_for(Traffic(shuffled(graph, 3)), machine, options_with({{"mapper", mapper}}), true).after.cost, ideal);
+    EXPECT_EQ(
+        plan_for(Traffic(shuffled(graph, 3)), machine, options_with({{"mapper", mapper}}), true)
+            .after.cost,
+        ideal);
   }
 }
 
@@ -153,7 +173,8 @@ TEST(Plan, MovesOnlyTheRanksThatAreOutOfPlace) {
 TEST(Plan, PinningRankZeroCostsNothingOnAnEvenMachine) {
   const Traffic traffic(Case::random_graph(96, 11));
   const Machine machine = Machine::parse("6x2x8");
-  EXPECT_EQ(plan_for(traffic, machine, options_with(), true).after.cost, plan_for(traffic, machine).after.cost);
+  EXPECT_EQ(plan_for(traffic, machine, options_with(), true).after.cost,
+            plan_for(traffic, machine).after.cost);
 }
 
 TEST(Plan, SaysWhyRanksStay) {
@@ -164,18 +185,45 @@ TEST(Plan, SaysWhyRanksStay) {
   EXPECT_EQ(plan_for(slight, machine).verdict, Verdict::moved);
   EXPECT_EQ(plan_for(slight, Machine::parse("1x1x4")).verdict, Verdict::flat_machine);
   EXPECT_EQ(plan_for(Traffic(graph_of(4, {})), machine).verdict, Verdict::no_traffic);
-  EXPECT_EQ(plan_for(Traffic(graph_of(4, {{0, 1, 1}})), machine).reason(), "launch order is already best");
+  EXPECT_EQ(plan_for(Traffic(graph_of(4, {{0, 1, 1}})), machine).reason(),
+            "launch order is already best");
 }
 
 TEST(Plan, ScramblesEveryRankButTheFirstEvenOnOneNode) {
   const Traffic traffic(graph_of(9, {}));
   const auto scrambled = [&](const char* seed) {
-    return plan_for(traffic, Machine::parse("1x1x9"), options_with({{"mode", "scramble"}, {"seed", seed}}), true);
+    return plan_for(traffic, Machine::parse("1x1x9"),
+                    options_with({{"mode", "scramble"}, {"seed", seed}}), true);
   };
   EXPECT_EQ(scrambled("1").moved, 8);
   EXPECT_EQ(scrambled("1").placement.slot_of(0), Slot{0});
   EXPECT_EQ(scrambled("1").placement, scrambled("1").placement);
   EXPECT_NE(scrambled("1").placement, scrambled("2").placement);
+}
+
+TEST(Uplinks, AreRelievedWithinTheAllowance) {
+  // The cheapest grouping has all traffic between switches pass through the first.
+  std::vector<Slot> slots;
+  const std::vector<Site> sites{{0}, {1}, {2}, {3}, {4}, {5}};
+  const Machine machine = Machine::over(sites, {{0}, {0}, {1}, {1}, {2}, {2}}, slots);
+  const Traffic traffic(graph_of(
+      6, {{0, 2, 10}, {0, 4, 10}, {1, 3, 10}, {1, 5, 10}, {0, 1, 11}, {2, 3, 11}, {4, 5, 11}}));
+  const Placement start(slots);
+  const auto busiest_switch = [&](const Placement& placement) {
+    std::vector<Weight> loads(3);
+    traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+      const int a = index_of(placement.slot_of(u)) / 2;
+      const int b = index_of(placement.slot_of(v)) / 2;
+      if (a != b) loads[a] += weight, loads[b] += weight;
+    });
+    return *std::max_element(loads.begin(), loads.end());
+  };
+  const Cost cost = score(traffic, machine, {}, start).cost;
+  EXPECT_FALSE(relieve_uplinks({traffic, machine, start}, options_with(), start, cost, cost));
+  const auto relieved =
+      relieve_uplinks({traffic, machine, start}, options_with(), start, cost, 2 * cost);
+  ASSERT_TRUE(relieved);
+  EXPECT_LT(busiest_switch(*relieved), busiest_switch(start));
 }
 
 TEST(Plan, WorksInWindowsOnManyNodes) {

@@ -39,12 +39,15 @@ inline Graph graph_of(int vertices, const std::vector<Edge>& edges) { return {ve
 inline Graph shuffled(const Graph& graph, std::uint64_t seed) {
   const std::vector<int> label = Random(seed).permutation(graph.vertex_count());
   std::vector<Edge> edges;
-  graph.for_each_edge([&](Vertex u, Vertex v, Weight w) { edges.push_back({label[u], label[v], w}); });
+  graph.for_each_edge([&](Vertex u, Vertex v, Weight w) {
+    edges.push_back({label[u], label[v], w});
+  });
   return {graph.vertex_count(), edges};
 }
 
 inline Grid star_grid(const std::vector<int>& sides, bool periodic = false) {
-  return {sides, std::vector<bool>(sides.size(), periodic), star_stencil(static_cast<int>(sides.size()), 1)};
+  return {sides, std::vector<bool>(sides.size(), periodic),
+          star_stencil(static_cast<int>(sides.size()), 1)};
 }
 
 inline Options options_with(const std::map<std::string, std::string>& values = {}) {
@@ -54,7 +57,8 @@ inline Options options_with(const std::map<std::string, std::string>& values = {
   return options;
 }
 
-inline Plan plan_for(const Traffic& traffic, const Machine& machine, const Options& options = options_with(), bool pin = false) {
+inline Plan plan_for(const Traffic& traffic, const Machine& machine,
+                     const Options& options = options_with(), bool pin = false) {
   ThreadWorkers workers;
   return plan({traffic, machine, Placement::in_order(machine.slot_count()), pin}, options, workers);
 }
