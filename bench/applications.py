@@ -19,7 +19,7 @@ mass 1 1.0
 velocity all create 1.44 1 loop geom
 pair_style lj/cut 2.5
 pair_coeff 1 1 1.0 1.0 2.5
-neigh_modify every 20 check no
+neigh_modify delay 0 every 20 check no
 fix 1 all nve
 run 60
 print "result $(pe:%.17g) $(ke:%.17g)"

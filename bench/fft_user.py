@@ -4,7 +4,7 @@ import numpy as np
 from mpi4py import MPI
 from mpi4py_fft import PFFT, newDistArray
 
-transform = PFFT(MPI.COMM_WORLD, (64, 64, 64), dtype=float)
+transform = PFFT(MPI.COMM_WORLD, (64, 64, 64), dtype=float, backend="numpy")
 field = newDistArray(transform, False)
 x, y, z = np.ogrid[transform.local_slice(False)]
 field[:] = np.sin(0.1 * x) * np.cos(0.2 * y) + 0.01 * z * x

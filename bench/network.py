@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from common import BUILD, CLUSTER, bar_chart, figures, header, main, row, run, wire_bytes
 
-PROGRAMS = {"heat, 4 x 4": "heat3d 64 64 512 {} 4 4 1", "mesh": "mesh_halo 96 {} 256"}
+PROGRAMS = {"heat, 4 x 4": "heat3d 16 16 2048 {} 4 4 1", "mesh": "mesh_halo 96 {} 256"}
 LAUNCHES = {"block": "node1:4,node2:4,node3:4,node4:4", "round-robin": "node1,node2,node3,node4"}
 FEW_STEPS, MANY_STEPS = 2, 32
 

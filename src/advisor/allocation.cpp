@@ -25,6 +25,13 @@ bool includes_this_host(const std::vector<Host>& hosts) {
   });
 }
 
+/// The current job's hosts, without their slots, if it has this many.
+std::vector<Host> names_from_job(size_t count) {
+  std::vector<Host> hosts = hosts_of_job();
+  for (Host& host : hosts) host.slots = 0;
+  return hosts.size() == count ? hosts : std::vector<Host>{};
+}
+
 void check_slot_count(std::int64_t slots) {
   if (slots > limits::ranks) {
     fail(Fault::limit, "the machine has more slots than the limit of {}", limits::ranks);
@@ -57,13 +64,14 @@ Allocation Allocation::resolve(const MachineFlags& flags, const std::optional<Ra
       std::any_of(hosts.begin(), hosts.end(), [](auto& host) { return host.slots > 0; });
   if (!flags.machine.empty()) {
     allocation.from_shape(flags.machine);
+    if (hosts.empty()) hosts = names_from_job(allocation.node_count());
     allocation.rename(hosts);
   } else if (recorded && !describes_nodes && !gives_slots) {
     allocation.from_recording(*recorded);
     allocation.rename(hosts);
   } else {
     const bool from_job = hosts.empty() && flags.nodes == 0;
-    if (from_job) hosts = hosts_of_job([](const char* name) { return std::getenv(name); });
+    if (from_job) hosts = hosts_of_job();
     if (hosts.empty() && !describes_nodes) {
       fail(Fault::usage, "give the machine with --machine NxSxR, or with --hosts and --node");
     }

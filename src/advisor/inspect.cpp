@@ -93,8 +93,7 @@ int inspect_command(const AdviceFlags& flags, const Options& options) {
                          (workload && workload->recorded);
   const bool given_nothing =
       !workload && !has_hosts && machine.node.empty() && options.switches.empty();
-  const bool in_job =
-      given_nothing && !hosts_of_job([](const char* name) { return std::getenv(name); }).empty();
+  const bool in_job = given_nothing && !hosts_of_job().empty();
   if (given_nothing && !in_job) machine.node = "this";
   if (!machine.node.empty()) describe_node(load_node(machine.node), json);
   if (!options.switches.empty() && (options.switches != "xname" || !has_hosts)) {

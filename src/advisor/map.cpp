@@ -97,6 +97,7 @@ int map_command(const AdviceFlags& flags, const Options& options) {
     const std::string path = flags.output.empty() ? launcher->default_path : flags.output;
     const AdviceFile stored{allocation.layout(allocation.baseline()), allocation.layout(seats)};
     LaunchFiles launch = launcher->write({stored.advised, seats, path});
+    if (!launch.caveat.empty()) outcome.notes.push_back(launch.caveat);
     files = std::move(launch.files);
     files.push_back({path + ".advice.json", advice_file_text(stored)});
     outcome.launch =

@@ -60,7 +60,7 @@ Bins bin_traffic(const Traffic& traffic, const Machine& machine, const Placement
 std::string node_outlines(const Machine& machine, int side) {
   const Level& nodes = machine.nodes();
   std::string path = fmt::format("M0 0h{0}v{0}h-{0}z", side);
-  if (nodes.group_count() > side / 2) return path;  // They would hide the diagonal.
+  if (nodes.group_count() > matrix_bins / 2) return path;  // They would hide the diagonal.
   const double scale = 1.0 * side / machine.slot_count();
   for (int node = 0; node < nodes.group_count(); ++node) {
     path += fmt::format("M{0:.2f} {0:.2f}h{1:.2f}v{1:.2f}h-{1:.2f}z",

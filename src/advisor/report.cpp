@@ -41,9 +41,8 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
   list sections;
   sections.push_back(
       section("Traffic between slots",
-              "Slots are in machine order, and the outlined squares are nodes. Blue traffic stays "
-              "on its node "
-              "and orange crosses the network; darker is heavier, on one logarithmic scale.",
+              "Slots are in machine order; up to 64 nodes are outlined. Blue traffic stays on its "
+              "node and orange crosses the network; darker is heavier, on one logarithmic scale.",
               matrix_pictures(traffic, machine, before, after), baseline));
   if (const auto grid = grid_of(traffic)) {
     sections.push_back(section("The grid, coloured by node", grid_caption(grid->grid),

@@ -148,7 +148,8 @@ class Verifier {
           "result "
           "to compare. Name its output with --file.\n");
     } else {
-      fmt::print("SAME: {} lines agree when ranks are scrambled.\n", verdict.lines_compared);
+      fmt::print("SAME: the results agree when ranks are scrambled. Lines compared: {}.\n",
+                 verdict.lines_compared);
     }
     if (verdict.unsteady_numbers > 0) {
       fmt::print("Left out: {} numbers that also differ between plain runs.\n",

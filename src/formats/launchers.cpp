@@ -89,6 +89,9 @@ LaunchFiles write_slurm(const LaunchRequest& request) {
   LaunchFiles launch{{{request.path, host_on_each_line(request.layout)}},
                      fmt::format("SLURM_HOSTFILE={} srun -n {} --distribution=arbitrary",
                                  path_word(request.path), request.layout.seats.size())};
+  launch.caveat =
+      "Under --mpi=pmi2, this distribution costs MPICH and Intel MPI their shared memory. Use "
+      "--mpi=pmix, or launch inside the job with --format hydra-rankmap or intel.";
   add_binding_wrapper(launch, request, "SLURM_PROCID", "--cpu-bind=none");
   return launch;
 }
@@ -118,9 +121,12 @@ LaunchFiles write_cray(const LaunchRequest& request) {
       : on_node.back() == on_node.front()
           ? fmt::format("--ntasks-per-node={} --distribution=block:block", on_node.front())
           : fmt::format("--ntasks-per-node={} --distribution=block:block,Pack", on_node.front());
-  return {{{request.path, text}},
-          fmt::format("MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE={} srun -N {} -n {} {}",
-                      path_word(request.path), on_node.size(), seats.size(), layout)};
+  return {
+      {{request.path, text}},
+      fmt::format("MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE={} srun -N {} -n {} {}",
+                  path_word(request.path), on_node.size(), seats.size(), layout),
+      "This file only moves ranks between the slots that srun fills. Keep your binding flags: the "
+      "score assumes that slots follow each other socket by socket."};
 }
 
 LaunchFiles write_intel(const LaunchRequest& request) {

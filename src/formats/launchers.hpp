@@ -25,6 +25,7 @@ struct LaunchRequest {
 struct LaunchFiles {
   std::vector<OutputFile> files;
   std::string command;  ///< For a POSIX shell; the program and its arguments follow.
+  std::string caveat{};
 };
 
 struct Launcher {

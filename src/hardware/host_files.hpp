@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 #include <string>
 #include <vector>
@@ -21,6 +22,7 @@ std::vector<Host> read_host_file(const TextFile& file);
 std::vector<Host> parse_hosts(std::string_view list);
 
 /// The hosts of the Slurm, PBS or LSF job that the variables describe; none outside a job.
-std::vector<Host> hosts_of_job(const std::function<const char*(const char*)>& variable);
+std::vector<Host> hosts_of_job(
+    const std::function<const char*(const char*)>& variable = std::getenv);
 
 }  // namespace toporank

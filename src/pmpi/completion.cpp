@@ -124,20 +124,20 @@ int wait_some(Call<decltype(PMPI_Waitsome)>& call) {
 }
 
 template <class AnyCall>
-int test_whole(AnyCall& call, int count, MPI_Request* requests, int* flag) {
+int test_whole(AnyCall& call, int count, MPI_Request* requests, int& flag) {
   return test_once(count, requests, [&](const Screen& screen) {
-    return test_all(screen, *flag, [&] { return call.forward(); });
+    return test_all(screen, flag, [&] { return call.forward(); });
   });
 }
 
 int test_one(Call<decltype(PMPI_Test)>& call) {
-  return test_whole(call, 1, call.at<0>(), call.at<1>());
+  return test_whole(call, 1, call.at<0>(), *call.at<1>());
 }
 int test_each(Call<decltype(PMPI_Testall)>& call) {
-  return test_whole(call, call.at<0>(), call.at<1>(), call.at<2>());
+  return test_whole(call, call.at<0>(), call.at<1>(), *call.at<2>());
 }
 int peek(Call<decltype(PMPI_Request_get_status)>& call) {
-  return test_whole(call, 1, &call.at<0>(), call.at<1>());
+  return test_whole(call, 1, &call.at<0>(), *call.at<1>());
 }
 
 int test_for_any(Call<decltype(PMPI_Testany)>& call) {

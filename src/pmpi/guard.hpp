@@ -22,7 +22,10 @@ struct Handle {
   MPI_Win window = MPI_WIN_NULL;
 
   static Handle of_window(MPI_Win window) { return {MPI_COMM_NULL, window}; }
-  auto operator<=>(const Handle&) const = default;
+  bool operator==(const Handle&) const = default;
+  bool operator<(const Handle& other) const {
+    return std::pair(comm, window) < std::pair(other.comm, other.window);
+  }
 };
 
 /// What a call does with the ranks of its communicator.

@@ -11,6 +11,7 @@ namespace {
 struct State {
   std::mutex mutex;
   int rank = 0;
+  bool threaded = true;
   bool paused = false;
   std::atomic<bool> spoilt{false};
   std::unordered_map<int, Weight> sent;
@@ -33,6 +34,9 @@ void count(State& counts, const Edge& flow) {
 
 void start() {
   PMPI_Comm_rank(MPI_COMM_WORLD, &state().rank);
+  int level = MPI_THREAD_MULTIPLE;
+  PMPI_Query_thread(&level);
+  state().threaded = level == MPI_THREAD_MULTIPLE;
   running = true;
   ++watchers;
 }
@@ -56,7 +60,9 @@ std::vector<Edge> stop() {
 }
 
 Tally::Tally(guard::Handle handle, const MPI_Request* request)
-    : lock_(state().mutex), handle_(handle) {
+    : lock_(state().mutex, std::defer_lock), handle_(handle) {
+  // Below MPI_THREAD_MULTIPLE the program keeps its calls apart already.
+  if (state().threaded) lock_.lock();
   if (!request) return;
   for_each_start_ = &state().persistent[*request];
   for_each_start_->clear();

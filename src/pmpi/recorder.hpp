@@ -36,7 +36,7 @@ class Tally {
  private:
   void add(int rank, MPI_Count items, MPI_Datatype type, bool inwards);
 
-  std::lock_guard<std::mutex> lock_;
+  std::unique_lock<std::mutex> lock_;
   guard::Handle handle_;
   std::vector<Edge>* for_each_start_ = nullptr;
 };

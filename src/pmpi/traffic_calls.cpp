@@ -5,7 +5,8 @@ using namespace toporank::rules;
 using toporank::guard::SendMode;
 
 // ROW(name, parameters, form, place, meaning, volume); COUNTED adds the large-count form.
-#define ROW(NAME, n, ...) TOPORANK_WATCH(NAME, n, communicate<__VA_ARGS__>)
+#define ROW(NAME, n, ...) \
+  TOPORANK_INTERPOSE(NAME, n, (is_wanted<__VA_ARGS__>()), communicate<__VA_ARGS__>)
 #if HAVE_LARGE_COUNT
 #define COUNTED(NAME, n, ...) ROW(NAME, n, __VA_ARGS__) ROW(NAME##_c, n, __VA_ARGS__)
 #else

@@ -192,6 +192,12 @@ struct OnWindow {
   static void redirect(auto& /*call*/, MPI_Comm /*twin*/) {}
 };
 
+template <class Form, class Place, class Meaning, class Volume>
+bool is_wanted() {
+  return is_watched() && (!std::is_same_v<Volume, Uncounted> ||
+                          guard::watched_families.load(std::memory_order_relaxed) != 0);
+}
+
 /// The one body of every call in the table.
 template <class Form, class Place, class Meaning, class Volume>
 int communicate(auto& call) {

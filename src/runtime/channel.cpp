@@ -64,14 +64,17 @@ MpiFailure current_failure() {
 }
 
 void wait_politely(MPI_Request& request) {
-  constexpr int polls_before_sleeping = 2000;
-  for (int polls = 0, done = 0;; polls = std::min(polls + 1, polls_before_sleeping)) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  for (int done = 0;;) {
     check(PMPI_Test(&request, &done, MPI_STATUS_IGNORE));
     if (done) return;
-    if (polls < polls_before_sleeping) {
+    // A nap is a small share of the time waited so far, and so adds little to it.
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited < 1ms) {
       std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
+      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 1ms));
     }
   }
 }

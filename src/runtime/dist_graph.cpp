@@ -113,6 +113,23 @@ Claim GeneralGraph::examine(int comm_size) {
   return {"MPI_UNWEIGHTED", unweighted_claim(destinations_)};
 }
 
+/// Open MPI's ranks read each other's edges by their own idea of whether there are weights.
+void GeneralGraph::reconcile(const Channel& channel) {
+  const auto unweighted = unweighted_claim(destinations_);
+  const bool any_weights = channel.any(unweighted == 0U);
+  const bool any_unweighted = channel.any(unweighted == 1U);
+  if (!any_unweighted) return;
+  if (!any_weights) {
+    destinations_.weights = MPI_UNWEIGHTED;
+    return;
+  }
+  channel.together(Phase::agree, [&] {
+    if (!is_unweighted(destinations_)) return;
+    ones_.assign(destinations_.count + size_t{1}, 1);
+    destinations_.weights = ones_.data();
+  });
+}
+
 std::optional<Traffic> GeneralGraph::gather(const Channel& channel) const {
   return gather_edges(channel, destinations_, [this, source = -1, end = 0](int edge) mutable {
     while (edge >= end) end += degrees_[++source];

@@ -55,6 +55,7 @@ class GeneralGraph : public Topology {
         info_(info) {}
 
   Claim examine(int comm_size) override;
+  void reconcile(const Channel& channel) override;
   std::int64_t edges_to_gather() const override { return destinations_.count; }
   std::optional<Traffic> gather(const Channel& channel) const override;
   int construct(MPI_Comm comm, bool as_role, MPI_Comm* result) const override;
@@ -64,6 +65,7 @@ class GeneralGraph : public Topology {
   const int* degrees_;
   RankList destinations_;
   MPI_Info info_;
+  std::vector<int> ones_;
 };
 
 }  // namespace toporank

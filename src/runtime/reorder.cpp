@@ -66,6 +66,7 @@ bool Reordering::agree(MPI_Info info, bool reorder) {
         return std::vector<Claim>{{"reorder", reorder}, shape};
       },
       agreement_);
+  topology_.reconcile(channel_);
   end_phase(Phase::agree);
 
   const Mode mode = options().mode;

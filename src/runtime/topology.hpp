@@ -16,6 +16,9 @@ class Topology {
   /// Throws if this rank's arguments are wrong; else returns what must match on all ranks.
   virtual Claim examine(int comm_size) = 0;
 
+  /// Collective. Mends a difference between ranks that would hang MPI's own constructor.
+  virtual void reconcile(const Channel& /*channel*/) {}
+
   /// The first so many ranks are members.
   virtual int member_count(int comm_size) const { return comm_size; }
 

@@ -5,7 +5,7 @@ target_link_libraries(mpi_tests PRIVATE toporank_api toporank_pmpi GTest::gmock)
 
 function(add_mpi_test name)
   add_test(NAME mpi.${name} COMMAND ${PROJECT_BINARY_DIR}/testbed/pretend-mpiexec ${ARGN} $<TARGET_FILE:mpi_tests>)
-  set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 400 ENVIRONMENT PRETEND_TIMEOUT=380 LABELS mpi)
+  set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 260 ENVIRONMENT PRETEND_TIMEOUT=240 LABELS mpi)
 endfunction()
 
 add_mpi_test(one_rank 1)

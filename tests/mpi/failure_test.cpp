@@ -5,7 +5,8 @@
 
 namespace {
 
-TEST_BOTH_DOORS(Failures);
+class Failures : public testing::TestWithParam<Door> {};
+ON_BOTH_DOORS(Failures);
 
 bool is_last() { return world_rank() == world_size() - 1; }
 
@@ -43,6 +44,19 @@ TEST_P(Failures, DisagreementMovesNothingAndIsNamedOnce) {
   expect_named("reorder", lists_of(world_rank(), arcs), "1", !is_last());
   expect_named("the option seed", lists_of(world_rank(), arcs), is_last() ? "2" : "1", 1);
   expect_named("MPI_UNWEIGHTED", lists_of(world_rank(), arcs, !is_last()), "1", 1);
+}
+
+TEST_P(Failures, DisagreementOnWeightsInTheGeneralConstructorMovesNothing) {
+  NEEDS_RANKS(3);
+  const int me = world_rank();
+  const int next = (me + 1) % world_size();
+  const int one = 1;
+  Comm graph;
+  EXPECT_EQ(
+      GetParam().general(MPI_COMM_WORLD, 1, &me, &one, &next, is_last() ? MPI_UNWEIGHTED : &one,
+                         info_with({{"mode", "scramble"}}), 1, &graph.value),
+      MPI_SUCCESS);
+  EXPECT_EQ(rank_in(graph), me);
 }
 
 TEST_P(Failures, ABadOptionOnOneRankMovesNothing) {

@@ -7,7 +7,8 @@
 
 namespace {
 
-TEST_BOTH_DOORS(Graphs);
+class Graphs : public testing::TestWithParam<Door> {};
+ON_BOTH_DOORS(Graphs);
 
 /// Groups of the sizes of the places, each talking within itself and lying across the places.
 std::vector<Arc> crossing_groups(int weight) {
@@ -54,6 +55,7 @@ TEST_P(Graphs, MayBeUnweighted) {
   const Comm graph = GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs, false));
   expect_talkers_together(graph, arcs);
   expect_plays_its_role(graph, arcs, false);
+  expect_plays_its_role(duplicate(graph), arcs, false);
 }
 
 TEST_P(Graphs, MayComeWholeFromOneRank) {

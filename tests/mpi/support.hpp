@@ -174,8 +174,7 @@ inline const Door drop_in{"DropIn", MPI_Dist_graph_create_adjacent, MPI_Dist_gra
 inline const Door library{"Library", toporank_dist_graph_create_adjacent,
                           toporank_dist_graph_create};
 
-#define TEST_BOTH_DOORS(Suite)                                              \
-  class Suite : public testing::TestWithParam<Door> {};                     \
+#define ON_BOTH_DOORS(Suite)                                                \
   INSTANTIATE_TEST_SUITE_P(Doors, Suite, testing::Values(drop_in, library), \
                            [](const auto& door) { return door.param.name; })
 

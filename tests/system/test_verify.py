@@ -11,7 +11,8 @@ def verify(*arguments, flags=(), status):
 
 @pytest.mark.parametrize("shape", ["adopts", "never_asks", "cart_adopts"])
 def test_passes_right_programs_despite_timings_and_interleaving(shape):
-    assert verify(shape, status=0).startswith("SAME: 4 lines")
+    text = verify(shape, status=0)
+    assert text.startswith("SAME") and "Lines compared: 4." in text
 
 
 @pytest.mark.parametrize("shape", ["ignores_rank", "cart_mixes"])
