@@ -39,7 +39,9 @@ def record(folder: str, *launch: str) -> tuple[str, float]:
 
 def benchmark(_: argparse.Namespace) -> None:
     Path("melt.in").write_text(MELT)
-    header("Program", "Launch", "Predicted off-node MB", "Wire MB", "Landed as advised", "Same result")
+    header(
+        "Program", "Launch", "Predicted off-node MB", "Wire MB", "Landed as advised", "Same result"
+    )
     for name, program in PROGRAMS.items():
         for launch, mapping in (("block", "slot"), ("round-robin", "node")):
             result, before = record("first", *HOSTS, "--map-by", mapping, *program)
@@ -47,10 +49,12 @@ def benchmark(_: argparse.Namespace) -> None:
             again, after = record("second", *shlex.split(advice["launch"])[1:-1], *program)
             check = toporank("check", "second", "--advice", "advice")
             row(
-                name, launch,
+                name,
+                launch,
                 f"{advice['off_node_before'] / 1e6:.1f} -> {advice['off_node'] / 1e6:.1f}",
                 f"{before:.1f} -> {after:.1f}",
-                "yes" if check["as_advised"] else "NO", "yes" if result == again else "NO",
+                "yes" if check["as_advised"] else "NO",
+                "yes" if result == again else "NO",
             )
 
 

@@ -36,7 +36,10 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> Run:
         timed = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *map(str, command)]
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
             child = subprocess.Popen(
-                timed, stdin=subprocess.DEVNULL, stdout=out, stderr=err,
+                timed,
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
                 env={**os.environ, **(env or {})},
             )
             _, child.returncode, spent = os.wait4(child.pid, 0)

@@ -46,7 +46,7 @@ def grid(sides: Sequence[int], periodic: bool = False, block: int = 0) -> Graph:
             continue
         target = cells + step
         inside = np.flatnonzero(periodic | ((target >= 0) & (target < sides)).all(axis=1))
-        ends = np.ravel_multi_index(target[inside].T, sides, mode="wrap")
+        ends = np.ravel_multi_index(tuple(target[inside].T), sides, mode="wrap")
         parts.append(from_edges(len(cells), inside, ends, max(1, block) ** (len(sides) - moves)))
     return sum(parts[1:], parts[0])
 
@@ -95,7 +95,7 @@ def scotch_gmap(graph: Graph, levels: Sequence[tuple[int, int]]) -> tuple[list[i
     command = ("scotch_gmap", "-b0", "-cb", "-Cd", "g.grf", "m.tgt", "g.map")
     spent = run(*command, env={"SCOTCH_PTHREAD_NUMBER": "1"})
     pairs = np.loadtxt("g.map", skiprows=1, dtype=int)
-    return exact_slots(pairs[np.argsort(pairs[:, 0]), 1]), spent
+    return exact_slots(pairs[np.argsort(pairs[:, 0]), 1], 1), spent
 
 
 def metis(graph: Graph, shape: Sequence[int]) -> tuple[list[int], Run]:
@@ -104,9 +104,12 @@ def metis(graph: Graph, shape: Sequence[int]) -> tuple[list[int], Run]:
     Path("g.graph").write_text(f"{graph.shape[0]} {graph.nnz // 2} 1\n" + "\n".join(rows) + "\n")
     sockets = math.prod(shape[:2])
     spent = run("gpmetis", "-ptype=rb", "-ufactor=1", "-ncuts=10", "g.graph", sockets)
-    return exact_slots(np.loadtxt(f"g.graph.part.{sockets}", dtype=int)), spent
+    return exact_slots(np.loadtxt(f"g.graph.part.{sockets}", dtype=int), shape[2]), spent
 
 
-def exact_slots(wishes: Any) -> list[int]:
-    """A permutation in the order of a peer's answer, which may have overfull parts."""
-    return [int(slot) for slot in np.argsort(np.argsort(wishes, kind="stable"))]
+def exact_slots(parts: Any, size: int) -> list[int]:
+    """Slots for a peer's parts. Ranks that do not fit their part take the slots left over."""
+    free = [list(range(first, first + size)) for first in range(0, len(parts), size)]
+    slots = [free[part].pop() if free[part] else -1 for part in parts]
+    left_over = (slot for part in free for slot in part)
+    return [slot if slot >= 0 else next(left_over) for slot in slots]

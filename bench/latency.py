@@ -22,7 +22,12 @@ def benchmark(_: argparse.Namespace) -> None:
         runs = [figures(run(*prefix, *launch, env=env).out) for _ in range(7)]
         changes = sorted(float(found["ratio"]) - 1 for found in runs)
         plain = median(float(found["nanoseconds"]) for found in runs)
-        row(name, f"{plain:.0f}", f"{median(changes):+.1%}", f"{changes[0]:+.1%} to {changes[-1]:+.1%}")
+        row(
+            name,
+            f"{plain:.0f}",
+            f"{median(changes):+.1%}",
+            f"{changes[0]:+.1%} to {changes[-1]:+.1%}",
+        )
 
 
 main(benchmark)

@@ -24,7 +24,10 @@ def cases(seed: int) -> dict[str, tuple[graphs.Graph, tuple[int, int, int]]]:
         "2-D grid, shuffled": (graphs.shuffled(rng, graphs.grid((48, 36))), (24, 2, 36)),
         "2-D grid, prime side": (graphs.grid((29, 40)), (29, 2, 20)),
         "3-D torus": (graphs.grid((16, 12, 12), True), (36, 2, 32)),
-        "3-D grid, irregular weights": (graphs.reweighted(rng, graphs.grid((12,) * 3)), (27, 2, 32)),
+        "3-D grid, irregular weights": (
+            graphs.reweighted(rng, graphs.grid((12,) * 3)),
+            (27, 2, 32),
+        ),
         "27-point halo": (graphs.grid((12, 10, 8), block=12), (20, 2, 24)),
         "2-D mesh": (graphs.mesh(rng, 3072, 2), (32, 2, 48)),
         "2-D mesh, sorted": (graphs.mesh(rng, 560, 2, True), (10, 2, 28)),

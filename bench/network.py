@@ -36,8 +36,15 @@ def measure(program: str, hosts: str, mode: str) -> Measured:
 
 def benchmark(arguments: argparse.Namespace) -> None:
     header(
-        "Program", "Launch", "Wire MB a step", "Wire / predicted", "ms a step", "Speed-up",
-        "Set-up ms", "Steps to repay", "Same field",
+        "Program",
+        "Launch",
+        "Wire MB a step",
+        "Wire / predicted",
+        "ms a step",
+        "Speed-up",
+        "Set-up ms",
+        "Steps to repay",
+        "Same field",
     )
     groups, times = [], []
     for title, program in PROGRAMS.items():
@@ -46,11 +53,14 @@ def benchmark(arguments: argparse.Namespace) -> None:
             before, after = (1e3 * each.number("step_seconds") for each in (stock, ours))
             plain, setup = (1e3 * each.number("setup_seconds") for each in (stock, ours))
             row(
-                title, launch,
+                title,
+                launch,
                 f"{stock.bytes_a_step / 1e6:.2f} -> {ours.bytes_a_step / 1e6:.2f}",
                 f"{stock.bytes_a_step / ours.number('off_node_bytes_before'):.3f}, "
                 f"{ours.bytes_a_step / ours.number('off_node_bytes_after'):.3f}",
-                f"{before:.0f} -> {after:.0f}", f"{before / after:.2f}", f"{plain:.0f} -> {setup:.0f}",
+                f"{before:.0f} -> {after:.0f}",
+                f"{before / after:.2f}",
+                f"{plain:.0f} -> {setup:.0f}",
                 math.ceil(max(0, setup - plain) / (before - after)) if after < before else "never",
                 "yes" if stock.printed["checksum"] == ours.printed["checksum"] else "NO",
             )

@@ -25,6 +25,7 @@ def benchmark(arguments: argparse.Namespace) -> None:
         return graphs.write_matrix_market("g.mtx", graph)
 
     header("Graph", "Ranks", "Effort", "CPU s", "Peak MB", "CPU, memory / row above")
+
     def irregular(sides: tuple[int, int, int]) -> str:
         return stored(graphs.shuffled(rng, graphs.reweighted(rng, graphs.grid(sides))))
 
@@ -39,17 +40,28 @@ def benchmark(arguments: argparse.Namespace) -> None:
     measure("the same as --grid", 10**6, "fast", "--grid", "100x100x100", base=from_file)
 
     u, v = np.triu_indices(2048, 1)
-    measure("dense", 2048, "default", stored(graphs.from_edges(2048, u, v, rng.integers(1, 99, len(u)))))
+    measure(
+        "dense", 2048, "default", stored(graphs.from_edges(2048, u, v, rng.integers(1, 99, len(u))))
+    )
     leaves = np.arange(128_000)
-    measure("star", 128_000, "default", stored(graphs.from_edges(128_000, 77, leaves, 1 + leaves % 9)))
+    measure(
+        "star", 128_000, "default", stored(graphs.from_edges(128_000, 77, leaves, 1 + leaves % 9))
+    )
     measure("no edges", 128_000, "default", stored(graphs.from_edges(128_000, 0, 0, 0)))
 
     header("3-D mesh of 4,096 ranks", "Workers", "CPU s", "Longest path s")
     path = stored(graphs.mesh(rng, 4096, 3))
     for effort in ("default", "high"):
         for threads in (1, 4, 64):
-            found = toporank("map", path, "--machine", "64x2x32", "--effort", effort, "--threads", threads)
-            row(effort, threads, f"{found['cpu_seconds']:.2f}", f"{found['longest_path_seconds']:.2f}")
+            found = toporank(
+                "map", path, "--machine", "64x2x32", "--effort", effort, "--threads", threads
+            )
+            row(
+                effort,
+                threads,
+                f"{found['cpu_seconds']:.2f}",
+                f"{found['longest_path_seconds']:.2f}",
+            )
 
 
 main(benchmark)

@@ -26,7 +26,9 @@ PLATFORM = """<?xml version='1.0'?>
 def describe_machine(nodes: int) -> None:
     leaves = nodes // NODES_A_LEAF
     Path("platform.xml").write_text(
-        PLATFORM.format(last=nodes - 1, cores=RANKS_A_NODE, below=NODES_A_LEAF, leaves=leaves, spines=SPINES)
+        PLATFORM.format(
+            last=nodes - 1, cores=RANKS_A_NODE, below=NODES_A_LEAF, leaves=leaves, spines=SPINES
+        )
     )
     firsts = range(0, nodes, NODES_A_LEAF)
     lines = [f"SwitchName=s{n} Nodes=n[{n}-{n + NODES_A_LEAF - 1}]\n" for n in firsts]
@@ -48,10 +50,23 @@ def placements(graph: graphs.Graph, nodes: int) -> dict[str, list[int]]:
 
 def simulate(slots: list[int]) -> float:
     Path("hosts").write_text("".join(f"n{slot // RANKS_A_NODE}\n" for slot in slots))
-    settings = ("smpi/simulate-computation:no", "smpi/privatization:no", "contexts/stack-size:256", "smpi/wtime:0")
+    settings = (
+        "smpi/simulate-computation:no",
+        "smpi/privatization:no",
+        "contexts/stack-size:256",
+        "smpi/wtime:0",
+    )
     out = run(
-        "smpirun", "-np", len(slots), "-platform", "platform.xml", "-hostfile", "hosts",
-        *(f"--cfg={setting}" for setting in settings), "./halo", "arcs",
+        "smpirun",
+        "-np",
+        len(slots),
+        "-platform",
+        "platform.xml",
+        "-hostfile",
+        "hosts",
+        *(f"--cfg={setting}" for setting in settings),
+        "./halo",
+        "arcs",
     ).out
     return 1e3 * max(map(float, re.findall(r"finished (\S+)", out)))
 
@@ -59,7 +74,7 @@ def simulate(slots: list[int]) -> float:
 def benchmark(arguments: argparse.Namespace) -> None:
     rng = np.random.default_rng(arguments.seed)
     run("smpicc", "-O2", Path(__file__).with_name("simulated_halo.c"), "-o", "halo")
-    groups = []
+    groups: list[str] = []
     series: dict[str, list[float]] = defaultdict(list)
     for side in (8, 12, 16):
         sides = (side, side, 16 if side > 8 else 8)
@@ -72,7 +87,10 @@ def benchmark(arguments: argparse.Namespace) -> None:
         ):
             arcs = np.column_stack([graph.indices, graph.data * unit]).ravel()
             np.concatenate([graph.indptr, arcs]).astype(np.int32).tofile("arcs")
-            times = {name: simulate(slots) for name, slots in placements(graph, ranks // RANKS_A_NODE).items()}
+            times = {
+                name: simulate(slots)
+                for name, slots in placements(graph, ranks // RANKS_A_NODE).items()
+            }
             if not groups:
                 header("Simulated ms", "Ranks", *times)
             row(title, ranks, *(f"{time:.2f}" for time in times.values()))

@@ -73,7 +73,9 @@ def test_debian_package():
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
     (package,) = Path().glob("toporank_0.1.0_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    assert {"mpich", "libmpich-dev", "libmpich12", "libhwloc15"} <= set(re.findall(r"[\w-]+", depends))
+    assert {"mpich", "libmpich-dev", "libmpich12", "libhwloc15"} <= set(
+        re.findall(r"[\w-]+", depends)
+    )
     assert "scotch" not in depends and "openmpi" not in depends
     run("dpkg-deb", "--extract", package, "root")
     assert_advisor_finds_its_drop_in(Path("root/usr").resolve())

@@ -32,7 +32,9 @@ def in_browser(path):
     flags += " --no-sandbox" * (os.geteuid() == 0)
     offline = "--host-resolver-rules=MAP * ~NOTFOUND"
     profile = f"--user-data-dir={Path('profile').resolve()}"
-    return Page(run(browser, *flags.split(), offline, profile, Path(path).resolve().as_uri()).stdout)
+    return Page(
+        run(browser, *flags.split(), offline, profile, Path(path).resolve().as_uri()).stdout
+    )
 
 
 def test_a_grid_gets_all_pictures_and_its_launch_line_and_needs_no_network():
