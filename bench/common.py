@@ -81,9 +81,10 @@ def bar_chart(
     for index, (name, values) in enumerate(series.items()):
         places = [group + (index + 0.5) * width - 0.4 for group in range(len(groups))]
         bars = axes.bar(places, values, width, label=name, color=COLOURS[index])
-        axes.bar_label(bars, fmt="%.3g", fontsize=8)
+        axes.bar_label(bars, fmt="%.3g", fontsize=8, padding=2, rotation=90 * (len(series) > 2))
     axes.set_xticks(range(len(groups)), groups)
     axes.set_ylabel(label)
+    axes.margins(y=0.15)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(ncol=len(series), frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1))
     figure.savefig(path, dpi=110)

@@ -99,7 +99,7 @@ def benchmark(arguments: argparse.Namespace) -> None:
                 series[name].append(times["launch order"] / time)
     if arguments.plot:
         del series["launch order"]
-        bar_chart(arguments.plot, groups, series, "speed-up over launch order (simulated)")
+        bar_chart(arguments.plot, groups, series, "speed-up (simulated)")
 
 
 main(benchmark)

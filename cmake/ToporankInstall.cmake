@@ -27,6 +27,7 @@ if(TARGET toporank_fortran)
   install(FILES ${PROJECT_BINARY_DIR}/modules/toporank.mod DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/toporank)
 endif()
 install(FILES LICENSE NOTICE README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES /usr/share/doc/libscotch-dev/CeCILL-C_V1-en.txt.gz DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN toporank.1 EXCLUDE)
 
 install(EXPORT toporank NAMESPACE toporank:: FILE toporankTargets.cmake DESTINATION ${package_folder})

@@ -12,6 +12,7 @@ namespace toporank {
 namespace {
 
 constexpr int sweeps_a_step = 4;
+constexpr double most_stretch = 3;
 constexpr int steps_a_draw = 64;
 constexpr int proposals_a_vertex = 16;
 constexpr float price_rate = 0.05F;
@@ -59,7 +60,11 @@ class Annealer {
   }
 
   Parts run(Schedule schedule) {
-    const int steps = std::max(1, schedule.sweeps / sweeps_a_step);
+    // A sweep passes over interior vertices, so the same work buys more sweeps where there are
+    // many.
+    const double stretch =
+        std::clamp(0.8 * table_.vertex_count() / (list_movable() + 1), 1.0, most_stretch);
+    const int steps = std::max(1, static_cast<int>(stretch * schedule.sweeps / sweeps_a_step));
     const double response = std::min(0.3, 50.0 / steps + 0.01);
     for (int step = 0; step < steps; ++step) {
       const double progress = static_cast<double>(step) / steps;

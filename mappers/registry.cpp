@@ -12,6 +12,11 @@ std::vector<Proposal> propose(const Problem& problem, const Options& options, Wo
         MapperName::exhaustive, {exhaustive_placement(problem, options.distances)}, true};
   };
   const auto multisection = [&](MapperName name, Methods methods) {
+    if (problem.traffic.grid() && problem.traffic.edge_count() > options.max_edges) {
+      fail(Fault::limit,
+           "the grid has no exact tiling, and its {} edges are more than max_edges, which is {}",
+           problem.traffic.edge_count(), options.max_edges);
+    }
     return Proposal{name, multisect(problem, methods, options, workers)};
   };
   const auto tilings_or = [&](MapperName name, Methods methods) {

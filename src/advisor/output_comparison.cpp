@@ -15,6 +15,7 @@ namespace {
 struct Number {
   std::string_view text;
   double value;
+  bool is_real;  ///< Has a point or an exponent, and is in range, unlike 9e999 in a checksum.
 };
 
 /// A line with its numbers taken out of its shape.
@@ -42,8 +43,11 @@ Shapes shapes_of(const std::string& output, const ComparisonRules& rules) {
     for (const char* at = text.data(); at < end;) {
       if (is_digit(*at) || (*at == '-' && at + 1 < end && is_digit(at[1]))) {
         double value = 0;
-        const char* const after = std::from_chars(at, end, value).ptr;
-        line.numbers.push_back({{at, static_cast<size_t>(after - at)}, value});
+        const auto [after, error] = std::from_chars(at, end, value);
+        const std::string_view number(at, after - at);
+        line.numbers.push_back(
+            {number, value,
+             error == std::errc{} && number.find_first_of(".eE") != std::string_view::npos});
         shape += '\n';
         at = after;
       } else if (*at++ != ' ') {  // Columns shift when a number changes its width.
@@ -56,10 +60,7 @@ Shapes shapes_of(const std::string& output, const ComparisonRules& rules) {
 }
 
 bool close(const Number& a, const Number& b, double tolerance) {
-  const auto whole = [](const Number& n) {
-    return n.text.find_first_of(".eE") == std::string_view::npos;
-  };
-  if (a.text == b.text || (whole(a) && whole(b))) return a.text == b.text;
+  if (a.text == b.text || !(a.is_real || b.is_real)) return a.text == b.text;
   return std::abs(a.value - b.value) <= tolerance * std::max(std::abs(a.value), std::abs(b.value));
 }
 

@@ -27,6 +27,7 @@ TEST(OutputComparison, AllowsRoundingInRealsOnly) {
   EXPECT_TRUE(agrees({"0.30000000000000004", "0.30000000000000004"}, "0.3"));
   EXPECT_FALSE(agrees({"100000000000000001", "100000000000000001"}, "100000000000000002"));
   EXPECT_FALSE(agrees({"0.3", "0.3"}, "nan"));
+  EXPECT_FALSE(agrees({"sum 71e3762d", "sum 71e3762d"}, "sum 52e9981d"));
 }
 
 TEST(OutputComparison, NoticesMissingAndNewLines) {
