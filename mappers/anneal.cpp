@@ -38,8 +38,7 @@ const std::array<float, 4096>& thresholds() {
 
 /// Single vertices move to a neighbour's part. Exact sizes would forbid every such move, so a part
 /// pays for its excess: a quadratic penalty, plus a price that learns how attractive the part is.
-/// Temperature and penalty are steered by what they cause, which makes the weights' unit
-/// irrelevant.
+/// Temperature and penalty are steered by what they cause, so weights need no unit.
 class Annealer {
  public:
   Annealer(const Split& split, const Parts& start, std::uint64_t seed)
@@ -60,8 +59,7 @@ class Annealer {
   }
 
   Parts run(Schedule schedule) {
-    // A sweep passes over interior vertices, so the same work buys more sweeps where there are
-    // many.
+    // Sweeps skip interior vertices, so where there are many the same work buys more sweeps.
     const double stretch =
         std::clamp(0.8 * table_.vertex_count() / (list_movable() + 1), 1.0, most_stretch);
     const int steps = std::max(1, static_cast<int>(stretch * schedule.sweeps / sweeps_a_step));

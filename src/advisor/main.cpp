@@ -179,8 +179,7 @@ class CommandLine {
 
   void add_launch_commands() {
     CLI::App* run = app_.add_subcommand("run", "Launch a program under the drop-in");
-    add_options(run, {"mode", "constructors", "effort", "mapper", "min_gain", "guard", "seed",
-                      "distances", "verbose", "max_edges", "switches", "output"});
+    for (const OptionSpec& spec : option_table()) add_options(run, {spec.name.c_str()});
     run->callback([this] { run_command(launch_flags()); });
 
     CLI::App* record = app_.add_subcommand("record", "Launch a program and record its traffic");

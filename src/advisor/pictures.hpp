@@ -6,8 +6,7 @@
 #include "mappers/grid_recognition.hpp"
 #include "mappers/problem.hpp"
 
-/// The report's SVG. Each picture has a fixed most number of marks, into which larger jobs are
-/// binned.
+/// The report's SVG. Large jobs are binned, so that each picture has a bounded number of marks.
 namespace toporank {
 
 /// Drawn to one scale.

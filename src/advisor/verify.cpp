@@ -145,8 +145,7 @@ class Verifier {
     } else if (verdict.lines_compared == 0) {
       fmt::print(
           "INCONCLUSIVE: the program neither crashes nor hangs when scrambled, but prints no "
-          "result "
-          "to compare. Name its output with --file.\n");
+          "result to compare. Name its output with --file.\n");
     } else {
       fmt::print("SAME: the results agree when ranks are scrambled. Lines compared: {}.\n",
                  verdict.lines_compared);

@@ -14,8 +14,7 @@ struct GraphFile {
   std::string format;
 };
 
-/// Reads a graph in the named format, or if `format` is empty in the one that the extension
-/// implies.
+/// Reads a graph in the named format, or if that is empty in the one of its extension.
 GraphFile read_graph(const std::string& path, const std::string& format);
 
 /// The names that read_graph() takes.

@@ -50,8 +50,7 @@ class Hwloc {
     return ancestor ? static_cast<int>(ancestor->logical_index) : 0;
   }
 
-  /// Memory hangs beside the tree, and several kinds may hang at one place: the place is the
-  /// domain.
+  /// Memory hangs beside the tree, maybe several kinds at one place: that place is the domain.
   static int numa_of(hwloc_obj_t pu) {
     hwloc_obj_t place = pu;
     while (place && place->memory_arity == 0) place = place->parent;

@@ -34,8 +34,7 @@ int queries_window(auto& call) {
   return query(call, Use::asks_rank, Handle::of_window(call.template at<0>()));
 }
 
-/// The program's attribute callbacks run inside MPI's call, and must be watched like its other
-/// code.
+/// The program's attribute callbacks run inside MPI's call, and must be watched too.
 template <int result, Derivation how = Derivation::other>
 int derives(auto& call) {
   const int status = call.forward();
