@@ -41,7 +41,9 @@ if(TOPORANK_WITH_MPI)
   add_subdirectory(src/pmpi)
 endif()
 
-include(ToporankInstall)
+if(TOPORANK_WITH_MPI OR TOPORANK_WITH_ADVISOR)
+  include(ToporankInstall)
+endif()
 
 if(TOPORANK_WITH_MPI AND (TOPORANK_WITH_EXAMPLES OR (PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)))
   add_subdirectory(testbed)
