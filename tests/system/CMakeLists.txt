@@ -12,3 +12,6 @@ foreach(name advisor drop_in launch network package record report samples verify
     # A file whose tests are all skipped shows as skipped.
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()
+
+# Other tests would starve TCP of the CPU, and its repeated segments would count as traffic.
+set_tests_properties(system.network PROPERTIES RUN_SERIAL ON)

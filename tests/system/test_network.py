@@ -33,10 +33,17 @@ def test_wire_bytes_are_as_predicted(example):
         return done.stdout
 
     for mode, key in (("advise", "before"), ("reorder", "after")):
-        short, long = launch(2, mode), launch(22, mode)
-        a_step = (int(long.split()[-1]) - int(short.split()[-1])) / 20
-        predicted = int(re.search(rf"off_node_bytes_{key} (\d+)", long)[1])
-        assert predicted <= a_step <= 1.1 * predicted
+        # A starved TCP sends segments again, which only ever adds bytes: the least count is true.
+        short, long = [], []
+        while len(long) < 5:
+            short.append(int(launch(2, mode).split()[-1]))
+            printed = launch(42, mode)
+            long.append(int(printed.split()[-1]))
+            predicted = int(re.search(rf"off_node_bytes_{key} (\d+)", printed)[1])
+            ratio = (min(long) - min(short)) / 40 / predicted
+            if 1 <= ratio <= 1.1:
+                break
+        assert 1 <= ratio <= 1.1
 
 
 def test_host_names_make_nodes_where_mpi_sees_no_shared_memory():
