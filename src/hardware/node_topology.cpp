@@ -15,10 +15,38 @@
 namespace toporank {
 namespace {
 
+/// Whether a PCI function is a GPU that ranks compute on. A BMC's display is a VGA device of
+/// another vendor. Intel's integrated displays are on its root bus. AMD's are not, and are known
+/// by the security processor that is another function of the same device.
+bool is_gpu(hwloc_obj_t device) {
+  constexpr int nvidia = 0x10de, amd = 0x1002, intel = 0x8086;
+  constexpr int vga = 0x0300, three_d = 0x0302, other_display = 0x0380, accelerator = 0x1200;
+  constexpr int encryption = 0x1080;
+  const auto& pci = device->attr->pcidev;
+  if (pci.vendor_id != nvidia && pci.vendor_id != amd && pci.vendor_id != intel) return false;
+  if (pci.vendor_id == intel && pci.bus == 0) return false;
+  if (pci.class_id == three_d || pci.class_id == other_display) return true;
+  if (pci.vendor_id == intel) return false;  // Its accelerators are FPGAs and NPUs.
+  if (pci.class_id != vga) return pci.class_id == accelerator;
+  constexpr int es1000 = 0x515e;  // The display of older servers.
+  if (pci.vendor_id == amd && pci.device_id == es1000) return false;
+  for (hwloc_obj_t next = device->next_cousin; next; next = next->next_cousin) {
+    const auto& other = next->attr->pcidev;
+    if (other.domain == pci.domain && other.bus == pci.bus && other.dev == pci.dev &&
+        other.class_id == encryption) {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Hwloc {
  public:
   Hwloc() {
     if (hwloc_topology_init(&topology_) != 0) fail(Fault::internal, "hwloc could not start");
+    // OS devices stay filtered out: that is what keeps hwloc from starting CUDA, NVML, OpenCL,
+    // RSMI and Level Zero in the user's process. "Important" PCI devices would leave some out.
+    hwloc_topology_set_type_filter(topology_, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
   }
   ~Hwloc() { hwloc_topology_destroy(topology_); }
   Hwloc(const Hwloc&) = delete;
@@ -42,6 +70,16 @@ class Hwloc {
            {0, above(pu, HWLOC_OBJ_PACKAGE), numa_of(pu), above(pu, HWLOC_OBJ_L3CACHE)}});
     }
     return threads;
+  }
+
+  /// Of the loaded topology.
+  int gpu_count() const {
+    int count = 0;
+    for (hwloc_obj_t device = hwloc_get_obj_by_depth(topology_, HWLOC_TYPE_DEPTH_PCI_DEVICE, 0);
+         device; device = device->next_cousin) {
+      count += is_gpu(device);
+    }
+    return count;
   }
 
  private:
@@ -85,7 +123,7 @@ NodeTopology NodeTopology::of_this_host(bool whole) {
                                             (whole ? HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED : 0));
   auto threads = hwloc.load();
   if (threads.empty()) fail(Fault::internal, "hwloc could not read this host");
-  return NodeTopology(std::move(threads));
+  return NodeTopology(std::move(threads), hwloc.gpu_count());
 }
 
 NodeTopology NodeTopology::from_xml(const TextFile& file) {
@@ -93,7 +131,9 @@ NodeTopology NodeTopology::from_xml(const TextFile& file) {
   const Hwloc hwloc;
   const int size = static_cast<int>(std::min<size_t>(text.size() + 1, INT_MAX));
   if (hwloc_topology_set_xmlbuffer(hwloc.get(), text.c_str(), size) == 0) {
-    if (auto threads = hwloc.load(); !threads.empty()) return NodeTopology(std::move(threads));
+    if (auto threads = hwloc.load(); !threads.empty()) {
+      return NodeTopology(std::move(threads), hwloc.gpu_count());
+    }
   }
   // hwloc gives no reason, so look for the usual ones.
   constexpr std::string_view versioned = "<topology version=\"";
@@ -117,7 +157,9 @@ NodeTopology NodeTopology::from_synthetic(const std::string& description) {
   }
   const Hwloc hwloc;
   if (hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) == 0) {
-    if (auto threads = hwloc.load(); !threads.empty()) return NodeTopology(std::move(threads));
+    if (auto threads = hwloc.load(); !threads.empty()) {
+      return NodeTopology(std::move(threads), hwloc.gpu_count());
+    }
   }
   fail(Fault::input, "node {} is neither a file nor a description such as 'pack:2 core:24 pu:2'",
        excerpt(description));

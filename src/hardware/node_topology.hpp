@@ -19,6 +19,10 @@ class NodeTopology {
   int thread_count() const { return static_cast<int>(threads_.size()); }
   int core_count() const { return threads_.back().core + 1; }
 
+  /// The GPUs on the PCI buses, whether or not this job may use them. Displays of BMCs and of
+  /// processors do not count. Each die of an MI250X is one, as it is to a program.
+  int gpu_count() const { return gpu_count_; }
+
   /// The number of sockets, NUMA domains or L3 caches that hold CPUs.
   int count(int Site::*level) const;
 
@@ -35,12 +39,14 @@ class NodeTopology {
   };
 
  private:
-  explicit NodeTopology(std::vector<Thread> threads) : threads_(std::move(threads)) {}
+  NodeTopology(std::vector<Thread> threads, int gpu_count)
+      : threads_(std::move(threads)), gpu_count_(gpu_count) {}
 
   template <class Predicate>
   Seat seat_of(Predicate is_bound) const;
 
   std::vector<Thread> threads_;  ///< In the order of the tree.
+  int gpu_count_;
 };
 
 /// The OS ids of the CPUs that this process may run on, ascending.

@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <fstream>
+
 #include "hardware/host_files.hpp"
 #include "hardware/host_list.hpp"
 #include "hardware/node_topology.hpp"
@@ -75,6 +79,51 @@ TEST(NodeTopology, SpreadsRanksAndKeepsOsAndLogicalIdsApart) {
   EXPECT_THAT(node.seats(2, 1)[1].cpus, ElementsAre(2, 6));
   EXPECT_THAT(node.seats(2, 0)[1].cores, ElementsAre(2, 3));
   EXPECT_THAT(error_of([&] { node.seats(3, 2); }), HasSubstr("do not fit"));
+}
+
+/// One CPU and these PCI functions, each as its address and "CLASS [VENDOR:DEVICE]".
+std::string node_xml(const std::map<std::string, std::string>& functions) {
+  std::string devices;
+  for (const auto& [address, type] : functions) {
+    devices +=
+        fmt::format(R"(<object type="PCIDev" pci_busid="0000:{}" pci_type="{} [0000:0000] 00"/>)",
+                    address, type);
+  }
+  return fmt::format(
+      R"(<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE topology SYSTEM "hwloc2.dtd">
+<topology version="2.0">
+<object type="Machine" {0}><object type="NUMANode" {0}/><object type="PU" {0}/>{1}</object>
+</topology>)",
+      R"(os_index="0" cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1")",
+      devices);
+}
+
+TEST(NodeTopology, CountsGpusButNotBuiltInDisplays) {
+  const auto gpus = [](const std::map<std::string, std::string>& functions) {
+    return NodeTopology::from_xml({"f", node_xml(functions)}).gpu_count();
+  };
+  for (const char* type : {"0302 [10de:20b0]", "0300 [10de:2230]", "0300 [1002:66a1]",
+                           "0380 [1002:7408]", "1200 [1002:74a0]", "0380 [8086:0bd6]"}) {
+    EXPECT_EQ(gpus({{"01:00.0", type}, {"02:00.0", type}}), 2) << type;
+  }
+  for (const char* type : {"0300 [1a03:2000]", "0300 [102b:0534]", "0300 [1002:515e]",
+                           "0403 [10de:1aef]", "0680 [10de:1af1]", "1200 [8086:0b30]"}) {
+    EXPECT_EQ(gpus({{"01:00.0", type}}), 0) << type;
+  }
+  EXPECT_EQ(gpus({{"00:02.0", "0380 [8086:4680]"}}), 0);
+  EXPECT_EQ(gpus({{"05:00.0", "0300 [1002:164e]"}, {"05:00.2", "1080 [1022:1649]"}}), 0);
+  EXPECT_EQ(NodeTopology::from_synthetic("core:2 pu:1").gpu_count(), 0);
+}
+
+TEST(NodeTopology, CountsTheGpusOfAHostGivenAsXml) {
+  const std::string path = fmt::format("{}node-{}.xml", testing::TempDir(), getpid());
+  std::ofstream(path) << node_xml({{"01:00.0", "0302 [10de:20b0]"}});
+  setenv("HWLOC_XMLFILE", path.c_str(), 1);
+  EXPECT_EQ(NodeTopology::of_this_host(true).gpu_count(), 1);
+  unsetenv("HWLOC_XMLFILE");
+  std::remove(path.c_str());
+  EXPECT_GE(NodeTopology::of_this_host(true).thread_count(), static_cast<int>(own_cpus().size()));
 }
 
 TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
