@@ -20,7 +20,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(ToporankTargets)
 
-find_package(fmt REQUIRED)
+find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/core)

@@ -1,6 +1,6 @@
 #include "advisor/output_comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
