@@ -16,5 +16,7 @@ inline constexpr int grid_dimensions = 32;
 inline constexpr int stencil_offsets = 1 << 16;
 inline constexpr int switch_tiers = 16;
 inline constexpr int switch_links = 1 << 22;
+inline constexpr int yaml_depth = 64;
+inline constexpr int yaml_bytes = 1 << 27;
 
 }  // namespace toporank::limits

@@ -1,12 +1,13 @@
 #include "hardware/switch_files.hpp"
 
-#include <yaml-cpp/yaml.h>
-
+#include <climits>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 
 #include "core/text.hpp"
 #include "hardware/fabric.hpp"
+#include "hardware/yaml.hpp"
 
 namespace toporank {
 namespace {
@@ -43,23 +44,80 @@ std::map<std::string, std::string> settings_of(std::string_view text, const Line
   return settings;
 }
 
-std::string scalar(const YAML::Node& map, const char* key) {
-  const YAML::Node value = map[key];
-  if (!value || value.IsNull()) return "";
-  if (!value.IsSequence()) return value.as<std::string>();
-  return join(value.as<std::vector<std::string>>(), ",");
-}
+/// Takes values out of a topology.yaml, and fails at the line of one that has the wrong shape.
+class YamlFields {
+ public:
+  explicit YamlFields(const TextFile& file) : file_(file) {}
 
-std::int64_t line_of(const YAML::Node& node) { return node.Mark().line + 1; }
+  /// Null if the key is absent.
+  const YamlNode* find(const YamlNode& map, const char* key) const {
+    if (map.kind == Kind::scalar) refuse(map, "keys and values");
+    return map.find(key);
+  }
 
-YAML::Node choose_topology(const TextFile& file, const YAML::Node& all, const std::string& name) {
-  if (!all.IsSequence() || all.size() == 0) file.fail_at(1, "this is not a list of topologies");
+  /// A list is joined with commas.
+  std::string text(const YamlNode& map, const char* key) const {
+    const YamlNode* value = find(map, key);
+    if (!value) return "";
+    if (value->kind != Kind::sequence) return word(*value);
+    std::vector<std::string> pieces;
+    for (const YamlNode* item : value->children) pieces.push_back(word(*item));
+    return join(pieces, ",");
+  }
+
+  bool is_true(const YamlNode& map, const char* key) const {
+    const YamlNode* value = find(map, key);
+    const std::string text = value ? lower(value->text) : "";
+    return text == "true" || text == "yes" || text == "y" || text == "on";
+  }
+
+  std::vector<const YamlNode*> list(const YamlNode& map, const char* key) const {
+    const YamlNode* value = find(map, key);
+    if (!value || value->kind == Kind::null) return {};
+    if (value->kind != Kind::sequence) refuse(*value, "a list");
+    return value->children;
+  }
+
+  std::vector<int> integers(const YamlNode& map, const char* key) const {
+    std::vector<int> numbers;
+    for (const YamlNode* item : list(map, key)) {
+      char* end = nullptr;
+      const auto number = std::strtoll(item->text.c_str(), &end, 0);
+      if (item->text.empty() || *end != '\0' || number < INT_MIN || number > INT_MAX) {
+        refuse(*item, "a whole number");
+      }
+      numbers.push_back(static_cast<int>(number));
+    }
+    return numbers;
+  }
+
+ private:
+  using Kind = YamlNode::Kind;
+
+  const std::string& word(const YamlNode& node) const {
+    if (node.kind == Kind::sequence || node.kind == Kind::map) refuse(node, "a name");
+    return node.text;
+  }
+
+  [[noreturn]] void refuse(const YamlNode& node, const char* wanted) const {
+    file_.fail_at(node.line, fmt::format("not a valid topology.yaml: expected {}", wanted));
+  }
+
+  const TextFile& file_;
+};
+
+const YamlNode& choose_topology(const TextFile& file, const YamlNode& all,
+                                const std::string& name) {
+  if (all.kind != YamlNode::Kind::sequence || all.children.empty()) {
+    file.fail_at(1, "this is not a list of topologies");
+  }
+  const YamlFields fields(file);
   std::vector<std::string> names;
-  for (const YAML::Node& topology : all) {
-    names.push_back(printable(scalar(topology, "topology")));
-    if (name.empty() ? topology["cluster_default"].as<bool>(false) || all.size() == 1
+  for (const YamlNode* topology : all.children) {
+    names.push_back(printable(fields.text(*topology, "topology")));
+    if (name.empty() ? fields.is_true(*topology, "cluster_default") || all.children.size() == 1
                      : names.back() == name) {
-      return topology;
+      return *topology;
     }
   }
   file.fail_at(1, fmt::format("no topology is {}; add #NAME to the file's name, one of {}",
@@ -106,32 +164,33 @@ SwitchTable read_topology_conf(const TextFile& file) {
   return fabric.table();
 }
 
-SwitchTable read_topology_yaml(const TextFile& file, const std::string& name) try {
-  const YAML::Node topology = choose_topology(file, YAML::Load(file.text()), name);
+SwitchTable read_topology_yaml(const TextFile& file, const std::string& name) {
+  const YamlDocument document(file);
+  const YamlNode& topology = choose_topology(file, document.root(), name);
+  const YamlFields fields(file);
   Fabric fabric(file);
-  if (const YAML::Node tree = topology["tree"]) {
-    for (const YAML::Node& entry : tree["switches"]) {
-      if (!entry["children"] && !entry["nodes"]) {
-        file.fail_at(line_of(entry), "the switch has neither nodes nor children");
+  if (const YamlNode* tree = fields.find(topology, "tree")) {
+    for (const YamlNode* entry : fields.list(*tree, "switches")) {
+      if (!fields.find(*entry, "children") && !fields.find(*entry, "nodes")) {
+        file.fail_at(entry->line, "the switch has neither nodes nor children");
       }
-      fabric.add_switch(line_of(entry), scalar(entry, "switch"), scalar(entry, "children"),
-                        scalar(entry, "nodes"));
+      fabric.add_switch(entry->line, fields.text(*entry, "switch"), fields.text(*entry, "children"),
+                        fields.text(*entry, "nodes"));
     }
-  } else if (const YAML::Node block = topology["block"]) {
-    for (const YAML::Node& entry : block["blocks"]) {
-      fabric.add_switch(line_of(entry), scalar(entry, "block"), "", scalar(entry, "nodes"));
+  } else if (const YamlNode* block = fields.find(topology, "block")) {
+    for (const YamlNode* entry : fields.list(*block, "blocks")) {
+      fabric.add_switch(entry->line, fields.text(*entry, "block"), "",
+                        fields.text(*entry, "nodes"));
     }
-    if (const YAML::Node sizes = block["block_sizes"]) {
-      fabric.join_blocks(line_of(sizes), sizes.as<std::vector<int>>());
+    if (const YamlNode* sizes = fields.find(*block, "block_sizes")) {
+      fabric.join_blocks(sizes->line, fields.integers(*block, "block_sizes"));
     }
-  } else if (topology["flat"]) {
+  } else if (fields.find(topology, "flat")) {
     return {file.name(), 0, {}, {}};
   } else {
-    file.fail_at(line_of(topology), "only tree, block and flat topologies are supported");
+    file.fail_at(topology.line, "only tree, block and flat topologies are supported");
   }
   return fabric.table();
-} catch (const YAML::Exception& error) {
-  file.fail_at(error.mark.line + 1, "not a valid topology.yaml: " + printable(error.msg));
 }
 
 SwitchTable read_switches(const std::string& source) {

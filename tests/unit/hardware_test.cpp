@@ -189,6 +189,40 @@ TEST(Switches, ComeFromTheDefaultOrNamedYamlTopology) {
   EXPECT_THAT(error_of([] { read_topology_yaml({"f", "- a: [\n"}, ""); }), HasSubstr("f:2: "));
 }
 
+std::string yaml_error(const std::string& text) {
+  return error_of([&] { read_topology_yaml({"f", text}, ""); });
+}
+
+TEST(Switches, FollowYamlAliases) {
+  const TextFile file("f",
+                      "- hosts: &h [n1, n2]\n  block:\n    block_sizes: [2, 4]\n    blocks:\n"
+                      "      - {block: a, nodes: *h}\n      - {block: b, nodes: n3}\n");
+  EXPECT_EQ(tiers_between(read_topology_yaml(file, ""), "n1", "n2"), 0);
+  EXPECT_EQ(tiers_between(read_topology_yaml(file, ""), "n1", "n3"), 1);
+}
+
+TEST(Switches, NameTheLineOfMisshapenYaml) {
+  EXPECT_THAT(yaml_error(""), HasSubstr("f:1: this is not a list"));
+  EXPECT_THAT(yaml_error("- tree:\n    switches: a\n"), HasSubstr("f:2: not a valid topology"));
+  EXPECT_THAT(yaml_error("- tree:\n    switches:\n    - switch: a\n"),
+              HasSubstr("f:3: the switch"));
+  EXPECT_THAT(yaml_error("- block:\n    block_sizes:\n    - x\n"), HasSubstr("f:3: not a valid"));
+  EXPECT_THAT(yaml_error("- a: b\n- \xff\n"), HasSubstr("f:2: not valid YAML"));
+  EXPECT_THAT(yaml_error("- &a\n  - *a\n"), HasSubstr("f:2: not valid YAML: no anchor 'a'"));
+}
+
+TEST(Switches, RefuseYamlThatWouldTakeUnboundedWork) {
+  std::string doubling = "- &a0 [x, x]\n";
+  std::string directives;
+  for (int i = 1; i < 99; ++i) {
+    doubling += fmt::format("- &a{0} [*a{1}, *a{1}]\n", i, i - 1);
+    directives += fmt::format("%TAG !t{}! x\n", i);
+  }
+  EXPECT_THAT(yaml_error(doubling), HasSubstr("larger than the limit"));
+  EXPECT_THAT(yaml_error(directives), HasSubstr("f:65: more %TAG"));
+  EXPECT_THAT(yaml_error(std::string(1 << 20, '[')), HasSubstr("f:1: nested deeper"));
+}
+
 TEST(Switches, ComeFromXnames) {
   const SwitchPaths paths = switches_above(
       {{"x1c0s0b0n0", "", ""}, {"x01c1s0b0n0.hsn", "", ""}, {"x2c0s0b0n0", "", ""}}, "xname");
