@@ -1,6 +1,5 @@
 #include "hardware/node_topology.hpp"
 
-#include <hwloc.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "hardware/hwloc_library.hpp"
 
 namespace toporank {
 namespace {
@@ -43,25 +43,34 @@ bool is_gpu(hwloc_obj_t device) {
 class Hwloc {
  public:
   Hwloc() {
-    if (hwloc_topology_init(&topology_) != 0) fail(Fault::internal, "hwloc could not start");
+    if (library_.hwloc_topology_init(&topology_) != 0)
+      fail(Fault::internal, "hwloc could not start");
     // OS devices stay filtered out: that is what keeps hwloc from starting CUDA, NVML, OpenCL,
     // RSMI and Level Zero in the user's process. "Important" PCI devices would leave some out.
-    hwloc_topology_set_type_filter(topology_, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
+    library_.hwloc_topology_set_type_filter(topology_, HWLOC_OBJ_PCI_DEVICE,
+                                            HWLOC_TYPE_FILTER_KEEP_ALL);
   }
-  ~Hwloc() { hwloc_topology_destroy(topology_); }
+  ~Hwloc() { library_.hwloc_topology_destroy(topology_); }
   Hwloc(const Hwloc&) = delete;
   Hwloc& operator=(const Hwloc&) = delete;
-  hwloc_topology_t get() const { return topology_; }
+
+  void set_flags(unsigned long flags) const { library_.hwloc_topology_set_flags(topology_, flags); }
+  bool set_synthetic(const std::string& description) const {
+    return library_.hwloc_topology_set_synthetic(topology_, description.c_str()) == 0;
+  }
+  bool set_xml(const std::string& text) const {
+    const int size = static_cast<int>(std::min<size_t>(text.size() + 1, INT_MAX));
+    return library_.hwloc_topology_set_xmlbuffer(topology_, text.c_str(), size) == 0;
+  }
 
   /// Empty if the topology does not load.
   std::vector<NodeTopology::Thread> load() const {
     std::vector<NodeTopology::Thread> threads;
-    if (hwloc_topology_load(topology_) != 0) return threads;
+    if (library_.hwloc_topology_load(topology_) != 0) return threads;
     int core = -1;
     hwloc_obj_t last_core = nullptr;
-    for (hwloc_obj_t pu = nullptr;
-         (pu = hwloc_get_next_obj_by_type(topology_, HWLOC_OBJ_PU, pu));) {
-      hwloc_obj_t own_core = hwloc_get_ancestor_obj_by_type(topology_, HWLOC_OBJ_CORE, pu);
+    for (hwloc_obj_t pu = first(HWLOC_OBJ_PU); pu; pu = pu->next_cousin) {
+      hwloc_obj_t own_core = ancestor(pu, HWLOC_OBJ_CORE);
       if (!own_core || own_core != last_core) ++core;
       last_core = own_core;
       threads.push_back(
@@ -75,17 +84,26 @@ class Hwloc {
   /// Of the loaded topology.
   int gpu_count() const {
     int count = 0;
-    for (hwloc_obj_t device = hwloc_get_obj_by_depth(topology_, HWLOC_TYPE_DEPTH_PCI_DEVICE, 0);
-         device; device = device->next_cousin) {
+    for (hwloc_obj_t device = first(HWLOC_OBJ_PCI_DEVICE); device; device = device->next_cousin) {
       count += is_gpu(device);
     }
     return count;
   }
 
  private:
-  int above(hwloc_obj_t pu, hwloc_obj_type_t type) const {
-    hwloc_obj_t ancestor = hwloc_get_ancestor_obj_by_type(topology_, type, pu);
-    return ancestor ? static_cast<int>(ancestor->logical_index) : 0;
+  hwloc_obj_t first(hwloc_obj_type_t type) const {
+    const int depth = library_.hwloc_get_type_depth(topology_, type);
+    return library_.hwloc_get_obj_by_depth(topology_, depth, 0);
+  }
+
+  static hwloc_obj_t ancestor(hwloc_obj_t object, hwloc_obj_type_t type) {
+    while (object && object->type != type) object = object->parent;
+    return object;
+  }
+
+  static int above(hwloc_obj_t pu, hwloc_obj_type_t type) {
+    hwloc_obj_t found = ancestor(pu, type);
+    return found ? static_cast<int>(found->logical_index) : 0;
   }
 
   /// Memory hangs beside the tree, maybe several kinds at one place: that place is the domain.
@@ -95,8 +113,24 @@ class Hwloc {
     return place ? static_cast<int>(place->memory_first_child->logical_index) : 0;
   }
 
+  HwlocLibrary& library_ = HwlocLibrary::get();
+  std::unique_lock<std::mutex> lock_ = library_.enter();
   hwloc_topology_t topology_ = nullptr;
 };
+
+/// hwloc's own XML reader takes neither comments nor CRLF, which an edited file may have.
+std::string plain_xml(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const size_t comment = std::min(text.find("<!--"), text.size());
+    plain += text.substr(0, comment);
+    const size_t end = text.find("-->", comment);
+    text.remove_prefix(end == std::string_view::npos ? text.size() : end + 3);
+  }
+  std::erase(plain, '\r');
+  // It also wants nothing but whole lines of declarations before the root.
+  return plain.erase(0, plain.find("<topology"));
+}
 
 /// The product of the counts, which hwloc would otherwise try to build.
 double synthetic_thread_count(std::string_view description) {
@@ -119,8 +153,8 @@ double synthetic_thread_count(std::string_view description) {
 NodeTopology NodeTopology::of_this_host(bool whole) {
   const Hwloc hwloc;
   // Left alone, hwloc's x86 backend binds the calling thread to each CPU in turn.
-  hwloc_topology_set_flags(hwloc.get(), HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
-                                            (whole ? HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED : 0));
+  hwloc.set_flags(HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
+                  (whole ? HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED : 0));
   auto threads = hwloc.load();
   if (threads.empty()) fail(Fault::internal, "hwloc could not read this host");
   return NodeTopology(std::move(threads), hwloc.gpu_count());
@@ -128,9 +162,10 @@ NodeTopology NodeTopology::of_this_host(bool whole) {
 
 NodeTopology NodeTopology::from_xml(const TextFile& file) {
   const std::string& text = file.text();
+  const std::string plain = plain_xml(text);
   const Hwloc hwloc;
-  const int size = static_cast<int>(std::min<size_t>(text.size() + 1, INT_MAX));
-  if (hwloc_topology_set_xmlbuffer(hwloc.get(), text.c_str(), size) == 0) {
+  // That reader can run past the end of a text that is cut short.
+  if (plain.find("</topology>") != std::string::npos && hwloc.set_xml(plain)) {
     if (auto threads = hwloc.load(); !threads.empty()) {
       return NodeTopology(std::move(threads), hwloc.gpu_count());
     }
@@ -156,7 +191,7 @@ NodeTopology NodeTopology::from_synthetic(const std::string& description) {
          limits::cpus_a_node);
   }
   const Hwloc hwloc;
-  if (hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) == 0) {
+  if (hwloc.set_synthetic(description)) {
     if (auto threads = hwloc.load(); !threads.empty()) {
       return NodeTopology(std::move(threads), hwloc.gpu_count());
     }

@@ -1,6 +1,8 @@
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <future>
 
 #include "hardware/host_files.hpp"
 #include "hardware/host_list.hpp"
@@ -124,6 +126,21 @@ TEST(NodeTopology, CountsTheGpusOfAHostGivenAsXml) {
   unsetenv("HWLOC_XMLFILE");
   std::remove(path.c_str());
   EXPECT_GE(NodeTopology::of_this_host(true).thread_count(), static_cast<int>(own_cpus().size()));
+}
+
+TEST(NodeTopology, ReadsXmlWithCommentsAndCrlf) {
+  std::string text;
+  for (const char c : node_xml({}))
+    text += c == '\n' ? "\r\n<!-- <topology> -->\r\n" : std::string{c};
+  EXPECT_EQ(NodeTopology::from_xml({"f", text}).thread_count(), 1);
+}
+
+TEST(NodeTopology, UsesAnHwlocThatTheProgramCannotSeeFromAnyThread) {
+  const auto threads = [] { return NodeTopology::of_this_host(true).thread_count(); };
+  const int here = threads();
+  EXPECT_EQ(std::async(std::launch::async, threads).get(), here);
+  EXPECT_EQ(dlsym(RTLD_DEFAULT, "hwloc_topology_init"), nullptr);
+  EXPECT_EQ(dlopen("libhwloc.so.15", RTLD_NOW | RTLD_NOLOAD), nullptr);
 }
 
 TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
