@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_path(Mustache_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
-file(READ report.html.mustache REPORT_TEMPLATE)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.html.mustache)
+file(READ report.html.in REPORT_TEMPLATE)
+file(READ report.css REPORT_STYLE)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.html.in report.css)
 configure_file(report_template.hpp.in report_template.hpp @ONLY)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
@@ -12,7 +12,6 @@ toporank_layer(advisor
           output_comparison.cpp pictures.cpp report.cpp run.cpp seating.cpp summary.cpp verify.cpp workload.cpp
   USES toporank_plan toporank_hardware toporank_formats nlohmann_json::nlohmann_json)
 target_include_directories(toporank_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(toporank_advisor SYSTEM PRIVATE ${Mustache_INCLUDE_DIR})
 set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_TO_LIB="${bin_to_lib}")
 
 add_executable(toporank_cli main.cpp)

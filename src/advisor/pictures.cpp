@@ -1,11 +1,10 @@
 #include "advisor/pictures.hpp"
 
-#include <kainjow/mustache.hpp>
-
 #include <array>
 #include <cmath>
 #include <map>
 
+#include "advisor/html.hpp"
 #include "core/text.hpp"
 
 namespace toporank {
@@ -137,14 +136,13 @@ std::string load_picture(const std::vector<Weight>& loads, Weight tallest,
     text += fmt::format(
         R"(<rect class="bar" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"><title>{}: {}</title></rect>)",
         static_cast<double>(bar) * step, top + height - length, step * (bars > 64 ? 1 : 0.85),
-        length, kainjow::mustache::html_escape(names[heaviest - loads.begin()]), shown(*heaviest));
+        length, html_escape(names[heaviest - loads.begin()]), shown(*heaviest));
   }
   const auto busiest = std::max_element(loads.begin(), loads.end());
   return text +
          fmt::format(
              R"(<path class="border" d="M0 160h480"/><text y="13">busiest: {}, {}</text><text y="176">{} nodes{}</text></svg>)",
-             kainjow::mustache::html_escape(names[busiest - loads.begin()]), shown(*busiest),
-             loads.size(),
+             html_escape(names[busiest - loads.begin()]), shown(*busiest), loads.size(),
              bars < std::ssize(loads) ? "; each bar is the busiest of its share" : "");
 }
 

@@ -1,7 +1,6 @@
 #include "advisor/report.hpp"
 
-#include <kainjow/mustache.hpp>
-
+#include "advisor/html.hpp"
 #include "advisor/pictures.hpp"
 #include "mappers/grid_recognition.hpp"
 #include "report_template.hpp"
@@ -9,17 +8,21 @@
 namespace toporank {
 namespace {
 
-using kainjow::mustache::data;
-using kainjow::mustache::list;
-using kainjow::mustache::object;
+/// Fills in `markup` with texts, all escaped.
+template <class... Texts>
+std::string html(const char* markup, const Texts&... texts) {
+  return fmt::format(fmt::runtime(markup), html_escape(texts)...);
+}
 
-data section(const char* title, const std::string& explanation, const PicturePair& pictures,
-             const std::string& baseline) {
-  return object{{"title", title},
-                {"explanation", explanation},
-                {"baseline", baseline},
-                {"before", pictures.before},
-                {"after", pictures.after}};
+std::string figure(const std::string& caption, const std::string& svg) {
+  return html("<figure><figcaption>{}</figcaption>", caption) + svg + "</figure>\n";
+}
+
+std::string section(const char* title, const std::string& explanation, const PicturePair& pictures,
+                    const std::string& baseline) {
+  return html("<h2>{}</h2>\n<p>{}</p>\n<div class=\"pair\">\n", title, explanation) +
+         figure(fmt::format("Before: {} order", baseline), pictures.before) +
+         figure("After", pictures.after) + "</div>\n";
 }
 
 std::optional<FoundGrid> grid_of(const Traffic& traffic) {
@@ -38,42 +41,41 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
   const Placement after = comparison.seating.placement(comparison.seats);
   const std::string& baseline = summary.allocation.baseline_name();
 
-  list sections;
-  sections.push_back(
+  std::string sections =
       section("Traffic between slots",
               "Slots are in machine order; up to 64 nodes are outlined. Blue traffic stays on its "
               "node and orange crosses the network; darker is heavier, on one logarithmic scale.",
-              matrix_pictures(traffic, machine, before, after), baseline));
+              matrix_pictures(traffic, machine, before, after), baseline);
   if (const auto grid = grid_of(traffic)) {
-    sections.push_back(section("The grid, coloured by node", grid_caption(grid->grid),
-                               tile_pictures(*grid, machine, before, after), baseline));
+    sections += section("The grid, coloured by node", grid_caption(grid->grid),
+                        tile_pictures(*grid, machine, before, after), baseline);
   }
   std::vector<std::string> names;
   for (int node = 0; node < machine.nodes().group_count(); ++node)
     names.push_back(summary.node_name(node));
-  sections.push_back(section(
+  sections += section(
       "Off-node load of each node",
       "What each node sends and receives over the network. An exchange waits for the tallest bar.",
       load_pictures(comparison.before.node_load, comparison.after.node_load, names,
                     summary.workload.unit),
-      baseline));
+      baseline);
 
-  list rows;
+  std::string rows;
   for (const TableRow& row : summary.rows()) {
-    rows.push_back(object{{"label", row.label},
-                          {"before", row.before},
-                          {"after", row.after},
-                          {"change", row.change}});
+    rows += html("<tr><th>{}</th><td>{}</td><td>{}</td><td>{}</td></tr>\n", row.label, row.before,
+                 row.after, row.change);
   }
-  const data page = object{{"traffic", summary.traffic_line()},
-                           {"machine", summary.machine_line()},
-                           {"baseline", baseline},
-                           {"verdict", outcome.verdict},
-                           {"launch", outcome.launch.empty() ? data(false) : data(outcome.launch)},
-                           {"notes", list(outcome.notes.begin(), outcome.notes.end())},
-                           {"rows", rows},
-                           {"sections", sections}};
-  return kainjow::mustache::mustache(report_template).render(page);
+  std::string notes;
+  for (const std::string& note : outcome.notes) notes += html(R"(<p class="note">{}</p>)", note);
+  const std::string launch =
+      outcome.launch.empty() ? "" : html(R"(<pre id="launch">{}</pre>)", outcome.launch);
+  return fmt::format(fmt::runtime(report_template), fmt::arg("style", report_style),
+                     fmt::arg("traffic", html_escape(summary.traffic_line())),
+                     fmt::arg("machine", html_escape(summary.machine_line())),
+                     fmt::arg("baseline", html_escape(baseline)),
+                     fmt::arg("verdict", html_escape(outcome.verdict)), fmt::arg("launch", launch),
+                     fmt::arg("notes", notes), fmt::arg("rows", rows),
+                     fmt::arg("sections", sections));
 }
 
 }  // namespace toporank
