@@ -2,29 +2,13 @@
 
 #include <array>
 #include <clocale>
-#include <cstdarg>
-#include <cstdio>
 #include <mutex>
 #include <numeric>
-
-#include <scotch.h>
 
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "mappers/exact_bisection.hpp"
-
-namespace {
-thread_local std::array<char, 200> last_scotch_error{};
-}
-
-// Scotch leaves these two to its user. Ours keep it off the host program's stderr.
-extern "C" void SCOTCH_errorPrint(const char* const format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  std::vsnprintf(last_scotch_error.data(), last_scotch_error.size(), format, arguments);
-  va_end(arguments);
-}
-extern "C" void SCOTCH_errorPrintW(const char* const /*format*/, ...) {}
+#include "mappers/scotch_library.hpp"
 
 namespace toporank {
 namespace {
@@ -32,41 +16,80 @@ namespace {
 /// A 32-bit Scotch overflows in silence somewhere above 2e8, counting each edge from both ends.
 constexpr double safe_total_weight = 5e7;
 
-void check(int status) {
-  if (status != 0) fail(Fault::internal, "Scotch failed: {}", last_scotch_error.data());
-}
+constexpr auto check = ScotchLibrary::check;
 
 template <class T, auto initialise, auto finalise>
 class Owned {
  public:
-  Owned() { check(initialise(&value_)); }
-  ~Owned() { finalise(&value_); }
+  Owned() { check((scotch_.*initialise)(&value_)); }
+  ~Owned() { (scotch_.*finalise)(&value_); }
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
   T* get() { return &value_; }
 
  private:
+  const ScotchLibrary& scotch_ = ScotchLibrary::get();
   T value_{};
 };
-using ScotchGraph = Owned<SCOTCH_Graph, SCOTCH_graphInit, SCOTCH_graphExit>;
+using ScotchGraph =
+    Owned<SCOTCH_Graph, &ScotchLibrary::SCOTCH_graphInit, &ScotchLibrary::SCOTCH_graphExit>;
+using ScotchArch =
+    Owned<SCOTCH_Arch, &ScotchLibrary::SCOTCH_archInit, &ScotchLibrary::SCOTCH_archExit>;
+using ScotchStrategy =
+    Owned<SCOTCH_Strat, &ScotchLibrary::SCOTCH_stratInit, &ScotchLibrary::SCOTCH_stratExit>;
+
+/// Guards Scotch's global generator and the tables of its strategy parser.
+std::mutex scotch_globals;
+
+/// Maps graphs on the calling thread alone, with random numbers that depend only on the seed.
+class SeededMapper {
+ public:
+  SeededMapper(SCOTCH_Num seed, double tolerance) {
+    const std::string moves = fmt::format("f{{bal={:.3f},move=60}}", tolerance);
+#if SCOTCH_VERSION >= 7
+    const std::lock_guard lock(scotch_globals);
+    check(scotch_.SCOTCH_contextOptionSetNum(context_.get(), SCOTCH_OPTIONNUMDETERMINISTIC, 1));
+    check(scotch_.SCOTCH_contextOptionSetNum(context_.get(), SCOTCH_OPTIONNUMRANDOMFIXEDSEED, 1));
+    check(scotch_.SCOTCH_contextRandomClone(context_.get()));
+    scotch_.SCOTCH_contextRandomSeed(context_.get(), seed);
+    check(scotch_.SCOTCH_contextThreadSpawn(context_.get(), 1, nullptr));
+    const std::string method = fmt::format("m{{vert=60,low=h{{pass=4}}{0},asc={0}}}", moves);
+#else
+    scotch_.SCOTCH_randomSeed(seed);
+    scotch_.SCOTCH_randomReset();
+    // Scotch 6 coarsens on as many threads as it was compiled for, and they race. So it may not.
+    const std::string method = fmt::format("(h{{pass=4}}{0}|h{{pass=4}}{0})", moves);
+#endif
+    const std::string strategy =
+        fmt::format("r{{job=t,map=t,poli=S,bal={:.3f},sep={}}}", tolerance, method);
+    check(scotch_.SCOTCH_stratGraphMap(strategy_.get(), strategy.c_str()));
+  }
+
+  void map(SCOTCH_Graph* graph, const SCOTCH_Arch* target, SCOTCH_Num* parts) {
+#if SCOTCH_VERSION >= 7
+    ScotchGraph bound;
+    check(scotch_.SCOTCH_contextBindGraph(context_.get(), graph, bound.get()));
+    graph = bound.get();
+#endif
+    check(scotch_.SCOTCH_graphMap(graph, target, strategy_.get(), parts));
+  }
+
+ private:
+  const ScotchLibrary& scotch_ = ScotchLibrary::get();
+#if SCOTCH_VERSION >= 7
+  Owned<SCOTCH_Context, &ScotchLibrary::SCOTCH_contextInit, &ScotchLibrary::SCOTCH_contextExit>
+      context_;
+#else
+  /// There are no contexts, so mappers take turns with the one generator.
+  std::lock_guard<std::mutex> turn_{scotch_globals};
+#endif
+  ScotchStrategy strategy_;
+};
 
 class Bisector {
  public:
-  Bisector(std::uint64_t seed, double tolerance) {
-    // Cloning the generator reads a global one, and parsing uses global tables.
-    static std::mutex set_up;
-    const std::lock_guard lock(set_up);
-    check(SCOTCH_contextOptionSetNum(context_.get(), SCOTCH_OPTIONNUMDETERMINISTIC, 1));
-    check(SCOTCH_contextOptionSetNum(context_.get(), SCOTCH_OPTIONNUMRANDOMFIXEDSEED, 1));
-    check(SCOTCH_contextRandomClone(context_.get()));
-    SCOTCH_contextRandomSeed(context_.get(), static_cast<SCOTCH_Num>(seed >> 34));
-    check(SCOTCH_contextThreadSpawn(context_.get(), 1, nullptr));
-    const std::string moves = fmt::format("f{{bal={:.3f},move=60}}", tolerance);
-    const std::string strategy = fmt::format(
-        "r{{job=t,map=t,poli=S,bal={0:.3f},sep=m{{vert=60,low=h{{pass=4}}{1},asc={1}}}}}",
-        tolerance, moves);
-    check(SCOTCH_stratGraphMap(strategy_.get(), strategy.c_str()));
-  }
+  Bisector(std::uint64_t seed, double tolerance)
+      : mapper_(static_cast<SCOTCH_Num>(seed >> 34), tolerance) {}
 
   /// Divides `graph`, whose vertices are `names` in the whole, among the parts [first, last).
   void divide(const Graph& graph, const std::vector<Vertex>& names, const std::vector<int>& sizes,
@@ -113,20 +136,18 @@ class Bisector {
       first_arc.push_back(static_cast<SCOTCH_Num>(heads.size()));
     }
     ScotchGraph source;
-    ScotchGraph bound;
-    Owned<SCOTCH_Arch, SCOTCH_archInit, SCOTCH_archExit> halves;
+    ScotchArch halves;
     const std::array<SCOTCH_Num, 2> half_sizes{left_size, count - left_size};
     std::vector<SCOTCH_Num> side(count);
-    check(SCOTCH_graphBuild(source.get(), 0, count, first_arc.data(), nullptr, nullptr, nullptr,
-                            first_arc.back(), heads.data(), weights.data()));
-    check(SCOTCH_contextBindGraph(context_.get(), source.get(), bound.get()));
-    check(SCOTCH_archCmpltw(halves.get(), 2, half_sizes.data()));
-    check(SCOTCH_graphMap(bound.get(), halves.get(), strategy_.get(), side.data()));
+    check(scotch_.SCOTCH_graphBuild(source.get(), 0, count, first_arc.data(), nullptr, nullptr,
+                                    nullptr, first_arc.back(), heads.data(), weights.data()));
+    check(scotch_.SCOTCH_archCmpltw(halves.get(), 2, half_sizes.data()));
+    mapper_.map(source.get(), halves.get(), side.data());
     return {side.begin(), side.end()};
   }
 
-  Owned<SCOTCH_Context, SCOTCH_contextInit, SCOTCH_contextExit> context_;
-  Owned<SCOTCH_Strat, SCOTCH_stratInit, SCOTCH_stratExit> strategy_;
+  const ScotchLibrary& scotch_ = ScotchLibrary::get();
+  SeededMapper mapper_;
 };
 
 /// Scotch reads the numbers in a strategy with the C library, which obeys the program's locale.
