@@ -11,6 +11,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "hardware/hwloc_library.hpp"
+#include "hardware/hwloc_xml.hpp"
 
 namespace toporank {
 namespace {
@@ -118,20 +119,6 @@ class Hwloc {
   hwloc_topology_t topology_ = nullptr;
 };
 
-/// hwloc's own XML reader takes neither comments nor CRLF, which an edited file may have.
-std::string plain_xml(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    const size_t comment = std::min(text.find("<!--"), text.size());
-    plain += text.substr(0, comment);
-    const size_t end = text.find("-->", comment);
-    text.remove_prefix(end == std::string_view::npos ? text.size() : end + 3);
-  }
-  std::erase(plain, '\r');
-  // It also wants nothing but whole lines of declarations before the root.
-  return plain.erase(0, plain.find("<topology"));
-}
-
 /// The product of the counts, which hwloc would otherwise try to build.
 double synthetic_thread_count(std::string_view description) {
   double product = 1;
@@ -161,26 +148,20 @@ NodeTopology NodeTopology::of_this_host(bool whole) {
 }
 
 NodeTopology NodeTopology::from_xml(const TextFile& file) {
-  const std::string& text = file.text();
-  const std::string plain = plain_xml(text);
+  const std::string text = checked_hwloc_xml(file);
   const Hwloc hwloc;
-  // That reader can run past the end of a text that is cut short.
-  if (plain.find("</topology>") != std::string::npos && hwloc.set_xml(plain)) {
+  if (hwloc.set_xml(text)) {
     if (auto threads = hwloc.load(); !threads.empty()) {
       return NodeTopology(std::move(threads), hwloc.gpu_count());
     }
   }
-  // hwloc gives no reason, so look for the usual ones.
+  // hwloc gives no reason, so look for the usual one.
   constexpr std::string_view versioned = "<topology version=\"";
-  const size_t root = text.find("<topology");
-  if (root == std::string::npos) file.fail_at(1, "no <topology> element: this is not hwloc XML");
-  if (text.compare(root, versioned.size(), versioned) == 0 && text[root + versioned.size()] > '2') {
+  const size_t root = file.text().find("<topology");
+  if (text.starts_with(versioned) && text[versioned.size()] > '2') {
     file.fail_at(file.line_at(root),
                  "this hwloc XML version is too new for hwloc 2; export it again with "
                  "'lstopo --export-xml-flags v2 FILE.xml'");
-  }
-  if (text.find("</topology>") == std::string::npos) {
-    file.fail_at(file.line_at(text.size()), "the file is cut short: </topology> is missing");
   }
   file.fail_at(file.line_at(root), "hwloc cannot load this topology; HWLOC_XML_VERBOSE=1 says why");
 }

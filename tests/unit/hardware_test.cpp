@@ -150,6 +150,11 @@ TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
   EXPECT_THAT(xml("<?xml version=\"1.0\"?>\n<topology version=\"3.0\">\n</topology>"),
               HasSubstr("f:2: this hwloc XML version is too new"));
   EXPECT_THAT(xml("<topology version=\"2.0\">\n<object"), HasSubstr("f:2: the file is cut short"));
+  for (const char* damage :
+       {R"(<object type="PU" cpuset="0x1"/>)", "<info name=\"a/>", "</object>"}) {
+    EXPECT_THAT(xml(fmt::format("<topology>\n{}\n</topology>", damage).c_str()),
+                HasSubstr("f:2: this tag is damaged"));
+  }
   EXPECT_THAT(error_of([] { NodeTopology::from_synthetic("pack:100000 core:100000 pu:2"); }),
               HasSubstr("limit"));
 }
