@@ -10,6 +10,7 @@
 #ifdef TOPORANK_SCOTCH_PATH
 #define TOPORANK_SCOTCH_FUNCTION(name) TOPORANK_PRIVATE_FUNCTION(library_, name)
 #else
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared.
 #define TOPORANK_SCOTCH_FUNCTION(name) decltype(&::name) name = &::name
 #endif
 
@@ -20,7 +21,7 @@ namespace toporank {
 class ScotchLibrary {
 #ifdef TOPORANK_SCOTCH_PATH
   // Before the functions, which are fetched from it. libscotcherr has the error functions.
-  PrivateLibrary library_{{TOPORANK_SCOTCH_ERROR_PATH, TOPORANK_SCOTCH_PATH}};
+  PrivateLibrary library_{TOPORANK_SCOTCH_ERROR_PATH, TOPORANK_SCOTCH_PATH};
 #endif
 
  public:

@@ -8,16 +8,15 @@
 
 namespace toporank {
 
-PrivateLibrary::PrivateLibrary(const std::vector<std::string>& paths) {
+PrivateLibrary::PrivateLibrary(std::initializer_list<const char*> paths) {
   Lmid_t space = LM_ID_NEWLM;
-  for (const std::string& path : paths) {
-    // conda rewrites its prefix inside binaries and pads with NULs, so the C string is the path.
-    const char* file = path.c_str();
+  for (const char* path : paths) {
+    const char* file = path;
     if (access(file, F_OK) != 0) file += std::string_view(file).rfind('/') + 1;
     void* handle = dlmopen(space, file, RTLD_NOW | RTLD_LOCAL);
     if (handle) handles_.emplace_back(handle);
     if (!handle || dlinfo(handle, RTLD_DI_LMID, &space) != 0) {
-      fail(Fault::internal, "cannot load {}: {}", printable(path.c_str()), printable(dlerror()));
+      fail(Fault::internal, "cannot load {}: {}", printable(path), printable(dlerror()));
     }
   }
   uselocale_ = function<decltype(uselocale_)>("uselocale");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clocale>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,7 +19,9 @@ class PrivateLibrary {
   /// Loads the files in order; the first one's symbols serve the rest. A file that is not at its
   /// path, as after a prefix has moved, is sought by its name, so the caller must check what it
   /// got.
-  explicit PrivateLibrary(const std::vector<std::string>& paths);
+  /// conda rewrites its prefix inside binaries, so paths stay C strings: a literal that is copied
+  /// to a std::string may be compiled into pieces.
+  explicit PrivateLibrary(std::initializer_list<const char*> paths);
 
   /// A function of the last file.
   template <class Pointer>
@@ -49,5 +52,7 @@ class PrivateLibrary {
 }  // namespace toporank
 
 /// Declares a member that points to the function `name` of `library`, typed as its header has it.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is being declared.
 #define TOPORANK_PRIVATE_FUNCTION(library, name) \
   decltype(&::name) name = (library).function<decltype(&::name)>(#name)
+// NOLINTEND(bugprone-macro-parentheses)
