@@ -1,4 +1,4 @@
-# Finds MPI, and learns which optional calls it has.
+# Finds the MPI that libtoporank.so, the examples and the tests are built for.
 
 # On Debian, installing Scotch brings in Open MPI, which then owns the plain mpicc. So MPICH is
 # asked for by its suffix, unless the user or an enclosing project has made a choice.
@@ -53,21 +53,4 @@ cmake_push_check_state(RESET)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 set(CMAKE_REQUIRED_QUIET ON)
 check_symbol_exists(OPEN_MPI mpi.h TOPORANK_OPEN_MPI)
-check_symbol_exists(MPI_Send_c mpi.h TOPORANK_HAS_LARGE_COUNT)
-check_symbol_exists(MPI_Bcast_init mpi.h TOPORANK_HAS_PERSISTENT_COLLECTIVES)
-check_symbol_exists(MPIX_Bcast_init "mpi.h;mpi-ext.h" TOPORANK_HAS_MPIX_COLLECTIVES)
-check_symbol_exists(MPI_Psend_init mpi.h TOPORANK_HAS_PARTITIONED)
-check_symbol_exists(MPI_Isendrecv mpi.h TOPORANK_HAS_ISENDRECV)
-check_symbol_exists(MPI_Comm_idup_with_info mpi.h TOPORANK_HAS_IDUP_WITH_INFO)
-check_symbol_exists(MPI_Session_init mpi.h TOPORANK_HAS_SESSIONS)
 cmake_pop_check_state()
-
-# MPI as the project's own C++ uses it.
-add_library(toporank_mpi INTERFACE)
-target_link_libraries(toporank_mpi INTERFACE MPI::MPI_C)
-target_compile_definitions(toporank_mpi INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-foreach(feature LARGE_COUNT PERSISTENT_COLLECTIVES MPIX_COLLECTIVES PARTITIONED ISENDRECV
-                IDUP_WITH_INFO SESSIONS)
-  target_compile_definitions(toporank_mpi INTERFACE
-    HAVE_${feature}=$<BOOL:${TOPORANK_HAS_${feature}}>)
-endforeach()

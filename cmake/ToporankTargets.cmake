@@ -21,13 +21,22 @@ endif()
 if(TOPORANK_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
 endif()
-if(TOPORANK_SANITIZE OR TOPORANK_FUZZ)
+if(TOPORANK_SANITIZE STREQUAL thread)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+elseif(TOPORANK_SANITIZE OR TOPORANK_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(TOPORANK_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# For a preload, which is also in processes that have no sanitizer's runtime.
+function(toporank_never_sanitize target)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+endfunction()
 
 # toporank_layer(NAME SOURCES files... USES targets...): one folder of the architecture.
 function(toporank_layer name)
@@ -37,14 +46,9 @@ function(toporank_layer name)
   target_link_libraries(toporank_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# toporank_shared_library(NAME LAYER EXPORTS): all of a layer, showing only the names in EXPORTS.
-function(toporank_shared_library name layer exports)
-  add_library(${name} SHARED $<TARGET_OBJECTS:toporank_${layer}>)
-  target_link_libraries(${name} PRIVATE toporank_${layer} PUBLIC MPI::MPI_C)
-  target_link_options(${name} PRIVATE
-    LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL LINKER:--no-undefined
-    LINKER:--gc-sections LINKER:--as-needed)
-  set_target_properties(${name} PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports}
-    LINKER_LANGUAGE CXX INSTALL_RPATH_USE_LINK_PATH ON)
+# toporank_export_only(TARGET EXPORTS): a shared object that shows only the names in the file EXPORTS.
+function(toporank_export_only target exports)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports} INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()

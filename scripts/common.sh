@@ -7,7 +7,7 @@ build=${BUILD_DIR:-$root/build}
 if [ "$mpi" != mpich ] && [ -z "${BUILD_DIR:-}" ]; then build+=-$mpi; fi
 
 build_packages=(cmake ninja-build g++ gfortran pkg-config libscotch-dev libhwloc-dev libfmt-dev
-  libyaml-dev nlohmann-json3-dev libcli11-dev)
+  python3 libyaml-dev nlohmann-json3-dev libcli11-dev)
 case $mpi in
   mpich) build_packages+=(mpich libmpich-dev) ;;
   openmpi) build_packages+=(openmpi-bin libopenmpi-dev) ;;
@@ -36,6 +36,21 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installing Slurm would set up its services, so the tests run it from the build folder.
+unpack_slurm() {
+  if [ -d "$build/slurm" ] || ! command -v dpkg-query >/dev/null; then return; fi
+  install_packages libdbus-1-3 libjson-c5 liblua5.1-0 liblz4-1 libmunge2 libpam0g libreadline8
+  local scratch package
+  scratch=$(mktemp -d)
+  chmod a+rx "$scratch"
+  if (cd "$scratch" && apt-get download -qq slurmctld slurmd slurm-client slurm-wlm-basic-plugins); then
+    mkdir -p "$build"
+    for package in "$scratch"/*.deb; do dpkg-deb --extract "$package" "$scratch/root"; done
+    mv "$scratch/root" "$build/slurm"
+  fi
+  rm -rf "$scratch"
 }
 
 # build_project [CMAKE-ARGUMENTS...], with the packages that the build itself needs.

@@ -9,7 +9,7 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 
 toporank_layer(advisor
   SOURCES advice.cpp allocation.cpp check.cpp child_process.cpp inspect.cpp map.cpp
-          output_comparison.cpp pictures.cpp report.cpp run.cpp seating.cpp summary.cpp verify.cpp workload.cpp
+          output_comparison.cpp pictures.cpp report.cpp run.cpp seating.cpp summary.cpp verify.cpp
   USES toporank_plan toporank_hardware toporank_formats nlohmann_json::nlohmann_json)
 target_include_directories(toporank_advisor PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_TO_LIB="${bin_to_lib}")

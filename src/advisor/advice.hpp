@@ -3,8 +3,8 @@
 #include <string>
 
 #include "advisor/seating.hpp"
-#include "advisor/workload.hpp"
 #include "formats/launchers.hpp"
+#include "formats/workload.hpp"
 #include "plan/plan.hpp"
 
 namespace toporank {

@@ -41,7 +41,7 @@ std::string contents(const Scratch& file) {
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(fileno(out.get()), STDOUT_FILENO);
   dup2(fileno(err.get()), STDERR_FILENO);
-  run_command(flags);
+  become_launcher(flags);
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "advisor/allocation.hpp"
-#include "advisor/workload.hpp"
 #include "core/options.hpp"
+#include "formats/workload.hpp"
 
 /// Each command returns its exit code, or throws an Error.
 namespace toporank {
@@ -49,8 +49,11 @@ struct RunFlags {
   std::string preload;
   std::map<std::string, std::string> variables;  ///< The options given as flags.
 };
-/// Becomes the launcher, so that signals and the exit status are its own.
-[[noreturn]] void run_command(const RunFlags& flags);
+/// Ends as the launcher does, and speaks for a job that has not said what was done.
+int run_command(const RunFlags& flags, const Options& options);
+
+/// Like a shell, exits with 127 or 126 if the command cannot be run.
+[[noreturn]] void become_launcher(const RunFlags& flags);
 
 /// Throws what run_command() would, without running anything.
 void check_launch(const RunFlags& flags);

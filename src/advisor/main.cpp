@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <filesystem>
+
 #include "advisor/commands.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -14,9 +16,9 @@ namespace toporank {
 namespace {
 
 constexpr const char* examples = R"(Examples:
+  toporank run -- mpiexec -n 64 ./app
   toporank map --grid 16x16x16 --machine 64x2x32
   toporank map --graph traffic.mtx --hosts 'n[01-32]' --node node.xml --format slurm
-  toporank run -- mpiexec -n 64 ./app
   toporank verify -- mpiexec -n 8 ./app
   toporank record -- mpiexec -n 64 ./app && toporank map toporank-recording --format openmpi
 
@@ -63,11 +65,12 @@ class CommandLine {
     }
   }
 
-  Options options() const {
+  /// For a launch, the drop-in warns of unknown variables itself.
+  Options options(bool warns = true) const {
     Options options = default_options();
     const std::string warning =
         apply_environment(options, environ, [&](auto& spec) { return given_.contains(&spec); });
-    if (!warning.empty()) fmt::print(stderr, "toporank: {}\n", warning);
+    if (warns && !warning.empty()) fmt::print(stderr, "toporank: {}\n", warning);
     for (const auto& [spec, value] : given_) spec->set(options, value, spec->flag());
     options.mode = Mode::reorder;  // The modes are the drop-in's.
     return options;
@@ -171,22 +174,35 @@ class CommandLine {
   }
 
   /// Bad values are refused here, before a job is started with them.
-  const RunFlags& launch_flags() {
-    options();
+  Options launch_options() {
+    Options checked = options(false);
     for (const auto& [spec, value] : given_) verify_.run.variables[spec->variable()] = value;
-    return verify_.run;
+    return checked;
+  }
+
+  /// The ranks may start in another directory, or on a host that has another one by that name.
+  int run_launch() {
+    const Options checked = launch_options();
+    const auto anchor = [&](const char* name, const std::string& path) {
+      verify_.run.variables[option_named(name).variable()] = std::filesystem::absolute(path);
+    };
+    if (checked.has_profile()) anchor("profile", checked.profile);
+    if (checked.workload.given()) check_job_traffic(checked.workload);
+    if (!checked.workload.graph.empty()) anchor("graph", checked.workload.graph);
+    return run_command(verify_.run, checked);
   }
 
   void add_launch_commands() {
-    CLI::App* run = app_.add_subcommand("run", "Launch a program under the drop-in");
+    CLI::App* run =
+        app_.add_subcommand("run", "Launch a job: learn its traffic, and place it in later runs");
     for (const OptionSpec& spec : option_table()) add_options(run, {spec.name.c_str()});
-    run->callback([this] { run_command(launch_flags()); });
+    run->callback([this] { exit_code_ = run_launch(); });
 
     CLI::App* record = app_.add_subcommand("record", "Launch a program and record its traffic");
     add_options(record, {"output", "verbose"});
     record->callback([this] {
       given_[&option_named("mode")] = "record";
-      run_command(launch_flags());
+      exit_code_ = run_launch();
     });
 
     CLI::App* verify = app_.add_subcommand("verify", "Test whether a program survives reordering");
@@ -203,7 +219,7 @@ class CommandLine {
         ->check(CLI::NonNegativeNumber)
         ->capture_default_str();
     verify->callback([this] {
-      launch_flags();
+      launch_options();
       exit_code_ = verify_command(verify_);
     });
 

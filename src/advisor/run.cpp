@@ -1,21 +1,22 @@
-#include "advisor/commands.hpp"
-
+// `toporank run` and `toporank record`: a launch under the drop-in.
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
+#include <random>
 
+#include "advisor/commands.hpp"
 #include "core/text.hpp"
+#include "pmpi/protocol.h"
 
 namespace toporank {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value ? value : "";
-}
 
 fs::path find_drop_in(const std::string& given) {
   const fs::path bin = fs::canonical("/proc/self/exe").parent_path();
@@ -36,59 +37,83 @@ fs::path find_drop_in(const std::string& given) {
        printable(places.front().lexically_normal().string()));
 }
 
-/// Hydra and srun pass the whole environment on; Open MPI passes only what it is told to.
-bool is_open_mpi(const std::string& launcher) {
-  const std::string search = launcher.find('/') == std::string::npos ? variable("PATH") : ".";
-  for (const std::string_view folder : words(search, ":")) {
-    std::error_code missing;
-    const fs::path program = fs::canonical(fs::path(folder) / launcher, missing);
-    if (missing) continue;
-    const fs::path name = program.filename();
-    return name == "orterun" || name == "prterun" ||
-           (name == "mpirun" && fs::exists(program.parent_path() / "ompi_info"));
-  }
-  return false;
+void prepend_to_variable(const char* name, std::string item) {
+  if (const char* others = std::getenv(name); others && *others) item += std::string(":") + others;
+  setenv(name, item.c_str(), 1);
 }
 
-std::vector<std::string> forwarding(const std::vector<std::string>& command) {
-  std::vector<std::string> names{"LD_PRELOAD"};
-  for (const OptionSpec& spec : option_table()) {
-    if (!variable(spec.variable()).empty()) names.push_back(spec.variable());
+/// The file in which rank 0 notes how far the job has come. It is in the profile folder, or else in
+/// the working directory, since the hosts of a job share those.
+class ReceiptFile {
+ public:
+  explicit ReceiptFile(const Options& options) {
+    const std::string name = fmt::format(".toporank-{:08x}", std::random_device()());
+    std::error_code ignored;
+    const fs::path profile = options.has_profile() ? options.profile : ".";
+    for (const fs::path& folder : {profile, fs::path(".")}) {
+      path_ = fs::absolute(folder / name, ignored);
+      if (std::ofstream(path_)) {
+        setenv(receipt_variable, path_.c_str(), 1);
+        return;
+      }
+    }
   }
-  // Open MPI refuses -x beside this list.
-  constexpr const char* list = "OMPI_MCA_mca_base_env_list";
-  if (!variable(list).empty()) {
-    setenv(list, (variable(list) + ";" + join(names, ";")).c_str(), 1);
-    return command;
+  ~ReceiptFile() { unlink(path_.c_str()); }
+  ReceiptFile(const ReceiptFile&) = delete;
+  ReceiptFile& operator=(const ReceiptFile&) = delete;
+
+  /// What the job has not been able to say itself, or null.
+  const char* missing_line() const {
+    std::ifstream file(path_);
+    const int stage = file.get();
+    if (!file.is_open() || stage == receipt_told) return nullptr;
+    return stage == receipt_started
+               ? "nothing was learnt or recorded: the job ended without MPI_Finalize"
+               : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
+                 "uses "
+                 "only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
   }
-  std::vector<std::string> result;
-  for (const std::string& argument : command) {
-    result.push_back(argument);
-    if (result.size() > 1 && argument != ":") continue;
-    for (const std::string& name : names) result.insert(result.end(), {"-x", name});
+
+ private:
+  fs::path path_;
+};
+
+/// Runs the launch, passes signals on to it, and returns its wait status.
+int supervise(const RunFlags& flags) {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int signal :
+       {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGURG, SIGXCPU})
+    sigaddset(&awaited, signal);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t child = fork();
+  if (child < 0) fail(Fault::internal, "cannot start a process: {}", std::strerror(errno));
+  if (child == 0) {
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    become_launcher(flags);
   }
-  return result;
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t sender{};
+    const int signal = sigwaitinfo(&awaited, &sender);
+    // The terminal signals the launcher itself, which takes a second Ctrl-C as an order to kill.
+    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL) kill(child, signal);
+  }
+  return status;
 }
 
-std::vector<std::string> prepare_launch(const RunFlags& flags) {
-  std::string preload = find_drop_in(flags.preload);
-  if (const std::string others = variable("LD_PRELOAD"); !others.empty()) preload += ":" + others;
-  setenv("LD_PRELOAD", preload.c_str(), 1);
-  for (const auto& [name, value] : flags.variables) setenv(name.c_str(), value.c_str(), 1);
-  return is_open_mpi(flags.command.front()) ? forwarding(flags.command) : flags.command;
-}
-
-/// Like a shell, exits with 127 or 126 if the command cannot be run.
-[[noreturn]] void become(const std::vector<std::string>& command) {
-  std::vector<char*> arguments;
-  for (const std::string& argument : command)
-    arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  execvp(arguments.front(), arguments.data());
-  const int cause = errno;
-  fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(command.front()),
-             std::strerror(cause));
-  _exit(cause == ENOENT ? 127 : 126);
+[[noreturn]] void die_by(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  prctl(PR_SET_DUMPABLE, 0);
+  std::signal(signal, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+  _exit(128 + signal);
 }
 
 }  // namespace
@@ -99,9 +124,33 @@ void check_launch(const RunFlags& flags) {
   find_drop_in(flags.preload);
 }
 
-void run_command(const RunFlags& flags) {
+void become_launcher(const RunFlags& flags) {
+  prepend_to_variable("LD_PRELOAD", find_drop_in(flags.preload));
+  prepend_to_variable("ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
+  for (const auto& [name, value] : flags.variables) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  for (const std::string& argument : flags.command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  const int cause = errno;
+  fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(flags.command.front()),
+             std::strerror(cause));
+  leave_receipt(receipt_told);
+  _exit(cause == ENOENT ? 127 : 126);
+}
+
+int run_command(const RunFlags& flags, const Options& options) {
   check_launch(flags);
-  become(prepare_launch(flags));
+  if (options.verbose == 0) become_launcher(flags);
+  int status = 0;
+  {
+    const ReceiptFile receipt(options);
+    status = supervise(flags);
+    if (const char* line = receipt.missing_line()) fmt::print(stderr, "toporank: {}\n", line);
+  }
+  if (WIFSIGNALED(status)) die_by(WTERMSIG(status));
+  return WEXITSTATUS(status);
 }
 
 }  // namespace toporank

@@ -62,6 +62,7 @@ class Verifier {
     RunFlags run = flags_.run;
     run.variables[option_named("mode").variable()] = mode;
     run.variables[option_named("verbose").variable()] = "1";
+    run.variables[option_named("profile").variable()] = "none";
     run.variables.try_emplace(option_named("constructors").variable(), "all");
     std::error_code missing;
     std::vector<fs::file_time_type> stamps;

@@ -12,7 +12,7 @@ int decide_and(const char* call, MPI_Comm comm, Topology& topology, MPI_Info inf
                const void* result, const std::function<void(Reordering&)>& finish) {
   return as_status([&] {
     require_intracommunicator(comm);
-    Reordering reordering(call, comm, topology);
+    Reordering reordering(call, comm, topology, true);
     try {
       reordering.channel().together(Phase::agree,
                                     [&] { require(result, "the result's pointer is null"); });

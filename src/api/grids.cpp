@@ -3,6 +3,7 @@
 #include "api/entry.hpp"
 #include "core/limits.hpp"
 #include "core/random.hpp"
+#include "hardware/switches.hpp"
 #include "plan/dims.hpp"
 #include "runtime/locate.hpp"
 #include "runtime/whole_topology.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "core/limits.hpp"
 #include "core/random.hpp"
@@ -48,17 +47,42 @@ OptionSpec number(const char* name, T Options::*member, T most, const char* init
           [=](const Options& options) { return std::hash<T>{}(options.*member); }};
 }
 
-OptionSpec path(const char* name, std::string Options::*member, const char* initial,
-                const char* accepts, const char* help) {
+/// `member` leads from Options to a string, in one step or several.
+template <class... Members>
+OptionSpec text(const char* name, const char* initial, const char* accepts, const char* help,
+                Members... member) {
   return {name,
           initial,
           accepts,
           help,
-          [=](Options& options, std::string_view text) {
-            options.*member = text;
+          [=](Options& options, std::string_view value) {
+            (options.*....*member) = value;
             return true;
           },
-          [=](const Options& options) { return std::hash<std::string>{}(options.*member); }};
+          [=](const Options& options) { return digest((options.*....*member)); }};
+}
+
+OptionSpec allowances() {
+  return {"allow",
+          "",
+          "a list of gpus, rank_variable and environment",
+          "Place a job although its ranks each see several GPUs, its code names the launcher's "
+          "rank variable, or its ranks' environments differ.",
+          [](Options& options, std::string_view text) {
+            const std::string list = lower(text);
+            const auto items = words(list, ", ");
+            const auto has = [&](std::string_view item) {
+              return std::find(items.begin(), items.end(), item) != items.end();
+            };
+            options.allow = {has("gpus"), has("rank_variable"), has("environment")};
+            return std::all_of(items.begin(), items.end(), [](std::string_view item) {
+              return item == "gpus" || item == "rank_variable" || item == "environment";
+            });
+          },
+          [](const Options& options) {
+            const Allowances& allow = options.allow;
+            return mix(mix(allow.gpus, allow.rank_variable), allow.environment);
+          }};
 }
 
 OptionSpec distances() {
@@ -85,25 +109,17 @@ OptionSpec may_differ_between_ranks(OptionSpec spec) {
   return spec;
 }
 
-size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      const size_t substituted = diagonal + (c != b[j - 1]);
-      diagonal = row[j];
-      row[j] = std::min({substituted, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
+/// Only rank 0 reads the traffic.
+OptionSpec workload(const char* name, std::string WorkloadFlags::*member, const char* initial,
+                    const char* accepts, const char* help) {
+  return may_differ_between_ranks(text(name, initial, accepts, help, &Options::workload, member));
 }
 
 using Spelling = std::string (OptionSpec::*)() const;
 
-const OptionSpec* find_option(std::string_view name, Spelling spelling, size_t typos = 0) {
+const OptionSpec* find_option(std::string_view name, Spelling spelling) {
   for (const OptionSpec& spec : option_table()) {
-    if (edit_distance(name, (spec.*spelling)()) <= typos) return &spec;
+    if (name == (spec.*spelling)()) return &spec;
   }
   return nullptr;
 }
@@ -119,10 +135,11 @@ std::string unknown_option(std::string_view name, Spelling spelling) {
 const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
       choice("mode", &Options::mode, {"reorder", "off", "advise", "record", "scramble"}, "reorder",
-             "What to do: advise reports the gain and moves nothing, record counts traffic and "
-             "moves nothing, scramble permutes at random to test a program."),
+             "What to do: reorder places jobs and reorders declared programs, advise only reports "
+             "the gain, record writes a recording, and scramble permutes roles at random to test "
+             "a program."),
       choice("constructors", &Options::constructors, {"dist_graph", "all"}, "dist_graph",
-             "With all, the drop-in also reorders MPI_Cart_create and MPI_Graph_create."),
+             "With all, MPI_Cart_create and MPI_Graph_create reorder too."),
       choice("effort", &Options::effort, {"default", "fast", "high"}, "default",
              "How much work to spend on the search."),
       choice("mapper", &Options::mapper, mapper_names(), "auto",
@@ -130,20 +147,38 @@ const std::vector<OptionSpec>& option_table() {
       number("min_gain", &Options::min_gain, 1.0, "0.02",
              "The share of the cost that must be saved before ranks move."),
       choice("guard", &Options::guard, {"off", "on"}, "on",
-             "Whether the drop-in protects programs that ignore their new rank."),
+             "With on, roles change only in a program that is declared to follow its new rank. "
+             "Setting it to off is such a declaration."),
       number("seed", &Options::seed, std::numeric_limits<std::uint64_t>::max(), "1",
              "Seeds the search and the scramble."),
       distances(),
       may_differ_between_ranks(
           number("verbose", &Options::verbose, 2, "1",
-                 "0 is silent, 1 reports moves and problems, 2 also explains every decision.")),
+                 "0 is silent, 1 says what was done, 2 also explains every decision.")),
       number("max_edges", &Options::max_edges, limits::edges, "67108864",
              "Inside MPI, a graph that declares more edges than this is left alone."),
-      path("switches", &Options::switches, "", "FILE, FILE#NAME or xname",
+      text("switches", "", "FILE, FILE#NAME or xname",
            "The switch layout: a Slurm topology file, one topology of a topology.yaml, or Cray "
-           "host names."),
-      path("output", &Options::output, "toporank-recording", "FOLDER",
-           "Where a recording is written."),
+           "host names.",
+           &Options::switches),
+      text("output", "toporank-recording", "FOLDER", "Where a recording is written.",
+           &Options::output),
+      may_differ_between_ranks(text("profile", ".toporank", "FOLDER or none",
+                                    "Where runs keep what they learn.", &Options::profile)),
+      allowances(),
+      workload("graph", &WorkloadFlags::graph, "", "FILE or FOLDER",
+               "Place the job for the traffic in this graph file or recording, in place of what "
+               "was learnt."),
+      workload("graph_format", &WorkloadFlags::graph_format, "", "NAME",
+               "The format of that file, if its extension does not tell."),
+      workload("grid", &WorkloadFlags::grid, "", "SHAPE",
+               "Place the job for a process grid such as 16x16x16, in place of what was learnt."),
+      workload("periods", &WorkloadFlags::periods, "", "LIST",
+               "Which axes of that grid wrap round, such as 1,1,0; or 1 for all."),
+      workload("stencil", &WorkloadFlags::stencil, "star", "star[:R], box[:R], lines or offsets",
+               "Which cells of that grid exchange data."),
+      workload("weights", &WorkloadFlags::weights, "", "LIST",
+               "The traffic along each axis of that grid, such as 4,1,1."),
   };
   return table;
 }
@@ -183,15 +218,16 @@ Options default_options() {
 std::string_view name_of(MapperName mapper) { return mapper_names()[static_cast<int>(mapper)]; }
 
 bool apply_info(Options& options, const std::map<std::string, std::string>& info) {
-  bool any = false;
+  bool declares = false;
   for (const auto& [key, value] : info) {
     if (!lower(key).starts_with("toporank_")) continue;
     const OptionSpec* spec = find_option(key, &OptionSpec::info_key);
     if (!spec) throw Error(Fault::usage, unknown_option(key, &OptionSpec::info_key));
     spec->set(options, value, key);
-    any = true;
+    declares |=
+        spec->name == "guard" ? !options.guard : spec->name != "verbose" && spec->name != "output";
   }
-  return any;
+  return declares;
 }
 
 std::string apply_environment(Options& options, const char* const* environment,
@@ -204,9 +240,10 @@ std::string apply_environment(Options& options, const char* const* environment,
     const std::string_view name = entry.substr(0, equals);
     if (const OptionSpec* spec = find_option(name, &OptionSpec::variable)) {
       if (!overridden(*spec)) spec->set(options, entry.substr(equals + 1), name);
-    } else if (name != "TOPORANK_HOME" && name != "TOPORANK_ROOT" && name != "TOPORANK_DIR") {
-      warning = unknown_option(name, &OptionSpec::variable);
-      if (find_option(upper(name), &OptionSpec::variable, 2)) throw Error(Fault::usage, warning);
+    } else if (name != "TOPORANK_HOME" && name != "TOPORANK_ROOT" && name != "TOPORANK_DIR" &&
+               name != receipt_variable) {
+      warning = fmt::format("{} is not an option, and is ignored; 'toporank options' lists them",
+                            excerpt(name));
     }
   }
   return warning;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,13 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
   z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
   z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
   return z ^ (z >> 31);
+}
+
+/// Adds text to a digest. Unlike std::hash it is the same in every build, so it can name files.
+constexpr std::uint64_t digest(std::string_view text, std::uint64_t seed = 0) {
+  std::uint64_t fnv = mix(seed);
+  for (const char c : text) fnv = (fnv ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return mix(fnv, text.size());
 }
 
 /// The standard distributions differ between C++ libraries, and placements must not.

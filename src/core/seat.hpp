@@ -21,9 +21,10 @@ struct NodeIdentity {
   std::string host;
   std::string launcher_host;   ///< What Hydra calls it, if Hydra launched it.
   std::string switch_address;  ///< SLURM_TOPOLOGY_ADDR, if that is set and unambiguous.
+  int gpus = 0;                ///< Known only inside a job.
 
   static void fields(auto& self, auto& visit) {
-    visit(self.host, self.launcher_host, self.switch_address);
+    visit(self.host, self.launcher_host, self.switch_address, self.gpus);
   }
 };
 

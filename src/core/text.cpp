@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace toporank {
 namespace {
@@ -87,6 +88,13 @@ std::string amount(double value) {
     if (value < 999.95) return fmt::format("{:.4g}{}", value, prefix);
   }
   return fmt::format("{:.4g}", value * 1e18);
+}
+
+std::string byte_amount(double bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 
 std::string as_ranges(const std::vector<int>& ascending, char separator) {

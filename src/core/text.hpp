@@ -37,6 +37,9 @@ std::string as_ranges(const std::vector<int>& ascending, char separator = ',');
 /// Four digits and a metric prefix: "950", "33.55M".
 std::string amount(double value);
 
+/// Three digits and a unit: "950 bytes", "33.6 MB".
+std::string byte_amount(double bytes);
+
 /// The number that `text` spells in full, whatever the locale.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {

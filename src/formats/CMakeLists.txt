@@ -2,5 +2,6 @@ find_package(nlohmann_json REQUIRED)
 toporank_layer(formats
   SOURCES adjacency_lists.cpp edge_collector.cpp graph_file.cpp hydra.cpp launchers.cpp
           layout_file.cpp matrix_market.cpp monitoring.cpp slots.cpp table.cpp table_rows.cpp
+          workload.cpp
   USES toporank_io)
 target_link_libraries(toporank_formats PRIVATE nlohmann_json::nlohmann_json)

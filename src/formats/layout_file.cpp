@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -133,6 +134,33 @@ AdviceFile read_advice_file(const TextFile& file) {
       fail(Fault::input, "the baseline and the advice differ in their number of ranks");
     }
     return advice;
+  });
+}
+
+std::string placement_file_text(const PlacementFile& placement) {
+  Json json = document("toporank-placement", placement.layout.nodes);
+  json["ranks"] = columns_of(placement.layout.seats);
+  json["new_rank"] = placement.new_rank;
+  json["gain"] = placement.gain;
+  json["reason"] = placement.reason;
+  json["sketch"] = placement.sketch;
+  return text_of(json);
+}
+
+PlacementFile read_placement_file(const TextFile& file) {
+  return read_document(file, "toporank-placement", [](const Json& json) {
+    PlacementFile placement{
+        layout_of(json, "ranks"), {}, json.at("gain"), json.at("reason"), json.at("sketch")};
+    std::vector<char> taken(placement.layout.seats.size());
+    for (const Json& rank : json.at("new_rank")) {
+      if (!rank.is_number_unsigned() || rank >= taken.size() || std::exchange(taken[rank], 1) != 0)
+        fail(Fault::input, "new_rank has a rank twice, or one that the job lacks");
+      placement.new_rank.push_back(rank);
+    }
+    const std::vector<int>& order = placement.new_rank;
+    if (!order.empty() && (order.size() != taken.size() || order.front() != 0))
+      fail(Fault::input, "new_rank leaves out a rank, or moves rank 0");
+    return placement;
   });
 }
 

@@ -5,7 +5,7 @@
 #include "core/seat.hpp"
 #include "io/text_file.hpp"
 
-/// The two stored JSON files. Users keep them, so a change of meaning needs a new version, and
+/// The stored JSON files. Users keep them, so a change of meaning needs a new version, and
 /// every earlier version must still be read.
 namespace toporank {
 
@@ -23,5 +23,16 @@ struct AdviceFile {
 };
 std::string advice_file_text(const AdviceFile& advice);
 AdviceFile read_advice_file(const TextFile& file);
+
+/// An order of MPI_COMM_WORLD, or the lack of one, as a profile folder caches it.
+struct PlacementFile {
+  RankLayout layout;           ///< By launch rank.
+  std::vector<int> new_rank;   ///< By launch rank; empty if no rank moves.
+  double gain = 0;             ///< The share of the cost that it saved when it was planned.
+  std::string reason;          ///< Why no rank moves.
+  std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
+};
+std::string placement_file_text(const PlacementFile& placement);
+PlacementFile read_placement_file(const TextFile& file);
 
 }  // namespace toporank

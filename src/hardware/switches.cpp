@@ -77,6 +77,14 @@ SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::st
   return option == "xname" ? from_xnames(nodes) : from_table(nodes, read_switches(option));
 }
 
+Located machine_of(const RankLayout& layout, int count, const std::string& switches_option) {
+  std::vector<Site> sites;
+  for (const Seat& seat : std::span(layout.seats).first(count)) sites.push_back(seat.site);
+  std::vector<Slot> slots;
+  Machine machine = Machine::over(sites, switches_above(layout.nodes, switches_option), slots);
+  return {std::move(machine), Placement(std::move(slots))};
+}
+
 std::string usable_switch_address(const char* address, const char* pattern) {
   if (!address || (pattern && split(address, '.').size() != split(pattern, '.').size())) return "";
   return address;

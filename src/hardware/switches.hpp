@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/placement.hpp"
 #include "core/seat.hpp"
 
 namespace toporank {
@@ -10,6 +11,13 @@ namespace toporank {
 /// The switches above each node. `option` is the value of the option `switches`; if it is empty,
 /// the nodes' own Slurm addresses are used, where all have one. Empty if nothing is known.
 SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::string& option);
+
+/// The machine that the first `count` ranks form, and their launch order on it.
+struct Located {
+  Machine machine;
+  Placement launch;
+};
+Located machine_of(const RankLayout& layout, int count, const std::string& switches_option);
 
 /// SLURM_TOPOLOGY_ADDR, or nothing if its pattern shows that a name in it contains a dot.
 std::string usable_switch_address(const char* address, const char* pattern);

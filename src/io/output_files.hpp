@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -29,6 +30,21 @@ class StagedFile {
   std::filesystem::path path_;
   std::filesystem::path staged_;  ///< Empty for a device or a pipe, which must not be replaced.
   FILE* stream_ = nullptr;
+};
+
+/// Makes a folder and those above it, unless they exist.
+void make_folder(const std::filesystem::path& path);
+
+/// While it lives, a file size limit fails a write and does not end the process.
+class SurviveSizeLimit {
+ public:
+  SurviveSizeLimit();
+  ~SurviveSizeLimit();
+  SurviveSizeLimit(const SurviveSizeLimit&) = delete;
+  SurviveSizeLimit& operator=(const SurviveSizeLimit&) = delete;
+
+ private:
+  struct sigaction before_ {};
 };
 
 struct OutputFile {

@@ -1,8 +1,9 @@
-// MPI's four topology constructors, and the two calls that predict them.
-#include "pmpi/guard.hpp"
-#include "pmpi/interpose.hpp"
+#include "pmpi/constructors.hpp"
+
+#include "pmpi/inside.hpp"
 #include "pmpi/lifecycle.hpp"
-#include "pmpi/recorder.hpp"
+#include "pmpi/record/traffic_counter.hpp"
+#include "pmpi/world/loaded_code.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/dist_graph.hpp"
 #include "runtime/reorder.hpp"
@@ -11,179 +12,160 @@
 namespace toporank {
 namespace {
 
-/// A program that is left alone is weighed only so often, and told at most once.
-constexpr int most_weighings = 3;
+/// A program that is not declared is weighed only so often, and told at most once.
+constexpr int max_weighings = 3;
 std::atomic<int> weighings{0};
 
-bool have_other_degrees(MPI_Comm a, MPI_Comm b) {
-  const auto degrees = [](MPI_Comm comm) {
-    std::array<int, 3> counts{};
-    PMPI_Dist_graph_neighbors_count(comm, counts.data(), &counts[1], &counts[2]);
-    return std::pair(counts[0], counts[1]);
-  };
-  return degrees(a) != degrees(b);
-}
+/// One call of a constructor by the program.
+struct ConstructorCall {
+  const char* name;
+  MPI_Comm comm;
+  Topology& topology;
+  bool is_distributed;
+  MPI_Info info;
+  int reorder;
+  MPI_Comm* result;
+};
 
-OwnedComm reorder_graph(Reordering& reordering) {
-  const Channel& channel = reordering.channel();
-  const bool guarded = reordering.options().guard && !reordering.agreement().used_info_keys;
-  if (guarded && channel.any(guard::family_count() >= guard::most_families)) {
-    throw MpiFailure(
-        MPI_ERR_OTHER,
-        fmt::format("{} guarded communicators exist already; free some, or set guard=off",
-                    guard::most_families));
-  }
-  reordering.decide();
-  if (!reordering.moves_ranks()) return {};
-  OwnedComm result = reordering.construct();
-  if (!guarded) return result;
-  OwnedComm twin = reordering.construct_unreordered();
-  OwnedComm votes = private_split(channel.comm());
-  const bool degrees_moved = channel.any(have_other_degrees(result.get(), twin.get()));
-  try {
-    channel.together(Phase::construct, [&] {
-      guard::watch(result.get(), std::move(twin), std::move(votes), degrees_moved,
-                   reordering.options().verbose);
-    });
-  } catch (const MpiFailure&) {
-    guard::unwatch(result.get());
-    throw;
-  }
-  return result;
-}
-
-/// Misuse of these cannot be detected, so unless asked this only finds out what is being missed.
-void weigh(const char* call, Reordering& reordering) {
+/// Finds out what a program that is not declared is missing.
+void weigh(const ConstructorCall& call, Reordering& reordering) {
   Options& options = reordering.options();
-  if (options.mode == Mode::scramble || reordering.channel().any(weighings >= most_weighings))
+  if (options.mode == Mode::scramble || reordering.channel().any(weighings >= max_weighings))
     return;
   if (!reordering.channel().any(options.verbose > 0)) return;
   ++weighings;
   options.effort = Effort::fast;
   reordering.decide();
-  if (reordering.report().moved > 0) weighings = most_weighings;
+  if (reordering.report().moved > 0) weighings = max_weighings;
   if (!reordering.channel().is_root()) return;
   if (reordering.report().moved > 0) {
-    announce_missed_gain(options, call, reordering.report());
+    announce_missed_gain(options, call.name, reordering.report(),
+                         call.is_distributed
+                             ? "set TOPORANK_GUARD=off, or link libtoporank_reorder.so"
+                             : "set TOPORANK_CONSTRUCTORS=all");
   } else if (options.verbose > 1) {
-    announce_decision(options, call, reordering.report());
+    announce_decision(options, call.name, reordering.report());
   }
 }
 
-/// `reorder` returns whether it has set the result. If not, for whatever reason, MPI gets the
-/// program's own arguments with reorder=0 and has the last word on them.
-template <class Reorder>
-int create(const char* call, MPI_Comm comm, Topology& topology, MPI_Info info, int reorder_flag,
-           MPI_Comm* result, Reorder reorder) {
-  const Inside inside;
-  bool done = false;
-  if (can_have_topology(comm)) {
-    Reordering reordering(call, comm, topology);
-    try {
-      done = reordering.agree(info, reorder_flag != 0 && result && !recorder::is_on()) &&
-             reorder(reordering);
-    } catch (const MpiFailure& failure) {
-      reordering.abandon(failure.what());
-    }
+/// Returns whether it has set the call's result.
+bool reorder(const ConstructorCall& call, Reordering& reordering) {
+  std::optional<RankLayout> layout;
+  if (!call.is_distributed) {
+    // MPI_Cart_map has answered from this layout.
+    reordering.channel().together(Phase::locate, [&] { layout = known_layout(call.comm); });
   }
-  const int status = done ? MPI_SUCCESS : topology.construct(comm, false, result);
-  return status == MPI_SUCCESS ? guard::derive(comm, {*result}, guard::Derivation::other) : status;
+  reordering.decide(layout ? &*layout : nullptr);
+  const bool moves = reordering.moves_ranks();
+  if (moves) *call.result = reordering.construct().release();
+  reordering.conclude();
+  return moves;
 }
 
-int create_graph(const char* call, MPI_Comm comm, Topology&& graph, MPI_Info info, int reorder,
-                 MPI_Comm* result) {
-  return create(call, comm, graph, info, reorder, result, [&](Reordering& reordering) {
-    *result = reorder_graph(reordering).release();
-    reordering.conclude();
-    return *result != MPI_COMM_NULL;
-  });
-}
-
-int create_whole(const char* call, MPI_Comm comm, WholeTopology&& topology, int reorder,
-                 MPI_Comm* result) {
-  return create(call, comm, topology, MPI_INFO_NULL, reorder, result, [&](Reordering& reordering) {
-    if (reordering.options().constructors != Constructors::all) {
-      weigh(call, reordering);
-      return false;
-    }
-    std::optional<RankLayout> layout;
-    reordering.channel().together(Phase::locate, [&] {
-      if (!reordering.channel().is_root()) return;
-      layout = known_layout(comm);
-      require(
-          layout.has_value(),
-          "constructors=all must be set before MPI_Init, and serves only its own MPI_COMM_WORLD");
-    });
-    const RankLayout none;
-    reordering.decide(layout ? &*layout : &none);
-    const bool moves = reordering.moves_ranks();
-    if (moves) *result = reordering.construct().release();
-    reordering.conclude();
-    return moves;
-  });
-}
-
-/// Works out alone what the constructor decides together, which gives the same by design.
-int predict(auto& call, WholeTopology&& topology) {
-  const Inside inside;
-  MPI_Comm comm = call.template at<0>();
-  const int status = call.forward();
-  if (status != MPI_SUCCESS) return status;
+/// A program that is not declared gets `unchanged`, which is its own call. Otherwise, if no rank
+/// moves, MPI gets reorder=0, since Open MPI's own reordering does not keep the role contract.
+int construct(const ConstructorCall& call, const std::function<int()>& unchanged) {
+  if (!can_have_topology(call.comm) || reaches_another_job(call.comm)) return unchanged();
+  Reordering reordering(call.name, call.comm, call.topology, has_reorder_library());
   try {
-    Agreement agreement;
-    read_options(MPI_INFO_NULL, agreement);
-    const Mode mode = agreement.options.mode;
-    const auto layout = known_layout(comm);
-    if (!layout || (mode != Mode::reorder && mode != Mode::scramble)) return status;
-    const Channel channel(comm);
-    topology.examine(channel.size());
-    if (channel.rank() >= topology.member_count(channel.size())) return status;
-    ThreadWorkers alone;
-    *call.last() =
-        plan_ranks(topology.traffic(), *layout, agreement.options, alone).new_rank[channel.rank()];
-  } catch (const std::exception&) {
-    // The constructor fails alike, says why, and keeps the order that MPI has just given.
+    const bool could_reorder = reordering.agree(call.info, call.reorder != 0 && call.result);
+    const bool declared = call.is_distributed
+                              ? reordering.agreement().declared
+                              : reordering.options().constructors == Constructors::all;
+    if (declared) {
+      if (could_reorder && reorder(call, reordering)) return MPI_SUCCESS;
+    } else if (reordering.agreement().disagreement.empty()) {
+      if (could_reorder) weigh(call, reordering);
+      return unchanged();
+    }
+  } catch (const MpiFailure& failure) {
+    reordering.abandon(failure.what());
   }
+  return call.topology.construct(call.comm, false, call.result);
+}
+
+int create(const ConstructorCall& call, const std::function<int()>& unchanged) {
+  if (Inside::now()) return unchanged();
+  const Inside inside;
+  return construct(call, unchanged);
+}
+
+/// A Cartesian grid says nothing of the traffic, but a graph does.
+int create_and_note(const ConstructorCall& call, const std::function<int()>& unchanged) {
+  const int status = create(call, unchanged);
+  if (status == MPI_SUCCESS && !Inside::now()) traffic_counter::declare_graph(*call.result);
   return status;
 }
 
-int adjacent(Call<decltype(PMPI_Dist_graph_create_adjacent)>& call) {
-  const auto& [comm, in, sources, in_weights, out, destinations, out_weights, info, reorder,
-               result] = call.arguments;
-  return create_graph(
-      call.name, comm,
-      AdjacentGraph({in, sources, in_weights}, {out, destinations, out_weights}, info), info,
-      reorder, result);
-}
-
-int general(Call<decltype(PMPI_Dist_graph_create)>& call) {
-  const auto& [comm, count, sources, degrees, destinations, weights, info, reorder, result] =
-      call.arguments;
-  return create_graph(call.name, comm,
-                      GeneralGraph(count, sources, degrees, destinations, weights, info), info,
-                      reorder, result);
-}
-
-/// The Cartesian and graph calls have the same shape: a count and two arrays.
-template <class Kind>
-int whole(auto& call) {
-  const auto& [comm, count, first, second, reorder, result] = call.arguments;
-  return create_whole(call.name, comm, Kind(count, first, second), reorder, result);
-}
-
-template <class Kind>
-int whole_map(auto& call) {
-  return predict(call, Kind(call.template at<1>(), call.template at<2>(), call.template at<3>()));
+/// Works out alone what the constructor decides together, which gives the same by design.
+void predict(MPI_Comm comm, WholeTopology&& topology, int* new_rank) try {
+  if (Inside::now()) return;
+  const Inside inside;
+  Agreement agreement;
+  read_options(MPI_INFO_NULL, agreement);
+  const Mode mode = agreement.options.mode;
+  const auto layout = known_layout(comm);
+  if (!layout || (mode != Mode::reorder && mode != Mode::scramble)) return;
+  const Channel channel(comm);
+  topology.examine(channel.size());
+  if (channel.rank() >= topology.member_count(channel.size())) return;
+  ThreadWorkers alone;
+  *new_rank =
+      plan_ranks(topology.traffic(), *layout, agreement.options, alone).new_rank[channel.rank()];
+} catch (const std::exception&) {
+  // The constructor fails alike, says why, and keeps the order that MPI has just given.
 }
 
 }  // namespace
+
+int create_adjacent(decltype(&PMPI_Dist_graph_create_adjacent) next, MPI_Comm comm, int indegree,
+                    const int* sources, const int* source_weights, int outdegree,
+                    const int* destinations, const int* destination_weights, MPI_Info info,
+                    int reorder, MPI_Comm* result) {
+  AdjacentGraph graph({indegree, sources, source_weights},
+                      {outdegree, destinations, destination_weights}, info);
+  return create_and_note(
+      {"MPI_Dist_graph_create_adjacent", comm, graph, true, info, reorder, result}, [&] {
+        return next(comm, indegree, sources, source_weights, outdegree, destinations,
+                    destination_weights, info, reorder, result);
+      });
+}
+
+int create_general(decltype(&PMPI_Dist_graph_create) next, MPI_Comm comm, int count,
+                   const int* sources, const int* degrees, const int* destinations,
+                   const int* weights, MPI_Info info, int reorder, MPI_Comm* result) {
+  GeneralGraph graph(count, sources, degrees, destinations, weights, info);
+  return create_and_note({"MPI_Dist_graph_create", comm, graph, true, info, reorder, result}, [&] {
+    return next(comm, count, sources, degrees, destinations, weights, info, reorder, result);
+  });
+}
+
+int create_cartesian(decltype(&PMPI_Cart_create) next, MPI_Comm comm, int dimensions,
+                     const int* sides, const int* periods, int reorder, MPI_Comm* result) {
+  CartesianTopology grid(dimensions, sides, periods);
+  return create({"MPI_Cart_create", comm, grid, false, MPI_INFO_NULL, reorder, result},
+                [&] { return next(comm, dimensions, sides, periods, reorder, result); });
+}
+
+int create_graph(decltype(&PMPI_Graph_create) next, MPI_Comm comm, int vertices, const int* index,
+                 const int* edges, int reorder, MPI_Comm* result) {
+  GraphTopology graph(vertices, index, edges);
+  return create_and_note({"MPI_Graph_create", comm, graph, false, MPI_INFO_NULL, reorder, result},
+                         [&] { return next(comm, vertices, index, edges, reorder, result); });
+}
+
+int map_cartesian(decltype(&PMPI_Cart_map) next, MPI_Comm comm, int dimensions, const int* sides,
+                  const int* periods, int* new_rank) {
+  const int status = next(comm, dimensions, sides, periods, new_rank);
+  if (status == MPI_SUCCESS) predict(comm, CartesianTopology(dimensions, sides, periods), new_rank);
+  return status;
+}
+
+int map_graph(decltype(&PMPI_Graph_map) next, MPI_Comm comm, int vertices, const int* index,
+              const int* edges, int* new_rank) {
+  const int status = next(comm, vertices, index, edges, new_rank);
+  if (status == MPI_SUCCESS) predict(comm, GraphTopology(vertices, index, edges), new_rank);
+  return status;
+}
+
 }  // namespace toporank
-
-using namespace toporank;
-
-TOPORANK_REPLACE(MPI_Dist_graph_create_adjacent, 10, adjacent)
-TOPORANK_REPLACE(MPI_Dist_graph_create, 9, general)
-TOPORANK_REPLACE(MPI_Cart_create, 6, whole<CartesianTopology>)
-TOPORANK_REPLACE(MPI_Graph_create, 6, whole<GraphTopology>)
-TOPORANK_REPLACE(MPI_Cart_map, 5, whole_map<CartesianTopology>)
-TOPORANK_REPLACE(MPI_Graph_map, 5, whole_map<GraphTopology>)

@@ -2,11 +2,30 @@
 
 #include <mpi.h>
 
+#include <functional>
 #include <optional>
 
 #include "core/seat.hpp"
 
+/// What the drop-in does in MPI_Init, and as MPI_Finalize begins.
 namespace toporank {
+
+/// Runs MPI's own `init`, and then places the world and starts to count.
+int initialise_with(const std::function<int()>& init);
+
+int initialise(auto next, auto... arguments) {
+  return initialise_with([&] { return next(arguments...); });
+}
+
+void before_session();
+
+int start_session(auto next, auto... arguments) {
+  before_session();
+  return next(arguments...);
+}
+
+/// Whether a process of `comm` is of another job, and so may lack the drop-in.
+bool reaches_another_job(MPI_Comm comm);
 
 /// Where the ranks of `comm` run, without communicating. Known only under constructors=all, where
 /// MPI_Init finds it out: MPI_Cart_map is a local call, and must agree with MPI_Cart_create.

@@ -1,4 +1,7 @@
-toporank_layer(runtime
-  SOURCES agreement.cpp announce.cpp channel.cpp dist_graph.cpp locate.cpp migrate.cpp
-          rank_workers.cpp reorder.cpp whole_topology.cpp
-  USES toporank_plan toporank_hardware toporank_mpi)
+foreach(abi IN LISTS toporank_abis)
+  toporank_layer(runtime_${abi}
+    SOURCES agreement.cpp announce.cpp channel.cpp dist_graph.cpp locate.cpp migrate.cpp
+            rank_workers.cpp reorder.cpp whole_topology.cpp
+    USES toporank_plan toporank_hardware toporank_mpi_${abi})
+  toporank_lint_once(toporank_runtime_${abi} ${abi})
+endforeach()

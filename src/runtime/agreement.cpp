@@ -28,10 +28,11 @@ std::map<std::string, std::string> entries_of(MPI_Info info) {
 
 void read_options(MPI_Info info, Agreement& agreement) {
   const auto entries = entries_of(info);
-  agreement.used_info_keys = apply_info(agreement.options, entries);
+  agreement.declared |= apply_info(agreement.options, entries);
   agreement.warning = apply_environment(agreement.options, environ, [&](const OptionSpec& spec) {
     return entries.contains(spec.info_key());
   });
+  agreement.declared |= !agreement.options.guard || agreement.options.mode == Mode::scramble;
 }
 
 void agree(const Channel& channel, MPI_Info info,
@@ -49,10 +50,10 @@ void agree(const Channel& channel, MPI_Info info,
       extremes.insert(extremes.end(),
                       {claim.value ? value : INT64_MIN, claim.value ? ~value : INT64_MIN});
     }
-    extremes.push_back(agreement.used_info_keys);
+    extremes.push_back(!agreement.declared);
   });
   channel.reduce(extremes, MPI_MAX);
-  agreement.used_info_keys = extremes.back() != 0;
+  agreement.declared = extremes.back() == 0;
   if (channel.is_root() && !agreement.warning.empty())
     announce_problem(agreement.options, "", agreement.warning);
 

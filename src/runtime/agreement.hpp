@@ -19,7 +19,7 @@ struct Claim {
 
 struct Agreement {
   Options options = default_options();
-  bool used_info_keys = false;  ///< On any rank.
+  bool declared = false;  ///< The program follows its new rank; after agree(), on all ranks.
   std::string warning;
   std::string disagreement;  ///< Empty if there is none; the same on all ranks.
 };

@@ -64,12 +64,13 @@ void announce_decision(const Options& options, std::string_view call, const Repo
   }
 }
 
-void announce_missed_gain(const Options& options, std::string_view call, const Report& report) {
+void announce_missed_gain(const Options& options, std::string_view call, const Report& report,
+                          std::string_view declaration) {
   if (options.verbose == 0) return;
   say(
-      fmt::format("{}: left alone; reordering would give {}. Check the program with "
-                  "'toporank verify', then set TOPORANK_CONSTRUCTORS=all",
-                  call, off_node_change(report)));
+      fmt::format("{}: not reordered; that would give {}. If the program follows its new rank, "
+                  "which 'toporank verify' tests, declare it: {}",
+                  call, off_node_change(report), declaration));
 }
 
 }  // namespace toporank

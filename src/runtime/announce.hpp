@@ -17,7 +17,8 @@ void announce_problem(const Options& options, std::string_view context, std::str
 /// `report` describes what was done, or in mode=advise what would have been.
 void announce_decision(const Options& options, std::string_view call, const Report& report);
 
-/// Tells of the gain that constructors=all would bring.
-void announce_missed_gain(const Options& options, std::string_view call, const Report& report);
+/// Tells a program that is not declared what it would gain, and what `declaration` to make.
+void announce_missed_gain(const Options& options, std::string_view call, const Report& report,
+                          std::string_view declaration);
 
 }  // namespace toporank

@@ -15,14 +15,6 @@ int error_class_of(Fault fault) {
   return fault == Fault::usage || fault == Fault::input ? MPI_ERR_ARG : MPI_ERR_OTHER;
 }
 
-/// Starts a nonblocking call and waits for it.
-template <class Start, class... Args>
-void complete(Start start, Args... args) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(start(args..., &request));
-  wait_politely(request);
-}
-
 /// Of a fixed size, since it must be sent when memory has run out.
 struct FailureMessage {
   int error_class = MPI_SUCCESS;
@@ -63,14 +55,15 @@ MpiFailure current_failure() {
   }
 }
 
-void wait_politely(MPI_Request& request) {
+bool wait_politely(MPI_Request& request, std::chrono::nanoseconds patience) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   for (int done = 0;;) {
     check(PMPI_Test(&request, &done, MPI_STATUS_IGNORE));
-    if (done) return;
+    if (done) return true;
     // A nap is a small share of the time waited so far, and so adds little to it.
     const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > patience) return false;
     if (waited < 1ms) {
       std::this_thread::yield();
     } else {

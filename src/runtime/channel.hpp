@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <functional>
 #include <span>
 #include <stdexcept>
@@ -34,8 +35,18 @@ void require(bool condition, const char* message);
 /// The exception being handled, as an MpiFailure.
 MpiFailure current_failure();
 
-/// Completes a request without spinning for long: the root may need this core.
-void wait_politely(MPI_Request& request);
+/// Completes a request without spinning for long: the root may need this core. Returns false
+/// if it is still not complete after `patience`.
+bool wait_politely(MPI_Request& request,
+                   std::chrono::nanoseconds patience = std::chrono::nanoseconds::max());
+
+/// Starts a nonblocking call and waits for it.
+template <class Start, class... Args>
+void complete(Start start, Args... args) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(start(args..., &request));
+  wait_politely(request);
+}
 
 /// Frees its communicator, unless that has been released.
 class OwnedComm {

@@ -31,15 +31,6 @@ std::string host_name() {
   return name.data();
 }
 
-NodeIdentity own_identity() {
-  // Hydra 4.0 exports the first of these, and later versions the second.
-  const char* launcher_host = std::getenv("MPIR_CVAR_CH3_INTERFACE_HOSTNAME");
-  if (!launcher_host) launcher_host = std::getenv("PMI_HOSTNAME");
-  return {host_name(), launcher_host ? launcher_host : "",
-          usable_switch_address(std::getenv("SLURM_TOPOLOGY_ADDR"),
-                                std::getenv("SLURM_TOPOLOGY_ADDR_PATTERN"))};
-}
-
 OwnedComm split_by_host_name(const Channel& channel) {
   Bytes name;
   channel.together(Phase::locate, [&] { name = pack(host_name()); });
@@ -68,6 +59,7 @@ NodeReport describe_node(const std::vector<Binding>& bindings, bool with_cpus) {
   if (bindings.size() == 1 && !with_cpus) return report;
   // Loading takes up to seconds on a large node, so one rank does it, once.
   static const NodeTopology topology = NodeTopology::of_this_host(true);
+  report.identity.gpus = topology.gpu_count();
   for (size_t i = 0; i < bindings.size(); ++i) {
     std::vector<int> cpus;
     for (int cpu = 0; cpu < limits::cpus_a_node; ++cpu) {
@@ -80,6 +72,15 @@ NodeReport describe_node(const std::vector<Binding>& bindings, bool with_cpus) {
 }
 
 }  // namespace
+
+NodeIdentity own_identity() {
+  // Hydra 4.0 exports the first of these, and later versions the second.
+  const char* launcher_host = std::getenv("MPIR_CVAR_CH3_INTERFACE_HOSTNAME");
+  if (!launcher_host) launcher_host = std::getenv("PMI_HOSTNAME");
+  return {host_name(), launcher_host ? launcher_host : "",
+          usable_switch_address(std::getenv("SLURM_TOPOLOGY_ADDR"),
+                                std::getenv("SLURM_TOPOLOGY_ADDR_PATTERN"))};
+}
 
 RankLayout locate(const Channel& channel, bool with_cpus) {
   const OwnedComm node_comm = split_by_node(channel);
@@ -112,14 +113,6 @@ RankLayout locate(const Channel& channel, bool with_cpus) {
     }
   });
   return layout;
-}
-
-Located machine_of(const RankLayout& layout, int count, const std::string& switches_option) {
-  std::vector<Site> sites;
-  for (const Seat& seat : std::span(layout.seats).first(count)) sites.push_back(seat.site);
-  std::vector<Slot> slots;
-  Machine machine = Machine::over(sites, switches_above(layout.nodes, switches_option), slots);
-  return {std::move(machine), Placement(std::move(slots))};
 }
 
 }  // namespace toporank

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "hardware/switches.hpp"
 #include "plan/plan.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
@@ -51,8 +52,10 @@ Report plan_ranks(const Traffic& traffic, const RankLayout& layout, const Option
   return report;
 }
 
-Reordering::Reordering(const char* call, MPI_Comm comm, Topology& topology)
-    : call_(call), comm_(comm), topology_(topology), channel_(comm), phase_began_(PMPI_Wtime()) {}
+Reordering::Reordering(const char* call, MPI_Comm comm, Topology& topology, bool declared)
+    : call_(call), comm_(comm), topology_(topology), channel_(comm), phase_began_(PMPI_Wtime()) {
+  agreement_.declared = declared;
+}
 
 bool Reordering::agree(MPI_Info info, bool reorder) {
   // Only collectives, which no receive of the program's can match. So they may use its own
@@ -129,7 +132,7 @@ OwnedComm Reordering::construct() {
   open_private_channel();
   OwnedComm result;
   if (!moves_ranks()) {
-    result = construct_unreordered();
+    result = construct_on(channel_.comm(), false);
   } else {
     const int rank = channel_.rank();
     const int role = rank < members_ ? report_.new_rank[rank] : rank;
@@ -147,8 +150,6 @@ OwnedComm Reordering::construct() {
   end_phase(Phase::construct);
   return result;
 }
-
-OwnedComm Reordering::construct_unreordered() { return construct_on(channel_.comm(), false); }
 
 OwnedComm Reordering::construct_on(MPI_Comm base, bool as_role) {
   OwnedComm result;

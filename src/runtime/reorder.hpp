@@ -11,7 +11,8 @@ namespace toporank {
 /// differ in which they take, and in what they do when one throws, which it does on all ranks.
 class Reordering {
  public:
-  Reordering(const char* call, MPI_Comm comm, Topology& topology);
+  /// `declared` says whether this door alone declares that the program follows its new rank.
+  Reordering(const char* call, MPI_Comm comm, Topology& topology, bool declared);
 
   /// Compares the arguments and options, and returns whether there is anything to decide.
   bool agree(MPI_Info info, bool reorder);
@@ -23,9 +24,6 @@ class Reordering {
 
   /// The new communicator, with the error handler of the old. Null for a rank that is no member.
   OwnedComm construct();
-
-  /// What MPI makes of the caller's own arguments, as a private communicator.
-  OwnedComm construct_unreordered();
 
   /// Has the root say what was decided. Of advice, only the figures stay in the report.
   void conclude();

@@ -25,10 +25,12 @@ void table(Text text) {
 }
 
 void layout(Text text) {
-  if (text.find("advice") == std::string::npos) {
-    read_ranks_file({"f", text});
-  } else {
+  if (text.find("advice") != std::string::npos) {
     read_advice_file({"f", text});
+  } else if (text.find("placement") != std::string::npos) {
+    read_placement_file({"f", text});
+  } else {
+    read_ranks_file({"f", text});
   }
 }
 

@@ -1,7 +1,8 @@
-# One binary with both doors linked in statically, so that tests can reach the failure hook.
-add_executable(mpi_tests main.cpp failure_test.cpp graph_test.cpp grid_test.cpp guard_test.cpp
-  migration_test.cpp $<TARGET_OBJECTS:toporank_pmpi>)
-target_link_libraries(mpi_tests PRIVATE toporank_api toporank_pmpi GTest::gmock)
+# The library and the drop-in's constructors are linked statically, so that tests can reach the
+# failure hook.
+add_executable(mpi_tests main.cpp failure_test.cpp graph_test.cpp grid_test.cpp migration_test.cpp)
+target_link_libraries(mpi_tests PRIVATE
+  toporank_api toporank_pmpi_${toporank_main_abi} MPI::MPI_C GTest::gmock)
 
 function(add_mpi_test name)
   add_test(NAME mpi.${name} COMMAND ${PROJECT_BINARY_DIR}/testbed/pretend-mpiexec ${ARGN} $<TARGET_FILE:mpi_tests>)

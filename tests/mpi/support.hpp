@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "pmpi/constructors.hpp"
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -82,7 +84,7 @@ struct Info {
 
 inline Info info_with(const std::map<std::string, std::string>& options) { return Info(options); }
 
-/// Options from the environment, which unlike info keys leave the guard on.
+/// Sets an option in the environment for a scope.
 struct Variable {
   const char* name;
   Variable(const char* name, const char* value) : name(name) { setenv(name, value, 1); }
@@ -170,7 +172,17 @@ struct Door {
   }
 };
 
-inline const Door drop_in{"DropIn", MPI_Dist_graph_create_adjacent, MPI_Dist_graph_create};
+/// For a program that is declared.
+inline const Door drop_in{"DropIn",
+                          [](auto... arguments) {
+                            const Variable declared("TOPORANK_GUARD", "off");
+                            return toporank::create_adjacent(PMPI_Dist_graph_create_adjacent,
+                                                             arguments...);
+                          },
+                          [](auto... arguments) {
+                            const Variable declared("TOPORANK_GUARD", "off");
+                            return toporank::create_general(PMPI_Dist_graph_create, arguments...);
+                          }};
 inline const Door library{"Library", toporank_dist_graph_create_adjacent,
                           toporank_dist_graph_create};
 

@@ -27,8 +27,7 @@ program caller
   call MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, left, ones, 1, right, ones, MPI_INFO_NULL, .true., &
                                       comm, ierror)
   if (shape == 'adopts') call MPI_Comm_rank(comm, part(1), ierror)
-  if (shape == 'reads_neighbours') call MPI_Dist_graph_neighbors(comm, 1, left, ones, 1, right, heard, ierror)
   call MPI_Neighbor_alltoall(part, 1, MPI_INTEGER, heard, 1, MPI_INTEGER, comm, ierror)
-  print '(a, i0, a, i0)', 'part ', part(1), ' heard ', heard(1)
+  print '(3(a, i0))', 'part ', part(1), ' heard ', heard(1), ' in process ', me
   call MPI_Finalize(ierror)
 end program

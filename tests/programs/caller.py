@@ -12,7 +12,7 @@ comm = world.Create_dist_graph_adjacent(
 )
 part = array("i", [comm.rank if sys.argv[1] == "adopts" else world.rank])
 heard = array("i", [-1])
-if sys.argv[1] == "reads_neighbours":
-    comm.Get_dist_neighbors()
+if sys.argv[1] == "broadcasts":  # mpi4py then asks for the rank itself.
+    comm.Bcast(heard)
 comm.Neighbor_alltoall(part, heard)
-os.write(1, f"part {part[0]} heard {heard[0]}\n".encode())
+os.write(1, f"part {part[0]} heard {heard[0]} in process {world.rank}\n".encode())

@@ -61,24 +61,12 @@ static int use_graph(const char* shape, int* part) {
   int heard = -1;
   if (!strcmp(shape, "adopts")) MPI_Comm_rank(comm, part);
   if (!strcmp(shape, "ignores_rank") || !strcmp(shape, "hangs")) MPI_Comm_rank(comm, &role);
-  if (!strcmp(shape, "reads_neighbours"))
+  if (!strcmp(shape, "reads_neighbours") || !strcmp(shape, "fails")) {
     MPI_Dist_graph_neighbors(comm, 1, &left, MPI_UNWEIGHTED, 1, &right, MPI_UNWEIGHTED);
+    if (!strcmp(shape, "fails") && left != left_of(me)) MPI_Abort(MPI_COMM_WORLD, 9);
+    return left;
+  }
   if (!strcmp(shape, "hangs")) return shift(comm, me, right_of(me), left_of(me));
-  if (!strcmp(shape, "window")) {
-    MPI_Win window;
-    MPI_Win_create(&heard, sizeof heard, 1, MPI_INFO_NULL, comm, &window);
-    MPI_Win_fence(0, window);
-    MPI_Put(&me, 1, MPI_INT, right_of(me), 0, 1, MPI_INT, window);
-    MPI_Win_fence(0, window);
-    MPI_Win_free(&window);
-    return heard;
-  }
-  if (!strcmp(shape, "opens_file")) {
-    MPI_File file;
-    MPI_File_open(comm, "shared.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-    MPI_File_write_at_all(file, (MPI_Offset)me * 4, &me, 1, MPI_INT, MPI_STATUS_IGNORE);
-    MPI_File_close(&file);
-  }
   MPI_Neighbor_alltoall(part, 1, MPI_INT, &heard, 1, MPI_INT, comm);
   return heard;
 }

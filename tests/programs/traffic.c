@@ -58,11 +58,11 @@ static void point_to_point(void) {
   MPI_Send(out, 99, MPI_BYTE, MPI_PROC_NULL, 0, comm);
   MPI_Type_free(&strided);
   sent[right] += 72;
-#if HAVE_LARGE_COUNT
+#if MPI_VERSION >= 4
   MPI_Sendrecv_c(out, 100, MPI_BYTE, right, 0, in, 100, MPI_BYTE, left, 0, comm, MPI_STATUS_IGNORE);
   sent[right] += 100;
 #endif
-#if HAVE_PARTITIONED
+#if MPI_VERSION >= 4
   MPI_Request parts[2];
   MPI_Status statuses[2];
   MPI_Psend_init(out, 4, 5, MPI_INT, right, 1, comm, MPI_INFO_NULL, &parts[0]);
@@ -109,7 +109,7 @@ static void collectives(void) {
                                  &graph);
   MPI_Neighbor_alltoallv(out, &counts[right], starts, MPI_INT, in, mine, starts, MPI_INT, graph);
   sent[right] += 4L * counts[right];
-#if HAVE_PERSISTENT_COLLECTIVES
+#if MPI_VERSION >= 4
   MPI_Neighbor_alltoall_init(out, 9, MPI_BYTE, in, 9, MPI_BYTE, graph, MPI_INFO_NULL, &request);
   for (int start = 0; start < 2; ++start) {
     MPI_Start(&request);

@@ -4,11 +4,12 @@ if(NOT TOPORANK_WITH_ADVISOR)
   return()
 endif()
 
-foreach(name advisor drop_in launch network package record report samples verify)
+foreach(name advisor forwarding guest launch learning network package placed_world record reorder
+             report samples slurm started_alike verify)
   add_test(NAME system.${name}
     COMMAND ${TOPORANK_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(system.${name} PROPERTIES TIMEOUT 900 LABELS system
-    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
+    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1;ASAN_OPTIONS=detect_leaks=0"
     # A file whose tests are all skipped shows as skipped.
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()

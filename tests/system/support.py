@@ -11,13 +11,17 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
 TOPORANK = BUILD / "bin/toporank"
 DROP_IN = BUILD / "lib/libtoporank_pmpi.so"
+REORDER = BUILD / "lib/libtoporank_reorder.so"
 PRETEND = BUILD / "testbed/pretend-mpiexec"
 CLUSTER = BUILD / "testbed/cluster"
 EXAMPLES = BUILD / "examples"
 PROGRAMS = BUILD / "tests"
+TALK = PROGRAMS / "talk"
 
-FAMILY, MPIEXEC = re.findall(r"='?([^'\n]*)", (BUILD / "testbed/mpi.env").read_text())
+FAMILY, MPIEXEC, MPICC = re.findall(r"='?([^'\n]*)", (BUILD / "testbed/mpi.env").read_text())
 IS_DEBIANS_MPI = MPIEXEC.startswith("/usr/bin/")
+IS_SANITIZED = "TOPORANK_SANITIZE:STRING=OFF" not in (BUILD / "CMakeCache.txt").read_text()
+SANITIZER_FLAGS = ["-fsanitize=address,undefined", "-Wl,--no-as-needed,-lstdc++"] * IS_SANITIZED
 HOSTS = [f"127.0.0.{11 + i}" for i in range(8)]
 FOUR_RANKS = "%%MatrixMarket matrix coordinate integer symmetric\n4 4 2\n3 1 5\n4 2 5\n"
 
@@ -57,21 +61,54 @@ def own_lines(done):
     return [line for line in done.stderr.splitlines() if line.startswith("toporank:")]
 
 
+def own_line(done):
+    (line,) = own_lines(done)
+    return line.removeprefix("toporank: ")
+
+
+def ranks_of(done):
+    """What tests/programs/talk has printed, by rank."""
+    rows = [dict(re.findall(r"(\w+)=(\S*)", line)) for line in done.stdout.splitlines()]
+    rows = sorted((row for row in rows if "rank" in row), key=lambda row: int(row["rank"]))
+    assert [int(row["rank"]) for row in rows] == list(range(len(rows))) and rows
+    return rows
+
+
+def column(done, name):
+    return [row[name] for row in ranks_of(done)]
+
+
+def pairs_share_hosts(done):
+    """Whether each rank of the pattern "across" is beside its partner."""
+    hosts = column(done, "host")
+    return hosts[: len(hosts) // 2] == hosts[len(hosts) // 2 :]
+
+
+def across(ranks):
+    """The flags that give the pattern "across" as a graph."""
+    edges = [(rank, (rank + ranks // 2) % ranks, 1000) for rank in range(ranks)]
+    return "--graph", write_edges("across.csv", edges)
+
+
 def built(program):
     if "fortran" in program.name and not program.exists():
         pytest.skip("this MPI has no modules for the Fortran compiler")
     return program
 
 
-def caller(name):
-    """The command of a program that takes a shape, in one of the languages."""
-    if name != "python":
-        return [built(PROGRAMS / name)]
+def python():
     # Debian's mpi4py is built for Open MPI; an MPI from elsewhere may bring its own.
-    python = sys.executable if IS_DEBIANS_MPI else Path(MPIEXEC).with_name("python")
-    if (IS_DEBIANS_MPI and FAMILY != "openmpi") or not Path(python).exists():
-        pytest.skip("there is no mpi4py for this MPI")
-    return [python, "-m", "mpi4py", ROOT / "tests/programs/caller.py"]
+    found = sys.executable if IS_DEBIANS_MPI else Path(MPIEXEC).with_name("python")
+    if (IS_DEBIANS_MPI and FAMILY != "openmpi") or not Path(found).exists() or IS_SANITIZED:
+        pytest.skip("there is no mpi4py for this build")
+    return found
+
+
+def caller(name):
+    """The command of a test program, or with a name that ends in .py, of a script."""
+    if name.endswith(".py"):
+        return [python(), "-m", "mpi4py", ROOT / "tests/programs" / name]
+    return [built(PROGRAMS / name)]
 
 
 def write(name, text):

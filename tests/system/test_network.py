@@ -19,7 +19,8 @@ def needs_namespaces():
 
 def on_cluster(hosts, *program, env=None):
     script = '"$@" && "$0" bytes'
-    launch = (TOPORANK, "run", "--", CLUSTER, "run", "-hosts", hosts, "-n", 16, *program)
+    launch = (TOPORANK, "run", "--guard", "off", "--profile", "none", "--")
+    launch += (CLUSTER, "run", "-hosts", hosts, "-n", 16, *program)
     return run(CLUSTER, "with", 4, "1gbit", "sh", "-c", script, CLUSTER, *launch, env=env)
 
 

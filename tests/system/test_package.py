@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import BUILD, FAMILY, PRETEND, ROOT, assert_four_ranks_reordered, run, write
+from support import BUILD, FAMILY, PRETEND, ROOT, assert_four_ranks_reordered, own_lines, run, write
 
 pytestmark = pytest.mark.skipif(FAMILY != "mpich", reason="packaging is tested once, with MPICH")
 
@@ -13,7 +13,7 @@ CONSUMER = """cmake_minimum_required(VERSION 3.25)
 project(consumer C CXX)
 {}
 add_executable(four_ranks four_ranks.c)
-target_link_libraries(four_ranks toporank::pmpi)
+target_link_libraries(four_ranks toporank::reorder)
 add_executable(caller caller.cpp)
 target_link_libraries(caller toporank::toporank)
 """
@@ -46,13 +46,14 @@ def build_and_run_consumer(finding, *flags):
 
 def assert_advisor_finds_its_drop_in(prefix):
     launch = (PRETEND, "2,2", BUILD / "examples/four_ranks")
-    assert_four_ranks_reordered(run(prefix / "bin/toporank", "run", "--", *launch))
+    lines = [own_lines(run(prefix / "bin/toporank", "run", "--", *launch))[-1] for _ in range(2)]
+    assert "learnt" in lines[0] and "placed" in lines[1]
 
 
 def test_find_package_in_a_moved_prefix(prefix):
     build_and_run_consumer("find_package(toporank 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
     assert_advisor_finds_its_drop_in(prefix)
-    for name in ("libtoporank.so", "libtoporank_pmpi.so"):
+    for name in ("libtoporank.so", "libtoporank_pmpi.so", "libtoporank_reorder.so"):
         assert f"soname: [{name}.0]" in run("readelf", "-d", next(prefix.rglob(name))).stdout
 
 
@@ -63,7 +64,7 @@ def test_pkg_config(prefix):
         found = run("pkg-config", "--cflags", "--libs", name, env={"PKG_CONFIG_PATH": str(folder)})
         return *found.stdout.split(), f"-Wl,-rpath,{folder.parent}"
 
-    run("cc", ROOT / "examples/four_ranks.c", "-o", "four_ranks", *flags("toporank_pmpi"))
+    run("cc", ROOT / "examples/four_ranks.c", "-o", "four_ranks", *flags("toporank_reorder"))
     assert_four_ranks_reordered(run(PRETEND, "2,2", "./four_ranks"))
     run("c++", "-std=c++17", write("caller.cpp", CALLER), "-o", "caller", *flags("toporank"))
     run(PRETEND, "--cyclic", "2,2", "./caller")

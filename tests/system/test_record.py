@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy
 import pytest
 import scipy.io
-from support import EXAMPLES, PRETEND, PROGRAMS, as_json, caller, own_lines, toporank, write
+from support import EXAMPLES, PRETEND, PROGRAMS, as_json, caller, own_line, toporank, write
 
 FOUR = ("2,2", EXAMPLES / "four_ranks")
 
@@ -30,10 +30,16 @@ def test_counts_are_exact(variant):
     assert expected.sum() > 0 and (matrix() == expected).all()
 
 
-@pytest.mark.parametrize("name", ["fortran_MPIF_H", "fortran_USE_MPI_F08", "python"])
+@pytest.mark.parametrize("name", ["fortran_MPIF_H", "fortran_USE_MPI_F08", "caller.py"])
 def test_serves_other_languages(name):
     record("2,2", *caller(name), "adopts")
     assert (matrix() == 4 * numpy.roll(numpy.eye(4), 1, axis=1)).all()
+
+
+def test_traffic_in_the_callbacks_of_finalize_counts():
+    write("pattern", "callback")
+    record("2,2", PROGRAMS / "talk")
+    assert (matrix() == 10000 * numpy.roll(numpy.eye(4), 2, axis=1)).all()
 
 
 def test_ranks_never_move_and_the_folder_is_all_that_map_needs():
@@ -53,7 +59,7 @@ def test_records_where_bound_ranks_ran():
 def test_an_unwritable_folder_is_reported_at_start_up():
     write("file", "")
     done = record(*FOUR, folder="file/run")
-    assert "nothing will be recorded" in own_lines(done)[0] and "role 3" in done.stdout
+    assert own_line(done).startswith("nothing will be recorded") and "role 3" in done.stdout
 
 
 def test_a_failed_write_spares_the_job_and_the_earlier_recording():

@@ -9,19 +9,20 @@ def verify(*arguments, flags=(), status):
     return toporank("verify", *flags, "--", *command, status=status).stdout
 
 
-@pytest.mark.parametrize("shape", ["adopts", "never_asks", "cart_adopts"])
+@pytest.mark.parametrize("shape", ["adopts", "cart_adopts"])
 def test_passes_right_programs_despite_timings_and_interleaving(shape):
     text = verify(shape, status=0)
     assert text.startswith("SAME") and "Lines compared: 4." in text
+    assert list(Path().iterdir()) == []  # Nothing is learnt.
 
 
-@pytest.mark.parametrize("shape", ["ignores_rank", "cart_mixes"])
-def test_catches_the_shapes_that_the_guard_cannot(shape):
+@pytest.mark.parametrize("shape", ["never_asks", "ignores_rank", "cart_mixes"])
+def test_catches_programs_that_do_not_follow_their_new_rank(shape):
     assert verify(shape, status=1).startswith("UNSAFE: the results differ")
 
 
 def test_reports_a_crash_and_a_hang():
-    assert "fails with status" in verify("reads_neighbours", status=1)
+    assert "fails with status" in verify("fails", status=1)
     assert "hangs" in verify("hangs", flags=("--timeout", 8), status=1)
 
 

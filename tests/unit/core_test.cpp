@@ -126,13 +126,32 @@ TEST(Options, ComeFromTheEnvironmentUnlessOverridden) {
       "");
   EXPECT_EQ(options.effort, Effort::high);
   EXPECT_THAT(apply({"TOPORANK_SOMETHING=1"}), HasSubstr("not an option"));
-  EXPECT_THAT(error_of([&] { apply({"TOPORANK_MDOE=off"}); }), HasSubstr("TOPORANK_MODE"));
+  EXPECT_THAT(apply({"TOPORANK_MODULE=x", "TOPORANK_EFFORT=fast"}), HasSubstr("TOPORANK_MODULE"));
+  EXPECT_EQ(options.effort, Effort::fast);
+  EXPECT_EQ(apply({"TOPORANK_ALLOW=GPUs, environment"}), "");
+  EXPECT_TRUE(options.allow.gpus && options.allow.environment && !options.allow.rank_variable);
+  EXPECT_THAT(error_of([&] { apply({"TOPORANK_ALLOW=all"}); }), HasSubstr("rank_variable"));
+}
+
+TEST(Options, DeclareAProgramThroughAnyInfoKeyButThree) {
+  const auto declares = [](const char* key, const char* value) {
+    Options options = default_options();
+    return apply_info(options, {{key, value}});
+  };
+  EXPECT_FALSE(declares("toporank_verbose", "2"));
+  EXPECT_FALSE(declares("toporank_output", "here"));
+  EXPECT_FALSE(declares("toporank_guard", "on"));
+  EXPECT_TRUE(declares("toporank_guard", "off"));
+  EXPECT_TRUE(declares("toporank_effort", "default"));
 }
 
 TEST(Text, FormatsRangesAndAmounts) {
   EXPECT_EQ(as_ranges({0, 1, 2, 5, 7, 8}), "0-2,5,7-8");
   EXPECT_EQ(amount(9999), "9999");
   EXPECT_EQ(amount(33554432), "33.55M");
+  EXPECT_EQ(byte_amount(999), "999 bytes");
+  EXPECT_EQ(byte_amount(999'600), "1 MB");
+  EXPECT_EQ(byte_amount(33554432), "33.6 MB");
   EXPECT_EQ(excerpt("a\x1b[2J\n"), "'a?[2J?'");
 }
 

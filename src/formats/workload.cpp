@@ -1,0 +1,122 @@
+#include "formats/workload.hpp"
+
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "formats/graph_file.hpp"
+#include "formats/layout_file.hpp"
+
+namespace toporank {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Number>
+std::vector<Number> parse_list(std::string_view text, std::string_view flag) {
+  std::vector<Number> numbers;
+  if (text.empty()) return numbers;
+  const std::string lowered = lower(text);
+  for (const auto item : split(lowered, lowered.find(',') == std::string::npos ? 'x' : ',')) {
+    const auto number = parse_number<Number>(item);
+    if (!number) fail(Fault::usage, "{}: {} is not a whole number in range", flag, excerpt(item));
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// "star", "box:2", "lines", or offsets such as "1,0=4;0,1=4;1,1".
+Stencil parse_stencil(const WorkloadFlags& flags, const std::vector<int>& sides) {
+  const auto weights = parse_list<Weight>(flags.weights, "--weights");
+  const std::string text = lower(flags.stencil);
+  const auto name_and_radius = split(text, ':');
+  const std::string_view name = name_and_radius.front();
+  const int radius =
+      name_and_radius.size() == 1 ? 1 : parse_number<int>(name_and_radius.back()).value_or(0);
+  const int dimensions = static_cast<int>(sides.size());
+  if (name == "star") return star_stencil(dimensions, radius, weights);
+  if (name == "box") return box_stencil(dimensions, radius, weights);
+  if (text == "lines") return lines_stencil(sides, weights);
+  if (text.find_first_of("0123456789-+") != 0 || !weights.empty()) {
+    fail(Fault::usage,
+         "--stencil: {} is not star[:RADIUS], box[:RADIUS], lines, or offsets with their own "
+         "weights such as '1,0=4;0,1=4;1,1=1'",
+         excerpt(text));
+  }
+  Stencil stencil;
+  for (const std::string_view offset : words(text, "; ")) {
+    const auto parts = split(offset, '=');
+    const auto weight = parse_list<Weight>(parts.size() == 1 ? "1" : parts.back(), "--stencil");
+    if (parts.size() > 2 || weight.size() != 1) {
+      fail(Fault::usage, "--stencil: {} is not OFFSET=WEIGHT", excerpt(offset));
+    }
+    stencil.push_back({parse_list<int>(parts.front(), "--stencil"), weight.front()});
+  }
+  return stencil;
+}
+
+Workload grid_workload(const WorkloadFlags& flags) {
+  const auto sides = parse_list<int>(flags.grid, "--grid");
+  auto periods = parse_list<int>(flags.periods, "--periods");
+  if (periods.size() <= 1) periods.assign(sides.size(), periods.empty() ? 0 : int{periods.front()});
+  if (periods.size() != sides.size()) {
+    fail(Fault::usage, "--periods has {} entries for {} dimensions", periods.size(), sides.size());
+  }
+  Grid grid(sides, {periods.begin(), periods.end()}, parse_stencil(flags, sides));
+  return {Traffic(std::move(grid)),
+          1,
+          fmt::format("{} {}", flags.grid, printable(flags.stencil)),
+          "grid",
+          {}};
+}
+
+}  // namespace
+
+Workload load_recording(const std::string& folder) {
+  const TextFile ranks_file = TextFile::read(fs::path(folder) / ranks_file_name);
+  RankLayout layout = read_ranks_file(ranks_file);
+  GraphFile file = read_graph(fs::path(folder) / traffic_file_name, "");
+  if (file.graph.vertex_count() != std::ssize(layout.seats)) {
+    ranks_file.fail_at(1, fmt::format("it has {} ranks, but {} has {}", layout.seats.size(),
+                                      traffic_file_name, file.graph.vertex_count()));
+  }
+  return {Traffic(std::move(file.graph)), file.unit, printable(folder), "recording",
+          std::move(layout)};
+}
+
+Workload load_workload(const WorkloadFlags& flags) {
+  if (!flags.given()) fail(Fault::usage, "give the traffic with --graph FILE or --grid SHAPE");
+  if (!flags.grid.empty()) return grid_workload(flags);
+  std::error_code ignored;
+  for (const char* name : {traffic_file_name, ranks_file_name}) {
+    if (fs::exists(fs::path(flags.graph) / name, ignored)) return load_recording(flags.graph);
+  }
+  GraphFile file = read_graph(flags.graph, flags.graph_format);
+  if (flags.ranks > 0) {
+    if (flags.ranks < file.graph.vertex_count()) {
+      fail(Fault::input, "{}: it has {} ranks, more than --ranks {}", printable(flags.graph),
+           file.graph.vertex_count(), flags.ranks);
+    }
+    file.graph.pad(flags.ranks);
+  }
+  return {Traffic(std::move(file.graph)), file.unit, printable(flags.graph), file.format, {}};
+}
+
+Workload check_job_traffic(const WorkloadFlags& flags) {
+  if (flags.graph == "-") fail(Fault::usage, "a job's traffic cannot come from standard input");
+  if (!flags.graph.empty() && !flags.grid.empty())
+    fail(Fault::usage, "give the job's traffic as a graph or as a grid, not as both");
+  return load_workload(flags);
+}
+
+Traffic load_traffic_for(int ranks, const WorkloadFlags& flags) {
+  Workload workload = check_job_traffic(flags);
+  const int given = workload.traffic.vertex_count();
+  if (given == ranks) return std::move(workload.traffic);
+  if (given > ranks || workload.format != "edge list")
+    fail(Fault::input, "{} has {} ranks, but the job has {}", workload.name, given, ranks);
+  Graph graph = workload.traffic.graph();
+  graph.pad(ranks);
+  return Traffic(std::move(graph));
+}
+
+}  // namespace toporank

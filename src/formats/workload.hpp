@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/options.hpp"
+#include "core/seat.hpp"
+#include "core/traffic.hpp"
+
+namespace toporank {
+
+/// The traffic to be placed, from a file, a recording or a grid's shape.
+struct Workload {
+  Traffic traffic;
+  double unit = 1;
+  std::string name;
+  std::string format;
+  std::optional<RankLayout> recorded;  ///< Where the ranks ran, for a recording.
+};
+
+Workload load_workload(const WorkloadFlags& flags);
+
+/// The traffic for a job of a known size. Only an edge list may leave out silent ranks at the end.
+Traffic load_traffic_for(int ranks, const WorkloadFlags& flags);
+
+/// Throws what load_traffic_for() would for a job of any size.
+Workload check_job_traffic(const WorkloadFlags& flags);
+
+Workload load_recording(const std::string& folder);
+
+}  // namespace toporank

@@ -1,0 +1,67 @@
+#include "pmpi/closing_line.hpp"
+
+#include "core/text.hpp"
+#include "io/output_files.hpp"
+
+namespace toporank {
+namespace {
+
+std::string quantity(double value, const RunTraffic& traffic) {
+  return traffic.is_declared ? amount(value) + " units of declared weight" : byte_amount(value);
+}
+
+/// What this run's own traffic gained from the placement.
+std::string effect_of(const PlacementFile& placement, const RunTraffic& traffic) {
+  const auto& seats = placement.layout.seats;
+  std::vector<int> placed_node(seats.size());
+  int moved = 0;
+  for (size_t process = 0; process < seats.size(); ++process) {
+    placed_node[placement.new_rank[process]] = seats[process].site.node;
+    moved += placement.new_rank[process] != static_cast<int>(process);
+  }
+  double before = 0;
+  double after = 0;
+  for (const auto& [from, to, weight] : traffic.edges) {
+    if (seats[from].site.node != seats[to].site.node) before += static_cast<double>(weight);
+    if (placed_node[from] != placed_node[to]) after += static_cast<double>(weight);
+  }
+  const std::string ranks = fmt::format("{} of {} ranks", moved, seats.size());
+  if (after == before)
+    return fmt::format("{}; off-node traffic stays at {}", ranks, quantity(after, traffic));
+  return fmt::format("{}; off-node traffic {} -> {}, {} {}", ranks, quantity(before, traffic),
+                     quantity(after, traffic), quantity(std::abs(before - after), traffic),
+                     after < before ? fmt::format("saved ({:.0f}%)", 100 * (1 - after / before))
+                                    : "more than in launch order");
+}
+
+}  // namespace
+
+std::string learn_and_sum_up(const WorldDecision& decision, const RunTraffic& traffic, int ranks,
+                             const Options& options) {
+  std::string not_kept;
+  try {
+    const SurviveSizeLimit survive;
+    if (decision.folder) decision.folder->add_run(traffic.edges);
+  } catch (const std::exception& error) {
+    not_kept = fmt::format("this run's traffic was not kept: {}", error.what());
+  }
+  std::string line;
+  if (decision.placement) {
+    line = (options.mode == Mode::advise ? "left alone: mode is advise; placing would move "
+                                         : "placed: moved ") +
+           effect_of(*decision.placement, traffic);
+  } else if (!decision.reason.empty()) {
+    line = "left alone: " + decision.reason;
+  } else if (!not_kept.empty()) {
+    return "left alone: " + not_kept;
+  } else {
+    double total = 0;
+    for (const Edge& edge : traffic.edges) total += static_cast<double>(edge.weight);
+    line = fmt::format("learnt: {} among {} ranks, kept in {} for the next run of this job",
+                       quantity(total, traffic), ranks, options.profile);
+  }
+  if (!decision.problem.empty()) line += "; a damaged file was dropped: " + decision.problem;
+  return not_kept.empty() ? line : line + "; " + not_kept;
+}
+
+}  // namespace toporank

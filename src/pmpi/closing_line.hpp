@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "pmpi/record/run_traffic.hpp"
+#include "pmpi/world/placer.hpp"
+
+namespace toporank {
+
+/// Keeps the run's traffic in the job's folder, if it has one, and returns the line that ends the
+/// run: what was done, or why nothing was.
+std::string learn_and_sum_up(const WorldDecision& decision, const RunTraffic& traffic, int ranks,
+                             const Options& options);
+
+}  // namespace toporank

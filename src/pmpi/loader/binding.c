@@ -1,0 +1,95 @@
+/* Finds out which MPI the process uses, loads the back end for its ABI, and joins the two. */
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "pmpi/loader/backend.h"
+#include "pmpi/loader/entry_point.h"
+#include "pmpi/loader/objects.h"
+#include "pmpi/loader/weak_references.h"
+#include "pmpi/protocol.h"
+
+static char own_folder[PATH_MAX];
+static __typeof__(toporank_wrap)* wrap;
+
+/* Now, since the path may be relative and the program may change its directory. */
+__attribute__((constructor)) static void find_own_folder(void) {
+  if (own_folder[0] == '\0' && realpath(own_object()->l_name, own_folder))
+    *strrchr(own_folder, '/') = '\0';
+}
+
+/* Without MPI, only the launcher can tell. */
+static int is_first_rank(void) {
+  static const char* const variables[] = {TOPORANK_RANK_VARIABLES};
+  for (size_t i = 0; i < sizeof variables / sizeof *variables; ++i) {
+    const char* rank = getenv(variables[i]);
+    if (rank) return strcmp(rank, "0") == 0;
+  }
+  return 1;
+}
+
+static void leave_alone(const char* library, const char* cause) {
+  if (!is_first_rank()) return;
+  const char* verbose = getenv("TOPORANK_VERBOSE");
+  if (!verbose || strcmp(verbose, "0") != 0)
+    dprintf(STDERR_FILENO, "toporank: left alone: no back end fits %s: %s\n", library, cause);
+  leave_receipt(receipt_told);
+}
+
+/* Libraries of one family share an ABI as long as their SONAME ends in one number. MPICH's family
+ * has Intel MPI, MVAPICH and Cray's libmpi_cray.so.12 and libmpi_gnu_91.so.12. */
+static const char* family_of(const struct link_map* library) {
+  if (strncmp(soname_of(library), "libmpi_abi.", strlen("libmpi_abi.")) == 0) return "abi";
+  return next_definition("ompi_mpi_comm_world") ? "openmpi" : "mpich";
+}
+
+static void load_backend(void) {
+  clear_weak_references_to_missing_calls();
+  const struct link_map* library = object_at(next_definition("PMPI_Get_library_version"));
+  if (!library) {
+    leave_alone("this MPI", "it is older than MPI 3, or only a stand-in for MPI");
+    return;
+  }
+  const char* version = strstr(soname_of(library), ".so.");
+  char path[PATH_MAX + 64];
+  find_own_folder();
+  snprintf(path, sizeof path, "%s/toporank/backend-%s-%ld.so", own_folder, family_of(library),
+           version ? strtol(version + strlen(".so."), NULL, 10) : 0);
+  if (access(path, F_OK) != 0) {
+    char cause[sizeof path + 64];
+    snprintf(cause, sizeof cause, "there is no %s; build toporank with that MPI", path);
+    leave_alone(library->l_name, cause);
+    return;
+  }
+  /* The back end links no MPI, and takes the one that is here. Python may have opened it privately.
+   */
+  dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+  void* backend = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  wrap = backend ? dlsym(backend, "toporank_wrap") : NULL;
+  if (!wrap) leave_alone(library->l_name, dlerror());
+}
+
+/* Without us the program would not have linked, unless it looked for the call at run time. */
+static Word missing_call(void) { return 1; }
+
+void* target_of(const char* symbol, const char* call, const char* profiling_name) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
+  void* next = next_definition(symbol);
+  if (!next) {
+    dprintf(STDERR_FILENO, "toporank: the program calls %s, which its MPI lacks\n", symbol);
+    return (void*)missing_call;
+  }
+  pthread_once(&once, load_backend);
+  void* profiled = profiling_name ? next_definition(profiling_name) : NULL;
+  /* The work is done underneath any profiler, which so sees the program's own arguments. */
+  if (!wrap || (profiled && object_at(profiled) != object_at(next))) return next;
+  pthread_mutex_lock(&binding);
+  void* target = wrap(call, profiled ? profiled : next);
+  pthread_mutex_unlock(&binding);
+  return target;
+}

@@ -1,0 +1,50 @@
+#include "pmpi/loader/environment.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int starts_with(const char* text, const char* prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The entry of this name, or else the null at the end. */
+static char** entry_of(const char* name, size_t length) {
+  char** entry = environ;
+  while (*entry && (strncmp(*entry, name, length) != 0 || (*entry)[length] != '=')) ++entry;
+  return entry;
+}
+
+const char* variable(const char* name) {
+  const char* entry = *entry_of(name, strlen(name));
+  return entry ? entry + strlen(name) + 1 : NULL;
+}
+
+void put_variable(char* entry) {
+  static char** own_list;
+  if (!entry) return;
+  char** place = entry_of(entry, strcspn(entry, "="));
+  if (*place) {
+    *place = entry;
+    return;
+  }
+  const size_t count = place - environ;
+  char** longer = calloc(count + 2, sizeof *longer);
+  if (!longer) return;
+  memcpy(longer, environ, count * sizeof *longer);
+  longer[count] = entry;
+  environ = longer;
+  free(own_list);
+  own_list = longer;
+}
+
+char* formatted(const char* format, ...) {
+  char* text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  if (vasprintf(&text, format, arguments) < 0) text = NULL;
+  va_end(arguments);
+  return text;
+}

@@ -1,0 +1,66 @@
+#include "pmpi/loader/objects.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+struct link_map* object_at(const void* address) {
+  Dl_info info;
+  struct link_map* object = NULL;
+  return address && dladdr1(address, &info, (void**)&object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
+struct link_map* own_object(void) {
+  return object_at((void*)own_object);
+}
+
+struct link_map* first_object(void) {
+  struct link_map* object = own_object();
+  while (object->l_prev) object = object->l_prev;
+  return object;
+}
+
+ElfW(Xword) dynamic_value(const struct link_map* object, ElfW(Sxword) tag) {
+  for (const ElfW(Dyn)* entry = object->l_ld; entry && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+const void* dynamic_address(const struct link_map* object, ElfW(Sxword) tag) {
+  const ElfW(Addr) address = dynamic_value(object, tag);
+  /* The dynamic linker adds the base only where it can write to the section. */
+  return (const void*)(address == 0 || address >= object->l_addr ? address
+                                                                 : address + object->l_addr);
+}
+
+const char* soname_of(const struct link_map* object) {
+  const ElfW(Xword) offset = dynamic_value(object, DT_SONAME);
+  return offset ? (const char*)dynamic_address(object, DT_STRTAB) + offset
+                : basename(object->l_name);
+}
+
+static int is_ours(const struct link_map* object) {
+  return object && strncmp(soname_of(object), "libtoporank_", strlen("libtoporank_")) == 0;
+}
+
+void* definition_in(const struct link_map* object, const char* name) {
+  if (object->l_name[0] == '\0' || is_ours(object)) return NULL;
+  void* handle = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle) return NULL;
+  void* found = dlsym(handle, name);
+  dlclose(handle);
+  return object_at(found) == object ? found : NULL;
+}
+
+void* next_definition(const char* name) {
+  void* found = dlsym(RTLD_NEXT, name);
+  if (found && !is_ours(object_at(found))) return found;
+  found = NULL;
+  const struct link_map* own = own_object();
+  for (const struct link_map* at = own->l_next; at && !found; at = at->l_next)
+    found = definition_in(at, name);
+  for (const struct link_map* at = own->l_prev; at && !found; at = at->l_prev)
+    found = definition_in(at, name);
+  dlerror(); /* The program must not find our failed look-ups there. */
+  return found;
+}

@@ -1,0 +1,36 @@
+/* What `toporank run`, the preloads and the back ends agree on. It is C, for the preloads. */
+#pragma once
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Where launchers tell a process its rank. One launcher may run inside another, so the scheduler's
+ * come last. */
+#define TOPORANK_RANK_VARIABLES                                                                    \
+  "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "MV2_COMM_WORLD_RANK", "MPIRUN_RANK", \
+      "PALS_RANKID", "ALPS_APP_PE", "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK",                        \
+      "OMPI_MCA_ess_base_vpid", "OMPI_MCA_orte_ess_vpid", "SLURM_PROCID"
+
+/* And its rank on its node. */
+#define TOPORANK_LOCAL_RANK_VARIABLES                                                             \
+  "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK", "MPI_LOCALRANKID", "PMI_LOCAL_RANK", \
+      "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "JSM_NAMESPACE_LOCAL_RANK",               \
+      "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"
+
+/* ASan stops a program if any library is loaded before its own, for fear that it has malloc(). */
+#define TOPORANK_ASAN_OPTION "verify_asan_link_order=0"
+
+/* `toporank run` makes an empty file and names it in TOPORANK_RECEIPT. Rank 0 notes there how far
+ * it has come, so that `run` can speak for a job that said nothing. */
+enum Receipt { receipt_started = 's', receipt_told = 't' };
+
+static inline void leave_receipt(enum Receipt stage) {
+  const char* path = getenv("TOPORANK_RECEIPT");
+  const int file = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+  if (file < 0) return;
+  const char letter = (char)stage;
+  const ssize_t written = write(file, &letter, 1);
+  (void)written;
+  close(file);
+}

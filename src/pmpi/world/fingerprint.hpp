@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pmpi/world/start_conditions.hpp"
+
+namespace toporank {
+
+/// Digests of how a rank was started. Only ranks with the same may trade places.
+struct Start {
+  std::uint64_t command = 0;
+  std::uint64_t directory = 0;
+  std::uint64_t streams = 0;
+  std::uint64_t environment = 0;
+  int cpu_count = 0;
+  int application = 0;  ///< MPI_APPNUM.
+
+  auto operator<=>(const Start&) const = default;
+};
+
+/// What each rank tells the root in MPI_Init. It is enough to find a cached placement, and needs
+/// no hwloc.
+struct Fingerprint {
+  Start start;
+  std::uint64_t code = 0;
+  std::uint64_t place = 0;  ///< Its node's first rank, its CPUs, its hardware and its switches.
+  int named_gpus = -1;      ///< As gpus_named_in_environment().
+};
+
+/// The variables that may tell ranks apart: those that some rank has not from its host.
+std::vector<Variable> telling_variables(const StartConditions& start,
+                                        const NameFilter& not_from_hosts);
+
+Start start_of(const StartConditions& start, std::span<const Variable> telling);
+
+/// `switches` is the option. With it, the names of the hosts matter.
+std::uint64_t place_digest(int first_rank_on_node, int ranks_on_node, const std::string& switches);
+
+/// For people: in what two ranks were started differently, such as "their directory".
+std::string difference_between(const Start& a, std::span<const Variable> a_variables,
+                               const Start& b, std::span<const Variable> b_variables);
+
+}  // namespace toporank

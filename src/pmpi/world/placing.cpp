@@ -1,0 +1,174 @@
+#include "pmpi/world/placing.hpp"
+
+#include "io/output_files.hpp"
+#include "pmpi/world/placed_world.hpp"
+#include "pmpi/world/rank_variables.hpp"
+#include "runtime/announce.hpp"
+#include "runtime/locate.hpp"
+#include "runtime/rank_workers.hpp"
+
+namespace toporank {
+namespace {
+
+/// What the root tells each rank to do.
+struct Instruction {
+  enum class Step { stay, help_to_plan, examine_and_help, move };
+  Step step = Step::stay;
+  int rank = 0;
+  int local_rank = 0;
+};
+using Step = Instruction::Step;
+
+int first_rank_of(MPI_Comm part, MPI_Comm whole) {
+  MPI_Group part_group = MPI_GROUP_NULL;
+  MPI_Group whole_group = MPI_GROUP_NULL;
+  const int zero = 0;
+  int first = 0;
+  PMPI_Comm_group(part, &part_group);
+  PMPI_Comm_group(whole, &whole_group);
+  PMPI_Group_translate_ranks(part_group, 1, &zero, whole_group, &first);
+  PMPI_Group_free(&part_group);
+  PMPI_Group_free(&whole_group);
+  return first;
+}
+
+/// The collective steps. With a cached placement they take eight collectives.
+class Placing {
+ public:
+  Placing(const Channel& world, const Launch& launch, const Options& options)
+      : world_(world), launch_(launch), options_(options) {}
+
+  WorldDecision run(const NameFilter& not_from_hosts) {
+    std::vector<Fingerprint> fingerprints = gather_fingerprints(not_from_hosts);
+    on_root([&] {
+      placer_.emplace(launch_.start.program, std::move(fingerprints), options_);
+      if (auto decision = placer_->decide_from_cache()) return instruct(std::move(*decision), true);
+      for (Instruction& instruction : instructions_) instruction.step = Step::help_to_plan;
+      for (const int rank : placer_->ranks_to_examine())
+        instructions_[rank].step = Step::examine_and_help;
+    });
+    Instruction own = scatter();
+    if (own.step == Step::help_to_plan || own.step == Step::examine_and_help) {
+      try {
+        plan(own.step == Step::examine_and_help);
+      } catch (const MpiFailure& failure) {
+        on_root([&] { instruct(placer_->refuse(failure.what()), false); });
+      }
+      own = scatter();
+    }
+    if (own.step == Step::move) move_to(own);
+    return std::move(decision_);
+  }
+
+ private:
+  std::vector<Fingerprint> gather_fingerprints(const NameFilter& not_from_hosts) {
+    OwnedComm node_comm;
+    const int split = PMPI_Comm_split_type(world_.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                                           node_comm.out());
+    Fingerprint own;
+    std::vector<Fingerprint> all;
+    world_.together(Phase::locate, [&] {
+      check(split);
+      require(!launch_.obstacle, launch_.obstacle);
+      const Channel node(node_comm.get());
+      local_rank_ = node.rank();
+      if (!options_.allow.environment)
+        variables_ = telling_variables(launch_.start, not_from_hosts);
+      own = {
+          start_of(launch_.start, variables_), launch_.code.digest(),
+          place_digest(first_rank_of(node.comm(), world_.comm()), node.size(), options_.switches),
+          gpus_named_in_environment()};
+      all.resize(world_.is_root() ? world_.size() : 0);
+      instructions_.resize(all.size());
+    });
+    constexpr int size = sizeof own;
+    complete(PMPI_Igather, &own, size, MPI_BYTE, all.data(), size, MPI_BYTE, 0, world_.comm());
+    return all;
+  }
+
+  /// If the work fails, all ranks are told to stay.
+  void on_root(const std::function<void()>& work) {
+    if (!world_.is_root()) return;
+    try {
+      work();
+    } catch (...) {
+      std::fill(instructions_.begin(), instructions_.end(), Instruction{});
+      decision_.placement.reset();
+      decision_.reason = current_failure().what();
+      if (placer_) decision_ = placer_->refuse(decision_.reason);
+    }
+  }
+
+  void instruct(WorldDecision decision, bool is_cached) {
+    decision_ = std::move(decision);
+    std::fill(instructions_.begin(), instructions_.end(), Instruction{});
+    if (!decision_.placement) return;
+    const PlacementFile& placement = *decision_.placement;
+    if (options_.verbose > 1) {
+      say(fmt::format(
+          "MPI_Init: {} an order for {} ranks on {} nodes that lowers the cost by {:.1f}%",
+          is_cached ? "the profile has" : "planned", world_.size(), placement.layout.nodes.size(),
+          100 * placement.gain));
+    }
+    if (options_.mode == Mode::advise) return;
+    const std::vector<int> local = local_ranks(placement.new_rank, placement.layout);
+    for (int rank = 0; rank < world_.size(); ++rank)
+      instructions_[rank] = {Step::move, placement.new_rank[rank], local[rank]};
+  }
+
+  Instruction scatter() const {
+    Instruction own;
+    constexpr int size = sizeof own;
+    complete(PMPI_Iscatter, instructions_.data(), size, MPI_BYTE, &own, size, MPI_BYTE, 0,
+             world_.comm());
+    return own;
+  }
+
+  void plan(bool examines) {
+    RankLayout layout = locate(world_);
+    Bytes own;
+    world_.together(Phase::gather, [&] {
+      if (!examines) return;
+      own = pack(Examination{find_hazards(launch_.code, launch_.start.arguments, options_.allow),
+                             variables_});
+    });
+    const std::vector<Bytes> messages = world_.gather_messages(Phase::gather, own);
+    RankWorkers::run_on_root(world_, [&](Workers& workers) {
+      const SurviveSizeLimit survive;
+      std::vector<Examination> examinations;
+      for (const Bytes& message : messages)
+        examinations.push_back(message.empty() ? Examination{} : unpack<Examination>(message));
+      instruct(placer_->plan(std::move(layout), examinations, workers), false);
+    });
+  }
+
+  void move_to(const Instruction& own) const {
+    try {
+      world_.together(Phase::split, [&] {
+        update_rank_variables({world_.rank(), own.rank}, {local_rank_, own.local_rank});
+      });
+      placed_world::install(world_, own.rank);
+    } catch (const MpiFailure&) {
+      update_rank_variables({own.rank, world_.rank()}, {own.local_rank, local_rank_});
+      throw;
+    }
+  }
+
+  const Channel& world_;
+  const Launch& launch_;
+  const Options& options_;
+  int local_rank_ = 0;
+  std::vector<Variable> variables_;
+  std::optional<Placer> placer_;
+  std::vector<Instruction> instructions_;
+  WorldDecision decision_;
+};
+
+}  // namespace
+
+WorldDecision place_world(const Channel& world, const Launch& launch,
+                          const NameFilter& not_from_hosts, const Options& options) {
+  return Placing(world, launch, options).run(not_from_hosts);
+}
+
+}  // namespace toporank

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "pmpi/world/placer.hpp"
+#include "runtime/channel.hpp"
+
+namespace toporank {
+
+/// What a process has seen of itself before MPI_Init.
+struct Launch {
+  StartConditions start;
+  LoadedCode code;
+  const char* obstacle = nullptr;  ///< Why the job cannot be placed, if that is known already.
+};
+
+/// Collective over the real world. Decides on a better order, and unless the mode is advise,
+/// installs it. `not_from_hosts` has been merged over the ranks. Only the root's result is filled.
+WorldDecision place_world(const Channel& world, const Launch& launch,
+                          const NameFilter& not_from_hosts, const Options& options);
+
+}  // namespace toporank

@@ -1,0 +1,80 @@
+#include "profile/choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/random.hpp"
+
+namespace toporank {
+namespace {
+
+/// On every run a placement must gain this share of what it promised. Chance seldom does that.
+constexpr double promise_kept = 0.5;
+
+/// Sketches nearer than this are of traffic that would be placed alike.
+constexpr double sketch_tolerance = 0.1;
+constexpr int sketch_size = 32;
+
+}  // namespace
+
+std::optional<std::string> objection_to(const PlacementFile& placement,
+                                        std::span<const Traffic> runs, const Options& options) {
+  if (placement.new_rank.empty()) return placement.reason;
+  const double needed = std::max(options.min_gain, promise_kept * placement.gain);
+  for (const Traffic& run : runs) {
+    if (gain_of(placement.new_rank, run, placement.layout, options) < needed) {
+      return fmt::format("the traffic changes, and no order gains on each of the last {} runs",
+                         runs.size());
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_outdated(const PlacementFile& cached, std::span<const Traffic> runs,
+                 const Options& options) {
+  if (cached.sketch.size() != sketch_size || !objection_to(cached, runs, options)) return false;
+  const std::vector<double> now = sketch_of(runs.front());
+  double squares = 0;
+  for (int i = 0; i < sketch_size; ++i) squares += std::pow(now[i] - cached.sketch[i], 2);
+  return std::sqrt(squares / sketch_size) > sketch_tolerance;
+}
+
+PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,
+                     RankLayout layout, const TradingRules& rules, const Options& options,
+                     Workers& workers) {
+  WorldOrder order = plan_world(runs.front(), layout, rules, options, workers);
+  PlacementFile result{std::move(layout), std::move(order.new_rank), order.gain,
+                       std::move(order.reason), sketch_of(runs.front())};
+  if (!cached || result.new_rank.empty()) return result;
+  PlacementFile kept = result;
+  kept.new_rank = cached->new_rank;
+  return objection_to(kept, runs, options) ? result : kept;
+}
+
+/// Random projections of the weights, scaled to length one.
+std::vector<double> sketch_of(const Traffic& traffic) {
+  std::vector<double> sketch(sketch_size);
+  double squares = 0;
+  traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+    const std::uint64_t signs = mix(mix(std::min(u, v)), std::max(u, v));
+    const auto value = static_cast<double>(weight);
+    for (int i = 0; i < sketch_size; ++i) sketch[i] += (signs >> i & 1) != 0 ? value : -value;
+    squares += value * value;
+  });
+  for (double& projection : sketch) projection /= std::max(1.0, std::sqrt(squares));
+  return sketch;
+}
+
+std::vector<Edge> thinned(std::vector<Edge> edges, size_t max_edges, std::uint64_t seed) {
+  if (edges.size() <= max_edges) return edges;
+  Weight total = 0;
+  for (const Edge& edge : edges) total += edge.weight;
+  const Weight threshold = total / static_cast<Weight>(max_edges) + 1;
+  std::erase_if(edges, [&](const Edge& edge) {
+    return static_cast<Weight>(mix(mix(seed, edge.from), edge.to) % threshold) >= edge.weight;
+  });
+  for (Edge& edge : edges) edge.weight = std::max(edge.weight, threshold);
+  return edges;
+}
+
+}  // namespace toporank

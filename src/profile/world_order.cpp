@@ -1,0 +1,171 @@
+#include "profile/world_order.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "hardware/switches.hpp"
+#include "plan/plan.hpp"
+
+namespace toporank {
+namespace {
+
+std::vector<int> launch_order(size_t ranks) {
+  std::vector<int> order(ranks);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+std::vector<int> inverse(const std::vector<int>& permutation) {
+  std::vector<int> result(permutation.size());
+  for (int i = 0; i < std::ssize(permutation); ++i) result[permutation[i]] = i;
+  return result;
+}
+
+class WorldPlanner {
+ public:
+  WorldPlanner(const Traffic& traffic, const RankLayout& layout, const TradingRules& rules,
+               const Options& options, Workers& workers)
+      : traffic_(traffic),
+        layout_(layout),
+        rules_(rules),
+        options_(options),
+        workers_(workers),
+        switches_(switches_above(layout.nodes, options.switches)),
+        ranks_(traffic.vertex_count()) {
+    for (int rank = 1; rank < ranks_; ++rank)
+      members_.try_emplace(rules.classes[rank], 1, 0).first->second.push_back(rank);
+  }
+
+  WorldOrder best() {
+    std::vector<int> unruled = launch_order(ranks_);
+    const Plan plan = plan_among(launch_order(ranks_), traffic_, unruled);
+    if (plan.moved == 0) return {{}, 0, plan.reason()};
+    // The first suits programs that are coupled tightly; the second, those that talk among
+    // themselves.
+    std::vector<std::vector<int>> candidates{repaired(unruled)};
+    if (members_.size() > 1) candidates.push_back(planned_by_class());
+    WorldOrder best;
+    for (std::vector<int>& candidate : candidates) {
+      if (rules_.keep_local_order && !restore_local_order(candidate)) continue;
+      const double gain = gain_of(candidate, traffic_, layout_, options_);
+      if (gain > best.gain && gain >= options_.min_gain) best = {std::move(candidate), gain, ""};
+    }
+    if (best.new_rank.empty()) {
+      best.reason =
+          members_.size() > 1
+              ? unlike_ranks_reason
+              : "a better order would change local ranks, by which the program may choose a GPU";
+    }
+    return best;
+  }
+
+ private:
+  int node_of(int process) const { return layout_.seats[process].site.node; }
+
+  /// Sets the new ranks of `members`, who have `traffic` among them. The first one stays.
+  Plan plan_among(const std::vector<int>& members, const Traffic& traffic,
+                  std::vector<int>& new_rank) const {
+    std::vector<Site> sites;
+    for (const int process : members) sites.push_back(layout_.seats[process].site);
+    std::vector<Slot> slots;
+    const Machine machine = Machine::over(sites, switches_, slots);
+    const Placement launch(std::move(slots));
+    Plan result = plan({traffic, machine, launch, true}, options_, workers_);
+    for (int i = 0; i < std::ssize(members); ++i)
+      new_rank[members[i]] = members[result.placement.vertex_in(launch.slot_of(i))];
+    return result;
+  }
+
+  std::vector<int> planned_by_class() const {
+    std::vector<int> new_rank = launch_order(ranks_);
+    std::vector<Vertex> scratch(ranks_, -1);
+    for (const auto& [id, members] : members_) {
+      if (members.size() > 2)
+        plan_among(members, Traffic(traffic_.graph().induced(members, scratch)), new_rank);
+    }
+    return new_rank;
+  }
+
+  /// Gives each rank to a process of its own class: the one that `wanted` names, else one on that
+  /// node, else its own, else any.
+  std::vector<int> repaired(const std::vector<int>& wanted) const {
+    const std::vector<int> wanted_process = inverse(wanted);
+    std::vector<int> new_rank(ranks_, 0);
+    for (const auto& [id, members] : members_) {
+      using NodeAndProcess = std::pair<int, int>;
+      std::set<NodeAndProcess> free;
+      std::vector<int> waiting(members.begin() + 1, members.end());
+      for (const int process : waiting) free.emplace(node_of(process), process);
+      const auto deal = [&](auto choose) {
+        std::erase_if(waiting, [&](int rank) {
+          const auto chosen = choose(rank, wanted_process[rank]);
+          if (chosen == free.end()) return false;
+          new_rank[chosen->second] = rank;
+          free.erase(chosen);
+          return true;
+        });
+      };
+      deal([&](int, int process) { return free.find({node_of(process), process}); });
+      deal([&](int, int process) {
+        const auto first = free.lower_bound({node_of(process), 0});
+        return first != free.end() && first->first == node_of(process) ? first : free.end();
+      });
+      deal([&](int rank, int) { return free.find({node_of(rank), rank}); });
+      deal([&](int, int) { return free.begin(); });
+    }
+    return new_rank;
+  }
+
+  /// Sorts each node's ranks. Returns false if a process then has a rank of another class.
+  bool restore_local_order(std::vector<int>& new_rank) const {
+    std::vector<std::vector<int>> descending(layout_.nodes.size());
+    const std::vector<int> process_of = inverse(new_rank);
+    for (int rank = ranks_; rank-- > 0;) descending[node_of(process_of[rank])].push_back(rank);
+    for (int process = 0; process < ranks_; ++process) {
+      new_rank[process] = descending[node_of(process)].back();
+      descending[node_of(process)].pop_back();
+      if (rules_.classes[new_rank[process]] != rules_.classes[process]) return false;
+    }
+    return true;
+  }
+
+  const Traffic& traffic_;
+  const RankLayout& layout_;
+  const TradingRules& rules_;
+  const Options& options_;
+  Workers& workers_;
+  SwitchPaths switches_;
+  int ranks_;
+  std::map<int, std::vector<int>> members_;  ///< Of each class, after rank 0, which anchors it.
+};
+
+}  // namespace
+
+WorldOrder plan_world(const Traffic& traffic, const RankLayout& layout, const TradingRules& rules,
+                      const Options& options, Workers& workers) {
+  return WorldPlanner(traffic, layout, rules, options, workers).best();
+}
+
+double gain_of(const std::vector<int>& new_rank, const Traffic& traffic, const RankLayout& layout,
+               const Options& options) {
+  const Located here = machine_of(layout, traffic.vertex_count(), options.switches);
+  std::vector<Slot> slots(new_rank.size());
+  for (int process = 0; process < std::ssize(new_rank); ++process)
+    slots[new_rank[process]] = here.launch.slot_of(process);
+  const auto cost = [&](const Placement& placement) {
+    return score(traffic, here.machine, options.distances, placement).cost;
+  };
+  return saving(cost(here.launch), cost(Placement(std::move(slots))));
+}
+
+std::vector<int> local_ranks(const std::vector<int>& new_rank, const RankLayout& layout) {
+  std::vector<int> result(new_rank.size());
+  std::vector<int> next(layout.nodes.size());
+  for (const int process : inverse(new_rank))
+    result[process] = next[layout.seats[process].site.node]++;
+  return result;
+}
+
+}  // namespace toporank

@@ -1,0 +1,69 @@
+"""Every rank gets the drop-in and its options, although the remote shell drops the environment."""
+
+import shutil
+
+import pytest
+from support import (
+    DROP_IN,
+    FAMILY,
+    HOSTS,
+    PRETEND,
+    PROGRAMS,
+    TALK,
+    column,
+    pairs_share_hosts,
+    run,
+    toporank,
+    write,
+)
+
+# The stencil has the characters that Open MPI's lists cannot hold.
+OPTIONS = {"TOPORANK_GRID": "2x2", "TOPORANK_STENCIL": "1,0=9;0,1=1", "TOPORANK_SEED": "5"}
+ON_HOSTS = f"{HOSTS[0]}:2,{HOSTS[1]}:2"
+RAW = (PRETEND, "--raw", *(("-hosts", ON_HOSTS) if FAMILY == "mpich" else ("-H", ON_HOSTS)))
+UNBOUND = () if FAMILY == "mpich" else ("--bind-to", "none")
+only_open_mpi = pytest.mark.skipif(FAMILY != "openmpi", reason="these are Open MPI's flags")
+
+
+def launch(*arguments, env=None):
+    return toporank("run", "--", *RAW, *UNBOUND, *arguments, env=OPTIONS | (env or {}))
+
+
+def test_the_remote_shell_drops_the_environment():
+    done = run(PRETEND, "2,2", TALK, env={"LABEL": "local"})
+    assert set(column(done, "label")) == {"local" if FAMILY == "mpich" else "-"}
+
+
+def test_behind_another_command_in_a_script_and_under_a_bare_preload():
+    write("job.sh", f"cd /; nice {PRETEND} 2,2 {TALK}\n")
+    assert pairs_share_hosts(toporank("run", "--", "nice", "sh", "job.sh", env=OPTIONS))
+    assert pairs_share_hosts(run(PRETEND, "2,2", TALK, env=OPTIONS | {"LD_PRELOAD": str(DROP_IN)}))
+
+
+def test_several_binaries():
+    shutil.copy(TALK, "other")
+    done = launch("-n", 1, "./other", ":", *(() if FAMILY == "mpich" else RAW[2:]), "-n", 3, TALK)
+    assert pairs_share_hosts(done)
+
+
+@only_open_mpi
+@pytest.mark.parametrize(
+    "flags, env",
+    [
+        (("-x", "LABEL=mine"), {}),
+        (("--mca", "mca_base_env_list", "LABEL=mine"), {}),
+        ((), {"OMPI_MCA_mca_base_env_list": "LABEL=mine"}),
+        (("--tune", "tune.conf"), {}),
+    ],
+)
+def test_beside_the_users_own_forwarding(flags, env):
+    write("tune.conf", "-x LABEL=mine\n")
+    done = launch(*flags, "-n", 4, TALK, env=env)
+    assert pairs_share_hosts(done) and set(column(done, "label")) == {"mine"}
+
+
+def test_beside_a_preload_on_the_launchers_command_line():
+    other = f"{PROGRAMS}/libcounting_profiler.so:{PRETEND.parent}/libtestbed_wait.so"
+    flags = ("-genv", "LD_PRELOAD", other) if FAMILY == "mpich" else ("-x", f"LD_PRELOAD={other}")
+    done = launch(*flags, "-n", 4, TALK)
+    assert pairs_share_hosts(done) and done.stderr.count("profiler saw") == 4

@@ -1,0 +1,198 @@
+"""A job is learnt in one run and placed in the next."""
+
+import os
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support import (
+    DROP_IN,
+    PRETEND,
+    PROGRAMS,
+    ROOT,
+    TALK,
+    across,
+    column,
+    own_line,
+    own_lines,
+    pairs_share_hosts,
+    preloaded,
+    run,
+    toporank,
+    write,
+)
+
+JOB = ("4,4", TALK)
+
+
+def verdict(done):
+    return own_line(done).split(":")[0]
+
+
+def after(pattern, job=JOB):
+    write("pattern", pattern)
+    return preloaded(*job)
+
+
+def stored(kind):
+    return sorted(Path(".toporank").glob(f"*/{kind}-*"))
+
+
+def test_the_first_run_learns_and_the_second_is_placed():
+    first = preloaded(*JOB)
+    assert own_line(first).startswith("learnt: 80 kB among 8 ranks")
+    assert not pairs_share_hosts(first)
+    second = preloaded(*JOB)
+    assert own_line(second) == (
+        "placed: moved 4 of 8 ranks; off-node traffic 80 kB -> 0 bytes, 80 kB saved (100%)"
+    )
+    assert pairs_share_hosts(second) and column(second, "host")[0] == column(first, "host")[0]
+    assert sorted(os.listdir()) == [".toporank"]
+
+
+def test_what_is_learnt_serves_other_allocations():
+    preloaded("8", TALK)
+    for allocation in (("2,2,2,2",), ("2,6",), ("--cyclic", "3,3,2")):
+        done = preloaded(*allocation, TALK)
+        assert verdict(done) == "placed"
+        assert pairs_share_hosts(done) or allocation[0] == "--cyclic"
+    assert own_line(preloaded("--cyclic", *JOB)) == "left alone: launch order is already best"
+
+
+def test_ranks_are_placed_on_the_sockets_of_one_node():
+    job = ("--sockets", "core", "8", TALK)
+    preloaded(*job)
+    assert own_line(preloaded(*job)).startswith("placed: moved 4 of 8 ranks")
+
+
+def test_a_job_is_its_program_arguments_and_size():
+    preloaded(*JOB)
+    shutil.copy(TALK, "another")
+    for job in ((*JOB, "argument"), ("3,3", TALK), ("4,4", "./another")):
+        assert verdict(preloaded(*job)) == "learnt"
+    assert verdict(preloaded(*JOB)) == "placed"
+
+
+def test_a_placement_is_cached_and_then_takes_few_collectives():
+    env = {"LD_PRELOAD": f"{DROP_IN}:{PROGRAMS}/libguest_COLLECTIVES.so", "TOPORANK_VERBOSE": "2"}
+    _, planned, cached = (run(PRETEND, *JOB, env=env) for _ in range(3))
+    assert "planned an order" in planned.stderr and "the profile has an order" in cached.stderr
+    counts = set(map(int, re.findall(r"collectives (\d+)", cached.stderr)))
+    assert len(counts) == 1 and 0 < counts.pop() <= 12
+    assert column(cached, "host") == column(planned, "host")
+
+
+def test_the_order_stays_while_it_gains_and_is_learnt_again_when_the_traffic_changes():
+    after("across")
+    order = column(after("across 100"), "host")
+    for noise in (2000, 300):
+        assert column(after(f"across {noise}"), "host") == order
+    runs = [after("mirror") for _ in range(4)]
+    assert [verdict(done) for done in runs[1:]] == ["left alone", "left alone", "placed"]
+    assert "the traffic changes" in own_line(runs[1])
+    hosts = column(runs[-1], "host")
+    assert hosts == hosts[::-1] and len(stored("run")) == 3
+
+
+def test_a_run_that_loses_says_so():
+    after("across")
+    done = after("halves")
+    assert own_line(done).endswith("0 bytes -> 160 kB, 160 kB more than in launch order")
+
+
+def test_random_traffic_ends_up_left_alone():
+    runs = [after(f"random {seed}", ("4,4,4,4", TALK)) for seed in range(1, 6)]
+    assert [verdict(done) for done in runs[2:]] == ["left alone"] * 3
+
+
+def test_groups_that_work_in_collectives_stay_together():
+    after("rows")
+    assert verdict(after("rows")) == "left alone"
+
+
+def test_a_declared_graph_stands_in_where_nothing_was_sent():
+    assert "56 units of declared weight" in own_line(after("graph"))
+    assert pairs_share_hosts(after("graph"))
+
+
+def test_given_traffic_places_the_first_run():
+    assert pairs_share_hosts(preloaded(*JOB, flags=(*across(8), "--profile", "none")))
+    assert not Path(".toporank").exists()
+    grid = ("--grid", "2x4", "--weights", "9,1")
+    assert pairs_share_hosts(preloaded(*JOB, "grid", flags=grid))
+    toporank("record", "--", PRETEND, "8", TALK)
+    assert pairs_share_hosts(preloaded(*JOB, "recorded", flags=("--graph", "toporank-recording")))
+
+
+def test_a_recording_of_the_first_release_places_a_run():
+    recording = ROOT / "tests/released/0.1.0/recording"
+    assert pairs_share_hosts(preloaded(*JOB, flags=("--graph", recording)))
+
+
+def test_bad_given_traffic_is_refused_before_the_launch_or_costs_one_line():
+    write("bad.csv", "src,dst,bytes\n0,1,many\n")
+    assert "bad.csv:2" in toporank("run", "--graph", "bad.csv", "--", "false", status=3).stderr
+    done = preloaded(*JOB, flags=("--grid", "4x4"))
+    assert own_line(done) == "left alone: 4x4 star has 16 ranks, but the job has 8"
+    assert not pairs_share_hosts(done)
+
+
+@pytest.mark.parametrize("mode", ["off", "advise", "record", "scramble"])
+def test_other_modes_never_place(mode):
+    preloaded(*JOB)
+    done = preloaded(*JOB, flags=("--mode", mode))
+    assert not pairs_share_hosts(done) and mode in own_line(done)
+    assert len(stored("run")) == (2 if mode == "advise" else 1)
+    assert ("80 kB saved" in own_line(done)) == (mode == "advise")
+
+
+def test_silence_and_unknown_variables():
+    assert own_lines(preloaded(*JOB, flags=("--verbose", 0))) == []
+    done = preloaded(*JOB, env={"TOPORANK_MODULE": "a", "TOPORANK_NODE": "b"})
+    assert pairs_share_hosts(done) and len(own_lines(done)) == 2
+
+
+def test_a_job_that_says_nothing_itself_still_gets_its_line():
+    assert "no rank loaded the drop-in" in own_line(preloaded("2", "true"))
+    preloaded(*JOB)
+    write("pattern", "abort")
+    assert "ended without MPI_Finalize" in own_line(preloaded(*JOB, status=23))
+    assert sorted(os.listdir()) == [".toporank", "pattern"] and len(os.listdir(".toporank")) == 1
+
+
+@pytest.mark.parametrize("kind", ["run", "placement"])
+@pytest.mark.parametrize("damage", ["cut", "empty", "other size"])
+def test_a_damaged_profile_costs_one_line_once(kind, damage):
+    for job in (JOB, ("3,3", TALK)):
+        for _ in range(2):
+            preloaded(*job)
+    six, eight = stored(kind)[0], stored(kind)[-1]
+    text = {"cut": eight.read_text()[:-3], "empty": "", "other size": six.read_text()}[damage]
+    eight.write_text(text)
+    done = preloaded(*JOB)
+    assert eight.name in own_line(done) and pairs_share_hosts(done)
+    assert "damaged" not in own_line(preloaded(*JOB))
+
+
+def test_an_unwritable_profile_costs_one_line():
+    write("file", "")
+    done = preloaded(*JOB, flags=("--profile", "file/profile"))
+    assert "not kept: cannot make the folder" in own_line(done) and len(column(done, "host")) == 8
+    assert "not kept" in own_lines(preloaded("2,2", PROGRAMS / "callers", "fills_disk"))[-1]
+
+
+def test_jobs_can_share_a_folder_at_the_same_time():
+    jobs = [("2,2", TALK, name) for name in ("a", "a", "b", "b")]
+    for _ in range(2):
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            runs = list(pool.map(lambda job: preloaded(*job), jobs))
+        assert not any("damaged" in done.stderr or "not kept" in done.stderr for done in runs)
+    assert all(map(pairs_share_hosts, runs))
+
+
+def test_ranks_that_lack_the_drop_in_stop_the_job_with_the_cause():
+    script = 'case "$PMI_RANK$OMPI_COMM_WORLD_RANK" in 2) LD_PRELOAD=${LD_PRELOAD#*:};; esac'
+    done = preloaded("2,2", "sh", "-c", script + '; exec "$0"', TALK, status=None)
+    assert "have not loaded libtoporank_pmpi.so" in own_lines(done)[0]

@@ -1,0 +1,106 @@
+"""A placed world cannot be told from a launch in that order."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import (
+    DROP_IN,
+    FAMILY,
+    IS_DEBIANS_MPI,
+    IS_SANITIZED,
+    MPICC,
+    PRETEND,
+    PROGRAMS,
+    REORDER,
+    ROOT,
+    across,
+    caller,
+    own_line,
+    own_lines,
+    preloaded,
+    run,
+)
+
+WORLDS = ["world", "world.py", *(f"fortran_world_{b}" for b in ("MPIF_H", "USE_MPI", "USE_MPI_F08"))]
+
+
+def facts(done):
+    return sorted(done.stdout.splitlines())
+
+
+def assert_same_when_placed(*command, verdict="placed", hosts="2,2"):
+    plain = run(PRETEND, hosts, *command)
+    placed = preloaded(hosts, *command, flags=across(4))
+    assert own_line(placed).startswith(verdict)
+    assert facts(placed) == facts(plain) and len(facts(plain)) >= 2
+    return placed
+
+
+@pytest.mark.parametrize("name", WORLDS)
+def test_every_language_sees_the_same_world(name):
+    printed = assert_same_when_placed(*caller(name)).stdout
+    assert re.search(r"copied from the world\W*(1|T)", printed)
+    if name == "world":
+        assert Path("ordered.dat").read_text() == "abcd"
+
+
+@pytest.mark.skipif(FAMILY != "openmpi", reason="Debian's MPICH cannot spawn")
+def test_children_see_their_parents_in_the_placed_order():
+    launch = ("-H", "127.0.0.11:2,127.0.0.12:4", "--bind-to", "none", "-n", 4)
+    assert_same_when_placed(*launch, PROGRAMS / "world", "spawn", hosts="--raw")
+
+
+@pytest.mark.skipif(not IS_DEBIANS_MPI or IS_SANITIZED, reason="needs MPI's C++ bindings")
+def test_the_cxx_bindings_are_placed_unless_they_have_callbacks():
+    source = ROOT / "tests/programs/world_bindings.cpp"
+    for definition, verdict in (("PLAIN", "placed"), ("WITH_CALLBACK", "left alone")):
+        run(MPICC.replace("mpicc", "mpicxx"), "-w", f"-D{definition}", source, "-o", definition)
+        assert_same_when_placed(f"./{definition}", verdict=verdict)
+
+
+def test_threads_count_and_send_in_the_placed_world():
+    done = assert_same_when_placed(PROGRAMS / "traffic", "threads")
+    assert "800 bytes -> 1.6 kB" in own_line(done)
+
+
+def test_every_way_of_sending_works_in_the_placed_world():
+    assert_same_when_placed(PROGRAMS / "traffic")
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+def test_another_profiler_sees_each_call_once(ours_first):
+    libraries = [DROP_IN, PROGRAMS / "libcounting_profiler.so"][:: 1 if ours_first else -1]
+    env = {"LD_PRELOAD": ":".join(map(str, libraries)), "TOPORANK_GRAPH": across(4)[1]}
+    done = run(PRETEND, "2,2", PROGRAMS / "callers", "adopts", env=env)
+    assert done.stderr.count("profiler saw 1 1 2") == 4 and "placed" in own_lines(done)[-1]
+    assert sorted(re.findall(r"part (\d) heard (\d)", done.stdout)) == [
+        (str(rank), str((rank - 1) % 4)) for rank in range(4)
+    ]
+
+
+def test_a_profiler_that_goes_round_the_wrappers_has_the_job_left_alone():
+    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_BYPASS.so")}
+    done = preloaded("2,2", PROGRAMS / "world", flags=across(4), env=env)
+    assert "left alone: libguest_BYPASS.so has MPI_Comm_rank" in own_line(done)
+
+
+def exported(library):
+    return set(run("nm", "-D", "--defined-only", "-j", library).stdout.split())
+
+
+def test_every_call_of_the_header_that_takes_a_communicator_is_wrapped():
+    header = run(MPICC, "-E", "-P", ROOT / "src/pmpi/calls/all_of_mpi.h").stdout
+    takes_comm = r"\b(P?MPIX?_\w+)\s*\((?:[^()]*,)?\s*MPI_Comm\s+\w*\s*[,)]"
+    calls = set(re.findall(takes_comm, header))
+    assert len(calls) > 250 and {"MPI_Send", "PMPI_Comm_compare", "MPI_Win_create"} <= calls
+    assert calls - exported(DROP_IN) == set()
+
+
+def test_the_reorder_library_has_only_the_constructors():
+    assert {name.removeprefix("P") for name in exported(REORDER)} == {
+        "MPI_Cart_create",
+        "MPI_Graph_create",
+        "MPI_Dist_graph_create",
+        "MPI_Dist_graph_create_adjacent",
+    }

@@ -1,0 +1,53 @@
+"""One batch script, submitted twice to a real Slurm."""
+
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from support import (
+    BUILD,
+    CLUSTER,
+    FAMILY,
+    IS_DEBIANS_MPI,
+    TALK,
+    TOPORANK,
+    column,
+    own_line,
+    pairs_share_hosts,
+    run,
+    write,
+)
+
+SLURM = BUILD / "slurm"
+BATCH_SCRIPT = f"""#!/bin/sh
+#SBATCH --ntasks=8
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp OMPI_MCA_mpi_yield_when_idle=1
+{TOPORANK} run -- srun $1 {TALK}
+"""
+SUBMISSIONS = """set -e
+needed=LD_LIBRARY_PATH,TMPDIR,OMPI_MCA_btl,OMPI_MCA_pml,OMPI_MCA_mpi_yield_when_idle
+sbatch --wait -o first -w node[1-2] --ntasks-per-node=4 job.sh
+sbatch --wait -o second -w node[3-6] --ntasks-per-node=2 job.sh
+sbatch --wait -o narrow -w node[2-3] --ntasks-per-node=4 job.sh --export=$needed
+"""
+
+
+def output(name):
+    text = Path(name).read_text()
+    return SimpleNamespace(stdout=text, stderr=text)
+
+
+def test_the_second_job_is_placed_on_other_nodes():
+    if FAMILY != "openmpi" or not IS_DEBIANS_MPI or not SLURM.exists():
+        pytest.skip("Slurm's PMIx needs Debian's Open MPI; MPI=openmpi scripts/test unpacks Slurm")
+    if subprocess.run([CLUSTER, "with", "1", "1gbit", "true"], timeout=60).returncode == 77:
+        pytest.skip("network namespaces are not permitted here")
+    write("job.sh", BATCH_SCRIPT)
+    slurm = (CLUSTER.with_name("slurm"), SLURM, 6)
+    run(CLUSTER, "with", 6, "1gbit", *slurm, "sh", "-c", SUBMISSIONS, timeout=400)
+    first, second, narrow = map(output, ("first", "second", "narrow"))
+    assert own_line(first).startswith("learnt") and not pairs_share_hosts(first)
+    assert not set(column(first, "host")) & set(column(second, "host"))
+    for later in (second, narrow):
+        assert own_line(later).startswith("placed") and pairs_share_hosts(later)

@@ -1,0 +1,123 @@
+"""A rank trades places only with one that was started alike, and learns no other rank elsewhere."""
+
+import os
+import shutil
+
+import pytest
+from support import (
+    FAMILY,
+    PROGRAMS,
+    ROOT,
+    TALK,
+    across,
+    column,
+    own_line,
+    pairs_share_hosts,
+    preloaded,
+    python,
+    write,
+)
+
+RANK = "PMI_RANK" if FAMILY == "mpich" else "OMPI_COMM_WORLD_RANK"
+LOCAL_RANK = "MPI_LOCALRANKID" if FAMILY == "mpich" else "OMPI_COMM_WORLD_LOCAL_RANK"
+EACH_RANK = [str(rank) for rank in range(8)]
+
+
+def wrapped(script, flags=(), hosts=("4,4",), program=TALK):
+    """Runs a shell script on each rank, with the program as $0, its rank as $r and as $l locally."""
+    script = f"r=${RANK} l=${LOCAL_RANK}; {script}"
+    return preloaded(*hosts, "bash", "-c", script, program, flags=(*across(8), *flags))
+
+
+@pytest.mark.parametrize(
+    "script, seen_as, cause",
+    [
+        ('exec "$0" $r', "argument", "program or arguments"),
+        ('LABEL=$r exec "$0"', "label", "the variable LABEL"),
+        ('LABEL=$r "$0"; true', "label", "the variable LABEL"),
+        ('mkdir $r; cd $r; exec "$0"', "directory", "directory"),
+        ('echo $r >in$r; READS_INPUT=1 exec "$0" <in$r', "input", "standard input"),
+        ('READS_INPUT=1 exec "$0" <<<$r', "input", "standard input"),
+        ('(sleep 1; echo $r) | READS_INPUT=1 "$0"', "input", "standard input"),
+    ],
+)
+def test_a_wrapper_that_passes_the_rank_on(script, seen_as, cause):
+    done = wrapped(script)
+    assert column(done, seen_as) == EACH_RANK
+    assert own_line(done).startswith("left alone") and cause in own_line(done)
+
+
+@pytest.mark.parametrize("setting", ["LABEL=$((r / 4))", "[ $r -lt 4 ] || LABEL=1"])
+def test_a_variable_that_follows_the_hosts_still_parts_the_ranks(setting):
+    done = wrapped(f'{setting}; export LABEL; exec "$0"')
+    assert column(done, "label")[4:] == ["1"] * 4 and not pairs_share_hosts(done)
+
+
+def test_a_wrapper_that_treats_all_ranks_alike_is_no_obstacle():
+    assert pairs_share_hosts(wrapped('LABEL=same "$0" same; true'))
+
+
+def test_the_user_can_vouch_for_the_environment():
+    assert pairs_share_hosts(wrapped('LABEL=$r exec "$0"', flags=("--allow", "environment")))
+
+
+def test_two_programs_in_one_job_are_each_placed_among_their_own():
+    shutil.copy(TALK, "other")
+    done = wrapped('[ $((r % 2)) = 0 ] && exec "$0" even; exec ./other odd')
+    assert column(done, "argument") == ["even", "odd"] * 4 and pairs_share_hosts(done)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_a_rank_keeps_its_number_of_cores():
+    one, two = sorted(os.sched_getaffinity(0))[:2]
+    done = wrapped(f'c={one}; [ $((r % 4)) -lt 2 ] || c+=,{two}; exec taskset -c $c "$0"')
+    assert column(done, "cpus") == ["1", "1", "2", "2"] * 2 and pairs_share_hosts(done)
+
+
+@pytest.mark.parametrize("program, verdict", [("reads_rank", "placed"), ("names_rank", "left")])
+def test_the_launchers_variable_agrees_with_the_rank(program, verdict):
+    write("variable", RANK)
+    done = preloaded("4,4", PROGRAMS / program, flags=across(8))
+    assert done.stdout == "same\n" * 8 and own_line(done).startswith(verdict)
+
+
+READS = {
+    "before": f"rank = os.environ['{RANK}']\nfrom mpi4py import MPI",
+    "after": f"from mpi4py import MPI\nrank = os.environ['{RANK}']",
+    "searching": "rank = max(v for k, v in os.environ.items() if k.endswith('_RANK'))\n"
+    "from mpi4py import MPI",
+    "in a later module": "from mpi4py import MPI\nfrom later import rank",
+}
+
+
+@pytest.mark.parametrize("when", READS)
+def test_pythons_copy_of_the_variable_agrees_with_the_rank(when):
+    write("later.py", f"import os\nrank = os.environ['{RANK}']")
+    write("job.py", f"import os\n{READS[when]}\nos.write(1, b'%d' % (int(rank) - MPI.COMM_WORLD.rank))")
+    done = preloaded("2,2", python(), "job.py", flags=across(4))
+    assert done.stdout == "0000"
+    assert own_line(done).startswith("placed" if "later" in when else "left alone")
+
+
+def test_a_job_with_a_pgas_runtime_is_left_alone():
+    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_PGAS.so")}
+    done = preloaded("4,4", TALK, flags=across(8), env=env)
+    assert "shmem_my_pe" in own_line(done) and not pairs_share_hosts(done)
+
+
+def test_with_one_gpu_a_rank_local_ranks_stay():
+    write("pattern", "mirror")
+    script = f'CUDA_VISIBLE_DEVICES=${LOCAL_RANK} exec "$0"'
+    for _ in range(2):
+        done = preloaded("4,4", "sh", "-c", script, TALK)
+    hosts = column(done, "host")
+    assert hosts == hosts[::-1] and column(done, "local") == column(done, "label")
+
+
+@pytest.mark.parametrize(
+    "setting", ["CUDA_VISIBLE_DEVICES=0,1", f"HWLOC_XMLFILE={ROOT}/tests/system/two_gpus.xml"]
+)
+def test_ranks_that_see_several_gpus_are_placed_only_if_allowed(setting):
+    refused = wrapped(f'{setting} exec "$0"')
+    assert "sees 2 GPUs" in own_line(refused) and not pairs_share_hosts(refused)
+    assert pairs_share_hosts(wrapped(f'{setting} exec "$0"', flags=("--allow", "gpus")))

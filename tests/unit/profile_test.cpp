@@ -1,0 +1,140 @@
+#include <rapidcheck.h>
+
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "profile/choice.hpp"
+#include "profile/job_folder.hpp"
+#include "support.hpp"
+
+namespace toporank {
+namespace {
+
+namespace fs = std::filesystem;
+
+RankLayout block_layout(int nodes, int ranks_per_node) {
+  RankLayout layout{std::vector<NodeIdentity>(nodes), {}};
+  for (int rank = 0; rank < nodes * ranks_per_node; ++rank)
+    layout.seats.push_back({{rank / ranks_per_node, rank % ranks_per_node % 2, 0, 0}, {}, {}});
+  return layout;
+}
+
+Traffic matching(int ranks, std::uint64_t seed, Weight weight = 1000) {
+  const std::vector<int> order = Random(seed).permutation(ranks);
+  std::vector<Edge> edges;
+  for (int i = 0; i + 1 < ranks; i += 2) edges.push_back({order[i], order[i + 1], weight});
+  return Traffic(Graph(ranks, edges));
+}
+
+PlacementFile planned(const std::vector<Traffic>& runs,
+                      const std::optional<PlacementFile>& cached = {}) {
+  ThreadWorkers alone;
+  return replan(cached, runs, block_layout(4, 8), {std::vector<int>(32)}, default_options(), alone);
+}
+
+TEST(WorldOrder, KeepsEveryRuleAndNeverLoses) {
+  int moved = 0;
+  EXPECT_TRUE(rc::check([&] {
+    const RankLayout layout = block_layout(*rc::gen::inRange(2, 5), *rc::gen::inRange(1, 6));
+    const int ranks = static_cast<int>(layout.seats.size());
+    const TradingRules rules{
+        *rc::gen::container<std::vector<int>>(ranks, rc::gen::inRange(0, *rc::gen::inRange(1, 4))),
+        *rc::gen::arbitrary<bool>()};
+    const Traffic traffic = matching(ranks, *rc::gen::arbitrary<std::uint64_t>());
+    ThreadWorkers alone;
+    const WorldOrder order = plan_world(traffic, layout, rules, default_options(), alone);
+    RC_ASSERT(order.new_rank.empty() != order.reason.empty());
+    if (order.new_rank.empty()) return;
+    ++moved;
+    std::vector<int> launch(ranks);
+    std::iota(launch.begin(), launch.end(), 0);
+    RC_ASSERT(std::is_permutation(launch.begin(), launch.end(), order.new_rank.begin()));
+    RC_ASSERT(order.new_rank[0] == 0);
+    RC_ASSERT(gain_of(order.new_rank, traffic, layout, default_options()) >= 0.02);
+    for (const int process : launch)
+      RC_ASSERT(rules.classes[order.new_rank[process]] == rules.classes[process]);
+    RC_ASSERT(!rules.keep_local_order ||
+              local_ranks(order.new_rank, layout) == local_ranks(launch, layout));
+  }));
+  EXPECT_GT(moved, 20);
+}
+
+TEST(Choice, UsesAnOrderOnlyIfItGainsOnEachRun) {
+  const std::vector steady{matching(32, 1), matching(32, 1, 900), matching(32, 1, 7)};
+  EXPECT_EQ(objection_to(planned(steady), steady, default_options()), std::nullopt);
+  for (int seed = 0; seed < 60; seed += 3) {
+    const std::vector random{matching(32, seed), matching(32, seed + 1), matching(32, seed + 2)};
+    EXPECT_NE(objection_to(planned(random), random, default_options()), std::nullopt);
+  }
+}
+
+TEST(Choice, PlansAgainOnlyForOtherTraffic) {
+  const PlacementFile refused = planned({matching(32, 1), matching(32, 2)});
+  const auto outdated_by = [&](Traffic newest) {
+    return is_outdated(refused, std::vector{std::move(newest), matching(32, 2)}, default_options());
+  };
+  EXPECT_FALSE(outdated_by(matching(32, 1, 5000)));
+  EXPECT_TRUE(outdated_by(matching(32, 3)));
+}
+
+TEST(Choice, ThinningKeepsHeavyEdgesAndTheTotal) {
+  std::vector<Edge> edges{{0, 1, 5'000'000}};
+  for (int peer = 2; peer < 10'002; ++peer) edges.push_back({0, peer, 1000});
+  const std::vector<Edge> kept = thinned(edges, 512, 1);
+  EXPECT_LE(kept.size(), 512U);
+  EXPECT_EQ(kept.front().weight, 5'000'000);
+  EXPECT_NEAR(Graph(10'002, kept).total_weight(), 15e6, 1.5e6);
+}
+
+class Folder : public testing::Test {
+ protected:
+  void TearDown() override { fs::remove_all(profile); }
+  JobFolder job(int key, ProfileLimits limits = {}) const {
+    return {profile, "a b", 32, mix(key), limits};
+  }
+  long files() const {
+    return std::count_if(fs::recursive_directory_iterator(profile), {},
+                         [](const fs::directory_entry& entry) { return entry.is_regular_file(); });
+  }
+  const fs::path profile = fs::path(testing::TempDir()) / fmt::format("profile-{}", getpid());
+};
+
+TEST_F(Folder, KeepsTheLastRunsNewestFirstAndItsPlacements) {
+  for (int run = 1; run <= 12; ++run) job(1).add_run(std::vector<Edge>{{0, 1, run}});
+  std::vector<Weight> totals;
+  for (const Traffic& run : job(1).recent_runs()) totals.push_back(run.graph().total_weight());
+  EXPECT_THAT(totals, ElementsAre(12, 11, 10));
+  const PlacementFile placement = planned({matching(32, 1)});
+  for (int key = 0; key < 20; ++key) job(1).keep_placement(key, placement);
+  EXPECT_EQ(job(1).placement(19).value().new_rank, placement.new_rank);
+  EXPECT_EQ(files(), 3 + 8);
+}
+
+TEST_F(Folder, IsBoundedAndRemovesOnlyItsOwnFiles) {
+  const std::vector<Edge> edges{{0, 1, 1}};
+  job(0).add_run(edges);
+  const fs::path users = fs::directory_iterator(profile)->path() / "notes.txt";
+  std::ofstream(users) << "mine";
+  fs::last_write_time(users.parent_path(),
+                      fs::file_time_type::clock::now() - std::chrono::hours(1));
+  for (int key = 1; key < 10; ++key) job(key, {.jobs = 4}).add_run(edges);
+  EXPECT_TRUE(job(0).recent_runs().empty());
+  EXPECT_LE(files(), 4 + 1);
+  job(10, {.bytes = 1}).add_run(edges);
+  EXPECT_EQ(files(), 1 + 1);
+  EXPECT_EQ(job(10).recent_runs().size(), 1U);
+  EXPECT_TRUE(fs::exists(users));
+}
+
+TEST(PlacementFile, RefusesAnOrderThatIsNoPermutationOrMovesRankZero) {
+  for (const std::vector<int>& order :
+       {std::vector{0, 1, 1, 2}, {0, 1, 2, 4}, {1, 0, 2, 3}, {0, 1}, {0, -1, 2, 3}}) {
+    const std::string text = placement_file_text({block_layout(2, 2), order, 0.5, "", {}});
+    EXPECT_THAT(error_of([&] { read_placement_file({"f", text}); }), HasSubstr("f:1: new_rank"));
+  }
+}
+
+}  // namespace
+}  // namespace toporank
