@@ -1,7 +1,6 @@
 #include "pmpi/closing_line.hpp"
 
 #include "core/text.hpp"
-#include "io/output_files.hpp"
 
 namespace toporank {
 namespace {
@@ -40,7 +39,6 @@ std::string learn_and_sum_up(const WorldDecision& decision, const RunTraffic& tr
                              const Options& options) {
   std::string not_kept;
   try {
-    const SurviveSizeLimit survive;
     if (decision.folder) decision.folder->add_run(traffic.edges);
   } catch (const std::exception& error) {
     not_kept = fmt::format("this run's traffic was not kept: {}", error.what());

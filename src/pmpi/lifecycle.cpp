@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "io/output_files.hpp"
 #include "pmpi/closing_line.hpp"
 #include "pmpi/inside.hpp"
 #include "pmpi/protocol.h"
@@ -53,6 +54,7 @@ std::string finish_task(const Run& run) {
 /// program's own callbacks, whose traffic counts, and while all of MPI still works.
 int at_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
   const Inside inside;
+  const SurviveSizeLimit survive;
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {
@@ -120,6 +122,7 @@ RankLayout locate_everywhere() {
 }
 
 void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
+  const SurviveSizeLimit survive;
   const Channel world(MPI_COMM_WORLD);
   NameFilter not_from_hosts;
   for (const Variable& variable : launch.start.variables) {

@@ -11,8 +11,9 @@ static int me;
 static int size;
 
 static int sum_over(MPI_Comm comm, int value) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, comm);
-  return value;
+  int sum = 0;
+  MPI_Allreduce(&value, &sum, 1, MPI_INT, MPI_SUM, comm);
+  return sum;
 }
 
 /* The world rank of the left neighbour in `comm`. */
@@ -80,6 +81,9 @@ static void attributes(void) {
     FACT("comm %d is '%s', relation %d, heard %d", c, name, relation, heard_in(comms[c]));
     if (c > 0) MPI_Comm_free(&comms[c]);
   }
+  MPI_Comm_delete_attr(MPI_COMM_WORLD, key);
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, "the end");
+  MPI_Comm_set_attr(MPI_COMM_WORLD, key, "last");
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
@@ -110,14 +114,14 @@ static void groups_windows_and_files(void) {
   MPI_Comm_create_group(MPI_COMM_WORLD, group, 0, &made);
   FACT("rank %d of the group, heard %d", rank, heard_in(made));
 
-  int exposed = -1;
+  int* exposed = NULL;
   MPI_Win window;
-  MPI_Win_create(&exposed, sizeof exposed, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  MPI_Win_allocate(64, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
   MPI_Win_fence(0, window);
   MPI_Put(&me, 1, MPI_INT, (me + 1) % size, 0, 1, MPI_INT, window);
   MPI_Win_fence(0, window);
+  FACT("was put %d", *exposed);
   MPI_Win_free(&window);
-  FACT("was put %d", exposed);
 
   MPI_File file;
   MPI_File_open(MPI_COMM_WORLD, "ordered.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,

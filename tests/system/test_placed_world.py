@@ -32,7 +32,7 @@ def facts(done):
 def assert_same_when_placed(*command, verdict="placed", hosts="2,2"):
     plain = run(PRETEND, hosts, *command)
     placed = preloaded(hosts, *command, flags=across(4))
-    assert own_line(placed).startswith(verdict)
+    assert own_lines(placed)[-1].startswith(verdict)
     assert facts(placed) == facts(plain) and len(facts(plain)) >= 2
     return placed
 

@@ -120,7 +120,6 @@ void prepare_recording(const fs::path& folder) {
 }
 
 double write_recording(const Channel& world, const fs::path& folder) {
-  const SurviveSizeLimit survive;
   traffic_counter::Counts counts;
   world.together(Phase::gather, [&] { counts = traffic_counter::stop(); });
   const RankLayout layout = locate(world, true);

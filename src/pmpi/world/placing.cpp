@@ -1,6 +1,5 @@
 #include "pmpi/world/placing.hpp"
 
-#include "io/output_files.hpp"
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/rank_variables.hpp"
 #include "runtime/announce.hpp"
@@ -134,7 +133,6 @@ class Placing {
     });
     const std::vector<Bytes> messages = world_.gather_messages(Phase::gather, own);
     RankWorkers::run_on_root(world_, [&](Workers& workers) {
-      const SurviveSizeLimit survive;
       std::vector<Examination> examinations;
       for (const Bytes& message : messages)
         examinations.push_back(message.empty() ? Examination{} : unpack<Examination>(message));
