@@ -41,6 +41,27 @@ using ScotchStrategy =
 /// Guards Scotch's global generator and the tables of its strategy parser.
 std::mutex scotch_globals;
 
+#if SCOTCH_VERSION < 7
+/// Seeding leaves the last word of the generator as its previous user left it. So the state from
+/// before any use is saved, and put back each time.
+void reseed(const ScotchLibrary& scotch, SCOTCH_Num seed) {
+  static std::array<char, 1 << 14> unused_state{};
+  const auto transfer = [&](int (*function)(FILE*), const char* mode) {
+    FILE* stream = scotch.fmemopen(unused_state.data(), unused_state.size(), mode);
+    if (!stream) throw std::bad_alloc();
+    const int status = function(stream);
+    scotch.fclose(stream);
+    check(status);
+  };
+  if (unused_state.front() == '\0') {
+    scotch.SCOTCH_randomSeed(1);
+    transfer(scotch.SCOTCH_randomSave, "w");
+  }
+  transfer(scotch.SCOTCH_randomLoad, "r");
+  scotch.SCOTCH_randomSeed(seed);
+}
+#endif
+
 /// Maps graphs on the calling thread alone, with random numbers that depend only on the seed.
 class SeededMapper {
  public:
@@ -55,9 +76,8 @@ class SeededMapper {
     check(scotch_.SCOTCH_contextThreadSpawn(context_.get(), 1, nullptr));
     const std::string method = fmt::format("m{{vert=60,low=h{{pass=4}}{0},asc={0}}}", moves);
 #else
-    scotch_.SCOTCH_randomSeed(seed);
-    scotch_.SCOTCH_randomReset();
-    // Scotch 6 coarsens on as many threads as it was compiled for, and they race. So it may not.
+    reseed(scotch_, seed);
+    // Scotch 6 coarsens on as many threads as it was compiled for, so it is not asked to coarsen.
     const std::string method = fmt::format("(h{{pass=4}}{0}|h{{pass=4}}{0})", moves);
 #endif
     const std::string strategy =

@@ -53,7 +53,11 @@ class ScotchLibrary {
   TOPORANK_SCOTCH_FUNCTION(SCOTCH_contextBindGraph);
 #else
   TOPORANK_SCOTCH_FUNCTION(SCOTCH_randomSeed);
-  TOPORANK_SCOTCH_FUNCTION(SCOTCH_randomReset);
+  TOPORANK_SCOTCH_FUNCTION(SCOTCH_randomSave);
+  TOPORANK_SCOTCH_FUNCTION(SCOTCH_randomLoad);
+  // A FILE that Scotch uses must come from its own C library.
+  TOPORANK_SCOTCH_FUNCTION(fmemopen);
+  TOPORANK_SCOTCH_FUNCTION(fclose);
 #endif
 
  private:
