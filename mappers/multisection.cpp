@@ -33,6 +33,7 @@ class Multisection {
       for (int slot = begin; slot < first_slot_[group + 1]; slot += sizes.back()) {
         sizes.push_back(level.size(level.group_of[slot]));
       }
+      if (sizes.size() == members.size()) seat_pinned_among(members, begin);
       if (sizes.size() == 1 || sizes.size() == members.size()) continue;
       searches.emplace_back(Split{graph_.induced(members, scratch), sizes});
       begins.push_back(begin);
@@ -60,6 +61,13 @@ class Multisection {
     Parts parts(occupants_.size());
     for (Vertex v = 0; v < launch_.size(); ++v) parts[v] = level.group(launch_.slot_of(v));
     return parts;
+  }
+
+  /// Groups of one need no search, but they may differ above or below this level.
+  void seat_pinned_among(std::span<Vertex> members, int begin) const {
+    const auto pinned = std::find(members.begin(), members.end(), pinned_);
+    if (pinned != members.end())
+      std::swap(*pinned, members[index_of(launch_.slot_of(pinned_)) - begin]);
   }
 
   void honour_pin(Search& search, const Level& level, int begin) {

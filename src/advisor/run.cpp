@@ -65,9 +65,8 @@ class ReceiptFile {
   /// What the job has not been able to say itself, or null.
   const char* missing_line() const {
     std::ifstream file(path_);
-    const int stage = file.get();
-    if (!file.is_open() || stage == receipt_told) return nullptr;
-    return stage == receipt_started
+    if (!file) return nullptr;
+    return file.get() != EOF
                ? "nothing was learnt or recorded: the job ended without MPI_Finalize"
                : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
                  "uses "
@@ -136,7 +135,7 @@ void become_launcher(const RunFlags& flags) {
   const int cause = errno;
   fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(flags.command.front()),
              std::strerror(cause));
-  leave_receipt(receipt_told);
+  remove_receipt();
   _exit(cause == ENOENT ? 127 : 126);
 }
 

@@ -67,7 +67,7 @@ int at_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/
                       error.what()));
     }
   }
-  if (rank == 0) leave_receipt(receipt_told);
+  if (rank == 0) remove_receipt();
   return MPI_SUCCESS;
 }
 
@@ -129,7 +129,7 @@ void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
     if (!variable.is_from_host) not_from_hosts.add(variable.name);
   }
   roll_call(world, not_from_hosts, init_time);
-  if (world.is_root()) leave_receipt(receipt_started);
+  if (world.is_root()) mark_receipt();
 
   auto* run = new Run;
   this_run = run;

@@ -1,8 +1,8 @@
 /* What `toporank run`, the preloads and the back ends agree on. It is C, for the preloads. */
 #pragma once
 
-#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Where launchers tell a process its rank. One launcher may run inside another, so the scheduler's
@@ -21,16 +21,13 @@
 /* ASan stops a program if any library is loaded before its own, for fear that it has malloc(). */
 #define TOPORANK_ASAN_OPTION "verify_asan_link_order=0"
 
-/* `toporank run` makes an empty file and names it in TOPORANK_RECEIPT. Rank 0 notes there how far
- * it has come, so that `run` can speak for a job that said nothing. */
-enum Receipt { receipt_started = 's', receipt_told = 't' };
-
-static inline void leave_receipt(enum Receipt stage) {
+/* `toporank run` makes an empty file and names it in TOPORANK_RECEIPT, so that it can speak for a
+ * job that says nothing. Rank 0 marks the file as the job starts, and removes it once it has said
+ * its line, which works on a full disk too. */
+static inline const char* receipt_path(void) {
   const char* path = getenv("TOPORANK_RECEIPT");
-  const int file = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
-  if (file < 0) return;
-  const char letter = (char)stage;
-  const ssize_t written = write(file, &letter, 1);
-  (void)written;
-  close(file);
+  return path && strstr(path, "/.toporank-") ? path : "";
 }
+
+static inline int mark_receipt(void) { return truncate(receipt_path(), 1); }
+static inline int remove_receipt(void) { return unlink(receipt_path()); }

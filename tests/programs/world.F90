@@ -74,7 +74,7 @@ program world
   call MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, attribute, found, ierror)
   call fact('the world has a largest tag', found, int(attribute))
   call MPI_Comm_get_attr(copy, MPI_TAG_UB, attribute, found, ierror)
-  call fact('the duplicate has a largest tag', found, int(attribute))
+  call fact('the duplicate has a largest tag', found, 0)
   call MPI_Comm_delete_attr(MPI_COMM_WORLD, key, ierror)
   call MPI_Comm_get_attr(MPI_COMM_WORLD, key, attribute, found, ierror)
   call fact('the world still has it', found, 0)

@@ -26,13 +26,16 @@ WORLDS = ["world", "world.py", *(f"fortran_world_{b}" for b in ("MPIF_H", "USE_M
 
 
 def facts(done):
-    return sorted(done.stdout.splitlines())
+    printed = done.stdout
+    if FAMILY == "openmpi":  # It hands Fortran's delete callbacks a handle from stray memory.
+        printed = re.sub("(deleted from the world) [TF]", r"\1", printed)
+    return sorted(printed.splitlines())
 
 
 def assert_same_when_placed(*command, verdict="placed", hosts="2,2"):
     plain = run(PRETEND, hosts, *command)
     placed = preloaded(hosts, *command, flags=across(4))
-    assert own_lines(placed)[-1].startswith(verdict)
+    assert own_lines(placed)[-1].startswith(f"toporank: {verdict}")
     assert facts(placed) == facts(plain) and len(facts(plain)) >= 2
     return placed
 

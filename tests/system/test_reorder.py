@@ -115,7 +115,7 @@ def test_examples_give_identical_fields_with_and_without_reordering(example):
         return re.search(r"checksum (\w+)", done.stdout)[1]
 
     def launch(mode):
-        done = run(PRETEND, *command, env={"TOPORANK_MODE": mode})
+        done = run(PRETEND, *command[:-1], "env", f"TOPORANK_MODE={mode}", command[-1])
         return checksum(done), bool(own_lines(done))
 
     plain = launch("off")

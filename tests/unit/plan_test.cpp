@@ -73,6 +73,15 @@ TEST(Plan, IsNeverWorseKeepsRankZeroAndDoesNotDependOnTheWorkers) {
   }));
 }
 
+TEST(Plan, KeepsRankZeroWhereGroupsHaveOneRankEach) {
+  for (int seed = 0; seed < 1500; ++seed) {
+    const Case problem(3 + seed % 5, seed);
+    const Plan result =
+        problem.solve(options_with({{"mapper", "scotch"}, {"effort", "fast"}}), true);
+    EXPECT_EQ(result.placement.slot_of(0), problem.launch.slot_of(0)) << "seed " << seed;
+  }
+}
+
 TEST(Plan, CanKeepEveryRankOnItsNode) {
   EXPECT_TRUE(rc::check([] {
     const Case problem(draw(1, 60), draw(0, 1 << 30));

@@ -37,7 +37,7 @@ static void leave_alone(const char* library, const char* cause) {
   const char* verbose = getenv("TOPORANK_VERBOSE");
   if (!verbose || strcmp(verbose, "0") != 0)
     dprintf(STDERR_FILENO, "toporank: left alone: no back end fits %s: %s\n", library, cause);
-  leave_receipt(receipt_told);
+  remove_receipt();
 }
 
 /* Libraries of one family share an ABI as long as their SONAME ends in one number. MPICH's family

@@ -29,7 +29,7 @@ void get_attribute(auto next, void* comm, void* key, void* value, void* found, v
   int status = MPI_SUCCESS;
   on_placed_world(next, comm, key, value, found, &status);
   if (placed_world::is_placed() && status == MPI_SUCCESS && value_at(found) == 0 &&
-      placed_world::inherits_attributes(comm_of(value_at(comm)))) {
+      placed_world::inherits_attribute(comm_of(value_at(comm)), value_at(key))) {
     int world = handle_of(MPI_COMM_WORLD);
     next(&world, key, value, found, &status);
   }

@@ -1,5 +1,6 @@
 #include "pmpi/world/hazards.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 

@@ -48,8 +48,9 @@ void install(const Channel& world, int new_rank) {
   substitute = placed.release();
 }
 
-bool inherits_attributes(MPI_Comm comm) {
+bool inherits_attribute(MPI_Comm comm, int key) {
   if (!is_placed() || Inside::now()) return false;
+  if (key == MPI_LASTUSEDCODE) return in_place_of(comm) == substitute;
   const Inside inside;
   void* mark = nullptr;
   int found = 0;
@@ -60,7 +61,7 @@ bool inherits_attributes(MPI_Comm comm) {
 int get_attribute(int (*next)(MPI_Comm, int, void*, int*), MPI_Comm comm, int key, void* value,
                   int* found) {
   const int status = next(comm, key, value, found);
-  if (status != MPI_SUCCESS || *found != 0 || !inherits_attributes(comm)) return status;
+  if (status != MPI_SUCCESS || *found != 0 || !inherits_attribute(comm, key)) return status;
   return next(MPI_COMM_WORLD, key, value, found);
 }
 

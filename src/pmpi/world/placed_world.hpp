@@ -21,8 +21,8 @@ inline MPI_Comm in_place_of(MPI_Comm comm) { return comm == MPI_COMM_WORLD ? sub
 /// Collective over the real world. From now on this process has `new_rank` in MPI_COMM_WORLD.
 void install(const Channel& world, int new_rank);
 
-/// Whether `comm` is the substitute or a duplicate of it, and so has the predefined attributes.
-bool inherits_attributes(MPI_Comm comm);
+/// Whether `comm` would have this attribute of the real world: as the world, or as a duplicate.
+bool inherits_attribute(MPI_Comm comm, int key);
 
 int get_attribute(int (*next)(MPI_Comm, int, void*, int*), MPI_Comm comm, int key, void* value,
                   int* found);

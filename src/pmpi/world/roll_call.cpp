@@ -34,7 +34,7 @@ void roll_call(const Channel& world, NameFilter& names, std::chrono::nanoseconds
   }
   say("the job is stopped, since some of its ranks have not loaded libtoporank_pmpi.so. Give it to "
       "all ranks, as 'toporank run' does, or to none; a static program cannot load it");
-  leave_receipt(receipt_told);
+  remove_receipt();
   std::this_thread::sleep_for(200ms);  // Launchers drop what they have not yet passed on.
   PMPI_Abort(MPI_COMM_WORLD, 1);
 }
