@@ -35,7 +35,8 @@ foreach(abi IN LISTS toporank_abis)
             record/peers.cpp record/recording_writer.cpp record/run_traffic.cpp record/tally.cpp
             record/traffic_counter.cpp world/callbacks.cpp world/fingerprint.cpp world/hazards.cpp
             world/loaded_code.cpp world/placed_world.cpp world/placer.cpp world/placing.cpp
-            world/python.cpp world/rank_variables.cpp world/roll_call.cpp world/start_conditions.cpp
+            world/python.cpp world/rank_variables.cpp world/reduce_fault.cpp world/roll_call.cpp
+            world/start_conditions.cpp
             $<TARGET_OBJECTS:toporank_objects>
     USES toporank_runtime_${abi} toporank_profile ${CMAKE_DL_LIBS})
   toporank_lint_once(toporank_pmpi_${abi} ${abi})

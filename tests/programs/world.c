@@ -137,6 +137,18 @@ static void groups_windows_and_files(void) {
   FACT("the other half sums to %d, heard %d", sum_over(bridge, me), heard_in(made));
 }
 
+/* Once placed, the first rank of this group is alone on its node, which MPICH 4.0 gets wrong. */
+static void long_reduction(void) {
+  enum { length = 1024 };
+  static int ones[length];
+  static int sums[length];
+  MPI_Comm group;
+  MPI_Comm_split(MPI_COMM_WORLD, me == 2, 0, &group);
+  for (int i = 0; i < length; ++i) ones[i] = 1;
+  MPI_Reduce(ones, sums, length, MPI_INT, MPI_SUM, 0, group);
+  FACT("a long reduction gives %d", sums[length - 1]);
+}
+
 static void sessions(void) {
 #if MPI_VERSION >= 4
   MPI_Session session;
@@ -165,15 +177,18 @@ int main(int argc, char** argv) {
     MPI_Allgather(&me, 0, MPI_INT, parents, 1, MPI_INT, other);
     FACT("a child heard %d %d %d", parents[1], parents[2], parents[3]);
     MPI_Comm_disconnect(&other);
+#ifdef OPEN_MPI
   } else if (argc > 1) {
     MPI_Comm_spawn(argv[0], MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other,
                    MPI_ERRCODES_IGNORE);
     MPI_Allgather(&me, 1, MPI_INT, parents, 0, MPI_INT, other);
     MPI_Comm_disconnect(&other);
+#endif
   } else {
     attributes();
     errors();
     groups_windows_and_files();
+    long_reduction();
     sessions();
   }
   MPI_Finalize();

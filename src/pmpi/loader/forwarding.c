@@ -77,12 +77,17 @@ static void tell_open_mpi_4(int argc, char** argv) {
   }
 }
 
-static void tell_open_mpi_5(void) {
+/* A list on the command line takes the place of the one in the environment. */
+static void tell_open_mpi_5(int argc, char** argv) {
   static const char* const names[] = {"LD_PRELOAD", "ASAN_OPTIONS"};
   for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
     const char* value = variable(names[i]);
-    if (value && !strchr(value, ';'))
-      extend_variable("OMPI_MCA_mca_base_env_list", ';', formatted("%s=%s", names[i], value));
+    const char* item = value && !strchr(value, ';') ? formatted("%s=%s", names[i], value) : NULL;
+    extend_variable("OMPI_MCA_mca_base_env_list", ';', item);
+    for (int a = 2; item && a < argc; ++a) {
+      if (strcmp(argv[a - 1], "mca_base_env_list") == 0)
+        replace(&argv[a], formatted("%s;%s", argv[a], item));
+    }
   }
 }
 
@@ -125,7 +130,7 @@ __attribute__((constructor)) static void forward_to_ranks(int argc, char** argv)
   const int is_open_mpi_4 = strcmp(program, "orterun") == 0;
   const int is_open_mpi_5 = strcmp(program, "prte") == 0 || strcmp(program, "prterun") == 0;
   if (is_open_mpi_4) tell_open_mpi_4(argc, argv);
-  if (is_open_mpi_5) tell_open_mpi_5();
+  if (is_open_mpi_5) tell_open_mpi_5(argc, argv);
   if (is_open_mpi_4 || is_open_mpi_5) pack_options();
   if (is_open_mpi_4 || is_open_mpi_5 || starts_with(program, "mpiexec.hydra"))
     join_given_preloads(argc, argv);

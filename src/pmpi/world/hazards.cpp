@@ -16,6 +16,7 @@
 #include "pmpi/calls/table.hpp"
 #include "pmpi/protocol.h"
 #include "pmpi/world/python.hpp"
+#include "pmpi/world/reduce_fault.hpp"
 
 namespace toporank {
 namespace {
@@ -142,7 +143,29 @@ bool is_bypass(const LoadedObject& object, std::string_view symbol) {
          defines(object, std::string(symbol));
 }
 
+/// The processes of another job would not go round MPICH's faulty reduction as ours do.
+bool may_merge_with_another_job(const std::vector<LoadedObject>& objects) {
+  for (const LoadedObject& object : objects) {
+    bool merges = false;
+    bool joins = false;
+    for (const std::string_view symbol : object.names) {
+      const std::string name = plain_name(symbol);
+      merges |= name == "mpi_intercomm_merge";
+      joins |= starts_with_any(name, {"mpi_comm_spawn", "mpi_comm_connect", "mpi_comm_accept"});
+    }
+    // mpi4py has every call, so for it the scripts tell.
+    if (merges && joins && object.path.find("/mpi4py/") == std::string::npos) return true;
+  }
+  const std::vector<std::string> sources = python::source_files();
+  return std::any_of(sources.begin(), sources.end(), [](const std::string& source) {
+    return find(MappedFile(source).text(), ".Merge(") != std::string::npos;
+  });
+}
+
 std::string refusal_for_symbols(const std::vector<LoadedObject>& objects) {
+  if (mpi_has_reduce_fault() && may_merge_with_another_job(objects))
+    return "the program may merge with another job, which is safe to place only from MPICH 4.1.2 "
+           "on";
   const std::set<std::string> unknown = unknown_calls();
   for (const LoadedObject& object : objects) {
     for (const std::string_view symbol : object.names) {

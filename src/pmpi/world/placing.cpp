@@ -2,6 +2,7 @@
 
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/rank_variables.hpp"
+#include "pmpi/world/reduce_fault.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
 #include "runtime/rank_workers.hpp"
@@ -143,10 +144,12 @@ class Placing {
   void move_to(const Instruction& own) const {
     try {
       world_.together(Phase::split, [&] {
+        avoid_reduce_fault(true);
         update_rank_variables({world_.rank(), own.rank}, {local_rank_, own.local_rank});
       });
       placed_world::install(world_, own.rank);
     } catch (const MpiFailure&) {
+      avoid_reduce_fault(false);
       update_rank_variables({own.rank, world_.rank()}, {own.local_rank, local_rank_});
       throw;
     }
