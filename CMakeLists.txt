@@ -6,7 +6,7 @@ option(TOPORANK_WITH_ADVISOR "Build the toporank command" ON)
 option(TOPORANK_WITH_FORTRAN "Build the Fortran module if there is a Fortran compiler" ON)
 option(TOPORANK_WITH_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TOPORANK_WERROR "Treat warnings as errors" OFF)
-set(TOPORANK_SANITIZE OFF CACHE STRING "ON builds with ASan and UBSan, and thread with TSan")
+set(TOPORANK_SANITIZE OFF CACHE STRING "address (or ON) builds with ASan and UBSan, and thread with TSan")
 option(TOPORANK_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

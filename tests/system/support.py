@@ -84,6 +84,12 @@ def pairs_share_hosts(done):
     return hosts[: len(hosts) // 2] == hosts[len(hosts) // 2 :]
 
 
+def transcript(done):
+    """What one of the programs tests/programs/world.* has printed."""
+    # Open MPI hands Fortran's delete callbacks a handle from stray memory, with or without us.
+    return sorted(re.sub("(deleted from the world) [TF]", r"\1", done.stdout).splitlines())
+
+
 def across(ranks):
     """The flags that give the pattern "across" as a graph."""
     edges = [(rank, (rank + ranks // 2) % ranks, 1000) for rank in range(ranks)]

@@ -5,7 +5,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import BUILD, FAMILY, PRETEND, ROOT, assert_four_ranks_reordered, own_lines, run, write
+from support import (
+    BUILD,
+    FAMILY,
+    IS_DEBIANS_MPI,
+    PRETEND,
+    ROOT,
+    assert_four_ranks_reordered,
+    own_lines,
+    run,
+    write,
+)
 
 pytestmark = pytest.mark.skipif(FAMILY != "mpich", reason="packaging is tested once, with MPICH")
 
@@ -62,7 +72,7 @@ def test_pkg_config(prefix):
 
     def flags(name):
         found = run("pkg-config", "--cflags", "--libs", name, env={"PKG_CONFIG_PATH": str(folder)})
-        return *found.stdout.split(), f"-Wl,-rpath,{folder.parent}"
+        return found.stdout.split()
 
     run("cc", ROOT / "examples/four_ranks.c", "-o", "four_ranks", *flags("toporank_reorder"))
     assert_four_ranks_reordered(run(PRETEND, "2,2", "./four_ranks"))
@@ -70,6 +80,28 @@ def test_pkg_config(prefix):
     run(PRETEND, "--cyclic", "2,2", "./caller")
 
 
+def test_the_module_file_sets_the_paths_of_a_moved_prefix(prefix):
+    modulecmd = shutil.which("modulecmd")
+    if not modulecmd:
+        pytest.skip("Environment Modules is not installed")
+    script = f'eval "$({modulecmd} sh load toporank)"; command -v toporank; pkg-config --exists toporank'
+    done = run("sh", "-ec", script, env={"MODULEPATH": str(prefix / "share/modulefiles")})
+    assert done.stdout == f"{prefix}/bin/toporank\n"
+
+
+def test_shell_completion(prefix):
+    def completions(*words):
+        script = '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _toporank "$1"'
+        arguments = (prefix / "share/bash-completion/completions/toporank", prefix / "bin/toporank")
+        return run("bash", "-c", script + '; echo "${COMPREPLY[@]}"', *arguments, *words).stdout.split()
+
+    assert completions("r") == ["run", "record"]
+    assert completions("run", "--pr") == ["--profile", "--preload"]
+    assert completions("map", "--effort", "") == ["default", "fast", "high"]
+    assert completions("run", "--", "mpirun", "--pr") == []
+
+
+@pytest.mark.skipif(not IS_DEBIANS_MPI, reason="this build is not of Debian's packages")
 def test_debian_package():
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
     (package,) = Path().glob("toporank_0.1.0_*.deb")

@@ -20,23 +20,17 @@ from support import (
     own_lines,
     preloaded,
     run,
+    transcript,
 )
 
 WORLDS = ["world", "world.py", *(f"fortran_world_{b}" for b in ("MPIF_H", "USE_MPI", "USE_MPI_F08"))]
-
-
-def facts(done):
-    printed = done.stdout
-    if FAMILY == "openmpi":  # It hands Fortran's delete callbacks a handle from stray memory.
-        printed = re.sub("(deleted from the world) [TF]", r"\1", printed)
-    return sorted(printed.splitlines())
 
 
 def assert_same_when_placed(*command, verdict="placed", hosts="2,2"):
     plain = run(PRETEND, hosts, *command)
     placed = preloaded(hosts, *command, flags=across(4))
     assert own_lines(placed)[-1].startswith(f"toporank: {verdict}")
-    assert facts(placed) == facts(plain) and len(facts(plain)) >= 2
+    assert transcript(placed) == transcript(plain) and len(transcript(plain)) >= 2
     return placed
 
 
@@ -44,6 +38,8 @@ def assert_same_when_placed(*command, verdict="placed", hosts="2,2"):
 def test_every_language_sees_the_same_world(name):
     printed = assert_same_when_placed(*caller(name)).stdout
     assert re.search(r"copied from the world\W*(1|T)", printed)
+    if FAMILY == "mpich":
+        assert re.search(r"deleted.* (1|T)", printed)
     if name == "world":
         assert Path("ordered.dat").read_text() == "abcd"
 

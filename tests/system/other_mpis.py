@@ -1,0 +1,124 @@
+"""One build under MPIs that it was not built with. scripts/test-other-mpis runs this."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+from support import (
+    CLUSTER,
+    REORDER,
+    ROOT,
+    TOPORANK,
+    across,
+    assert_four_ranks_reordered,
+    own_line,
+    pairs_share_hosts,
+    run,
+    transcript,
+    write,
+)
+
+PREFIXES = Path(os.environ["MPI_PREFIXES"])
+MPICH, OPEN_MPI, INTEL = (PREFIXES / name for name in ("mpich5", "openmpi5", "impi"))
+SOURCES = ROOT / "tests/programs"
+# MPICH 5 over UCX hangs between hosts on MPI_ANY_SOURCE.
+OVER_TCP = {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "eth0"}
+HYDRA = f"-launcher rsh -launcher-exec {CLUSTER} -localhost 10.77.0.254 -hosts node1:2,node2:2"
+PRRTE = (
+    f"--allow-run-as-root --prtemca plm_ssh_agent {CLUSTER} --prtemca plm_ssh_no_tree_spawn 1"
+    " --mca pml ob1 --mca btl self,sm,tcp --mca coll ^han --mca mpi_yield_when_idle 1"
+    " --bind-to none -H node1:2,node2:2"
+)
+INTEL_HYDRA = "-bootstrap rsh -bootstrap-exec ./rsh -iface br0 -hosts node1,node2 -ppn 2"
+INTEL_RSH = f'#!/bin/sh\nwhile [ "${{1#-}}" != "$1" ]; do shift; done\nexec {CLUSTER} "$@"\n'
+INTEL_ENVIRONMENT = OVER_TCP | {
+    "I_MPI_ROOT": str(INTEL),
+    "LD_LIBRARY_PATH": f"{INTEL}/lib",
+    "FI_PROVIDER_PATH": f"{INTEL}/lib",
+    "I_MPI_PIN": "0",
+}
+
+
+@dataclass
+class Mpi:
+    prefix: Path
+    c_flags: str
+    fortran_flags: str
+    launch_flags: str
+    env: dict = field(default_factory=dict)
+
+    def compile(self, source):
+        flags = self.fortran_flags if source.suffix == ".F90" else self.c_flags
+        if not flags:
+            pytest.skip("there is no Fortran header for this MPI")
+        libraries = (f"-L{self.prefix}/lib", f"-Wl,-rpath,{self.prefix}/lib")
+        compiler = ("gfortran", "-fallow-argument-mismatch") if source.suffix == ".F90" else ("gcc",)
+        run(*compiler, "-w", source, "-o", source.stem, *libraries, *flags.split())
+        return f"./{source.stem}"
+
+    def launch(self, *program, before=(), flags=()):
+        Path(write("rsh", INTEL_RSH)).chmod(0o755)
+        launcher = (self.prefix / "bin/mpiexec", *self.launch_flags.split(), *flags, "-n", 4)
+        hosts = (CLUSTER, "with", 2, "1gbit", "timeout", "-k", 5, 120)
+        return run(*hosts, *before, *launcher, *program, env=self.env)
+
+
+MPIS = {
+    "MPICH 5": Mpi(
+        MPICH, f"-I{MPICH}/include -lmpi", f"-I{MPICH}/include -lmpifort -lmpi", HYDRA, OVER_TCP
+    ),
+    "standard ABI": Mpi(MPICH, f"-DMPI_ABI -I{MPICH}/include -lmpi_abi", "", HYDRA, OVER_TCP),
+    "Open MPI 5": Mpi(
+        OPEN_MPI, f"-I{OPEN_MPI}/include -lmpi", f"-I{OPEN_MPI}/include -lmpi_mpifh -lmpi", PRRTE
+    ),
+    # Its runtime comes without headers, and has MPICH's ABI.
+    "Intel MPI": Mpi(
+        INTEL,
+        f"-I{MPICH}/include -lmpi",
+        f"-I{MPICH}/include -lmpifort -lmpi",
+        INTEL_HYDRA,
+        INTEL_ENVIRONMENT,
+    ),
+}
+UNDER_TOPORANK = (TOPORANK, "run", "--")
+
+
+@pytest.fixture(params=MPIS)
+def mpi(request):
+    return MPIS[request.param]
+
+
+def test_a_job_is_learnt_and_placed(mpi):
+    talk = mpi.compile(SOURCES / "talk.c")
+    first, second = (mpi.launch(talk, before=UNDER_TOPORANK) for _ in range(2))
+    assert own_line(first).startswith("learnt") and not pairs_share_hosts(first)
+    assert own_line(second).startswith("placed") and pairs_share_hosts(second)
+
+
+def test_a_declared_program_is_reordered(mpi):
+    program = mpi.compile(ROOT / "examples/four_ranks.c")
+    assert_four_ranks_reordered(mpi.launch(program, before=("env", f"LD_PRELOAD={REORDER}")))
+
+
+@pytest.mark.parametrize("source", ["world.c", "world.F90", "world.py"])
+def test_the_placed_world_is_like_the_plain_one(mpi, source):
+    if not source.endswith(".py"):
+        program = [mpi.compile(SOURCES / source)]
+    elif mpi in (MPIS["MPICH 5"], MPIS["Open MPI 5"]):
+        program = [mpi.prefix / "bin/python", "-m", "mpi4py", SOURCES / source]
+    else:
+        pytest.skip("there is no mpi4py for this MPI")
+    placed = mpi.launch(*program, before=(TOPORANK, "run", *across(4), "--"))
+    assert own_line(placed).startswith("placed")
+    assert transcript(placed) == transcript(mpi.launch(*program)) != []
+
+
+@pytest.mark.parametrize(
+    "flags", [("-x", "LABEL=mine"), ("--mca", "mca_base_env_list", "LABEL=mine")]
+)
+def test_open_mpi_5_forwards_the_drop_in_beside_the_users_variables(flags):
+    mpi = MPIS["Open MPI 5"]
+    before = (TOPORANK, "run", "--grid", "2x2", "--stencil", "1,0=9;0,1=1", "--", "nice")
+    done = mpi.launch(mpi.compile(SOURCES / "talk.c"), before=before, flags=flags)
+    assert pairs_share_hosts(done) and done.stdout.count("label=mine") == 4
