@@ -1,15 +1,24 @@
-"""LAMMPS and mpi4py-fft, unmodified: record, map, relaunch, and count the bytes on the wire."""
+"""Unmodified programs, run twice under `toporank run`: the bytes on the wire, and the results."""
 
 from __future__ import annotations
 
 import argparse
 import re
-import shlex
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from common import CLUSTER, TOPORANK, header, main, row, run, toporank, wire_bytes
+from common import CLUSTER, TOPORANK, header, main, row, run, wire_bytes
 
+WATER_TOPOLOGY = """#include "oplsaa.ff/forcefield.itp"
+#include "oplsaa.ff/spc.itp"
+[ system ]
+water
+[ molecules ]
+"""
+WATER_SETTINGS = """integrator=md dt=0.001 nsteps=40 coulombtype=PME rcoulomb=0.9 rvdw=0.9
+gen-vel=yes gen-temp=300 gen-seed=1 nstenergy=40 nstcalcenergy=40 nstlog=40"""
 MELT = """units lj
 lattice fcc 0.8442
 region box block 0 16 0 16 0 16
@@ -24,37 +33,61 @@ fix 1 all nve
 run 60
 print "result $(pe:%.17g) $(ke:%.17g)"
 """
-PROGRAMS = {
-    "LAMMPS": ("lmp", "-in", "melt.in", "-log", "none"),
-    "mpi4py-fft": (sys.executable, str(Path(__file__).with_name("fft_user.py").resolve())),
-}
-HOSTS = ("-H", "node1:4,node2:4,node3:4,node4:4", "-n", "16", "--bind-to", "none")
 
 
-def record(folder: str, *launch: str) -> tuple[str, float]:
+@dataclass(frozen=True)
+class Program:
+    name: str
+    ranks_per_node: int
+    command: str
+    result: Callable[[str], object] = re.compile("^result .*", re.MULTILINE).findall
+
+
+PROGRAMS = [
+    Program(
+        "GROMACS",
+        8,
+        "gmx_mpi mdrun -ntomp 1 -dlb no -notunepme -reprod -pin off -noconfout",
+        lambda _: Path("ener.edr").read_bytes(),
+    ),
+    Program("LAMMPS", 4, "lmp -in melt.in -log none"),
+    Program("mpi4py-fft", 4, f"{sys.executable} {Path(__file__).resolve().parent}/fft_user.py"),
+]
+
+
+def write_inputs() -> None:
+    Path("melt.in").write_text(MELT)
+    Path("topol.top").write_text(WATER_TOPOLOGY)
+    Path("md.mdp").write_text("\n".join(WATER_SETTINGS.split()) + "\n")
+    run(*"gmx solvate -cs spc216.gro -box 5 5 5 -o conf.gro -p topol.top".split())
+    run(*"gmx grompp -f md.mdp -c conf.gro -p topol.top -o topol.tpr -maxwarn 2".split())
+
+
+def launch(program: Program, mapping: str) -> tuple[float, object, str]:
+    """The megabytes on the wire, the program's result, and toporank's verdict."""
+    hosts = ",".join(f"node{i}:{program.ranks_per_node}" for i in range(1, 5))
+    launcher = (CLUSTER, "run", "-H", hosts, "--bind-to", "none", "--map-by", mapping)
     before = wire_bytes()
-    out = run(TOPORANK, "record", "--output", folder, "--", CLUSTER, "run", *launch).out
-    return re.findall("^result .*", out, re.MULTILINE)[0], (wire_bytes() - before) / 1e6
+    done = run(TOPORANK, "run", "--profile", mapping, "--", *launcher, *program.command.split())
+    verdict = re.findall("toporank: (learnt|placed|left alone: .*)", done.err)[-1]
+    return (wire_bytes() - before) / 1e6, program.result(done.out), verdict
 
 
 def benchmark(_: argparse.Namespace) -> None:
-    Path("melt.in").write_text(MELT)
-    header(
-        "Program", "Launch", "Predicted off-node MB", "Wire MB", "Landed as advised", "Same result"
-    )
-    for name, program in PROGRAMS.items():
-        for launch, mapping in (("block", "slot"), ("round-robin", "node")):
-            result, before = record("first", *HOSTS, "--map-by", mapping, *program)
-            advice = toporank("map", "first", "--format", "openmpi", "--output", "advice")
-            again, after = record("second", *shlex.split(advice["launch"])[1:-1], *program)
-            check = toporank("check", "second", "--advice", "advice")
+    write_inputs()
+    header("Program", "Nodes x ranks", "Launch", "Second run", "Wire MB", "Change", "Same result")
+    for program in PROGRAMS:
+        for order, mapping in (("block", "slot"), ("round-robin", "node")):
+            before, result, _verdict = launch(program, mapping)
+            after, again, verdict = launch(program, mapping)
             row(
-                name,
-                launch,
-                f"{advice['off_node_before'] / 1e6:.1f} -> {advice['off_node'] / 1e6:.1f}",
+                program.name,
+                f"4 x {program.ranks_per_node}",
+                order,
+                verdict,
                 f"{before:.1f} -> {after:.1f}",
-                "yes" if check["as_advised"] else "NO",
-                "yes" if result == again else "NO",
+                f"{after / before - 1:+.0%}",
+                "yes" if result and result == again else "NO",
             )
 
 

@@ -25,6 +25,7 @@ COLOURS = ["#8a94a3", "#2a6fbb", "#d9661f", "#7a3b0f"]
 @dataclass(frozen=True)
 class Run:
     out: str
+    err: str
     cpu: float
     megabytes: float
 
@@ -47,7 +48,8 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> Run:
             err.seek(0)
             if child.returncode:
                 sys.exit(f"{' '.join(timed[5:])} failed:\n{out.read()}{err.read()}")
-            return Run(out.read(), spent.ru_utime + spent.ru_stime, int(usage.read()) / 1024)
+            cpu = spent.ru_utime + spent.ru_stime
+            return Run(out.read(), err.read(), cpu, int(usage.read()) / 1024)
 
 
 def toporank(*arguments: object) -> Any:

@@ -1,27 +1,34 @@
-"""What the drop-in adds to shared-memory ping-pong latency, idle and recording."""
+"""What the drop-in adds to shared-memory ping-pong latency."""
 
 from __future__ import annotations
 
 import argparse
 import re
+from pathlib import Path
 from statistics import median
 
 from common import BUILD, TOPORANK, figures, header, main, row, run
 
+# Two ranks play. A third lets ranks move, and its pretend host makes that worth it.
+GRAPH = "src,dst,bytes\n0,2,1000\n"
+
 
 def benchmark(_: argparse.Namespace) -> None:
+    Path("pair.csv").write_text(GRAPH)
+    # The test bed's launcher has MPI yield its core, which would hide what a wrapper costs.
     mpiexec = re.findall("'(.*)'", (BUILD / "testbed/mpi.env").read_text())[0]
-    launch = (mpiexec, "-n", 2, "-bind-to", "core", BUILD / "bench/ping_pong")
-    env = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    hosts = ("-launcher", "fork", "-hosts", "127.0.0.11:2,127.0.0.12:1", "-n", 3)
     header("Drop-in", "MPI alone, ns", "Change", "Range of 7 runs")
-    for name, prefix in (
-        ("not loaded", ()),
-        ("nothing to watch", (TOPORANK, "run", "--")),
-        ("recording", (TOPORANK, "record", "--")),
+    for name, prefix, partner, says in (
+        ("not loaded", (), 1, ""),
+        ("counting", (TOPORANK, "run", "--profile", "counting", "--"), 1, "toporank: le"),
+        ("placed and counting", (TOPORANK, "run", "--graph", "pair.csv", "--"), 2, "placed"),
     ):
-        runs = [figures(run(*prefix, *launch, env=env).out) for _ in range(7)]
-        changes = sorted(float(found["ratio"]) - 1 for found in runs)
-        plain = median(float(found["nanoseconds"]) for found in runs)
+        launch = (*prefix, mpiexec, *hosts, BUILD / "bench/ping_pong", partner)
+        runs = [run(*launch, env={"UCX_TLS": "self,sm"}) for _ in range(7)]
+        assert all(says in done.err for done in runs)
+        changes = sorted(float(figures(done.out)["ratio"]) - 1 for done in runs)
+        plain = median(float(figures(done.out)["nanoseconds"]) for done in runs)
         row(
             name,
             f"{plain:.0f}",
