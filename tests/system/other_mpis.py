@@ -53,7 +53,9 @@ class Mpi:
         if not flags:
             pytest.skip("there is no Fortran header for this MPI")
         libraries = (f"-L{self.prefix}/lib", f"-Wl,-rpath,{self.prefix}/lib")
-        compiler = ("gfortran", "-fallow-argument-mismatch") if source.suffix == ".F90" else ("gcc",)
+        compiler = (
+            ("gfortran", "-fallow-argument-mismatch") if source.suffix == ".F90" else ("gcc",)
+        )
         run(*compiler, "-w", source, "-o", source.stem, *libraries, *flags.split())
         return f"./{source.stem}"
 

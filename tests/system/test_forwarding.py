@@ -1,5 +1,6 @@
 """Every rank gets the drop-in and its options, although the remote shell drops the environment."""
 
+import re
 import shutil
 
 import pytest
@@ -38,6 +39,19 @@ def test_behind_another_command_in_a_script_and_under_a_bare_preload():
     write("job.sh", f"cd /; nice {PRETEND} 2,2 {TALK}\n")
     assert pairs_share_hosts(toporank("run", "--", "nice", "sh", "job.sh", env=OPTIONS))
     assert pairs_share_hosts(run(PRETEND, "2,2", TALK, env=OPTIONS | {"LD_PRELOAD": str(DROP_IN)}))
+
+
+def test_a_preload_that_only_this_host_finds_by_its_name():
+    env = {"LD_PRELOAD": DROP_IN.name, "LD_LIBRARY_PATH": str(DROP_IN.parent)}
+    assert pairs_share_hosts(run(PRETEND, "2,2", TALK, env=OPTIONS | env))
+
+
+def test_only_sruns_own_export_is_extended():
+    srun = shutil.copy(shutil.which("echo"), "./srun")
+    done = toporank("run", "--", srun, "-p", "all", "--export=NONE", "app", "--export=csv")
+    assert re.fullmatch(
+        "-p all --export=LD_PRELOAD,\\S*TOPORANK_\\S* app --export=csv\n", done.stdout
+    )
 
 
 def test_several_binaries():

@@ -84,7 +84,8 @@ def test_the_module_file_sets_the_paths_of_a_moved_prefix(prefix):
     modulecmd = shutil.which("modulecmd")
     if not modulecmd:
         pytest.skip("Environment Modules is not installed")
-    script = f'eval "$({modulecmd} sh load toporank)"; command -v toporank; pkg-config --exists toporank'
+    script = f'eval "$({modulecmd} sh load toporank)"; command -v toporank; '
+    script += "pkg-config --exists toporank"
     done = run("sh", "-ec", script, env={"MODULEPATH": str(prefix / "share/modulefiles")})
     assert done.stdout == f"{prefix}/bin/toporank\n"
 
@@ -93,7 +94,9 @@ def test_shell_completion(prefix):
     def completions(*words):
         script = '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _toporank "$1"'
         arguments = (prefix / "share/bash-completion/completions/toporank", prefix / "bin/toporank")
-        return run("bash", "-c", script + '; echo "${COMPREPLY[@]}"', *arguments, *words).stdout.split()
+        return run(
+            "bash", "-c", script + '; echo "${COMPREPLY[@]}"', *arguments, *words
+        ).stdout.split()
 
     assert completions("r") == ["run", "record"]
     assert completions("run", "--pr") == ["--profile", "--preload"]

@@ -23,7 +23,11 @@ from support import (
     transcript,
 )
 
-WORLDS = ["world", "world.py", *(f"fortran_world_{b}" for b in ("MPIF_H", "USE_MPI", "USE_MPI_F08"))]
+WORLDS = [
+    "world",
+    "world.py",
+    *(f"fortran_world_{b}" for b in ("MPIF_H", "USE_MPI", "USE_MPI_F08")),
+]
 
 
 def assert_same_when_placed(*command, verdict="placed", hosts="2,2"):

@@ -24,8 +24,8 @@ EACH_RANK = [str(rank) for rank in range(8)]
 
 
 def wrapped(script, flags=(), hosts=("4,4",), program=TALK):
-    """Runs a shell script on each rank, with the program as $0, its rank as $r and as $l locally."""
-    script = f"r=${RANK} l=${LOCAL_RANK}; {script}"
+    """Runs a shell script on each rank, with the program as $0 and the rank as $r."""
+    script = f"r=${RANK}; {script}"
     return preloaded(*hosts, "bash", "-c", script, program, flags=(*across(8), *flags))
 
 
@@ -93,7 +93,8 @@ READS = {
 @pytest.mark.parametrize("when", READS)
 def test_pythons_copy_of_the_variable_agrees_with_the_rank(when):
     write("later.py", f"import os\nrank = os.environ['{RANK}']")
-    write("job.py", f"import os\n{READS[when]}\nos.write(1, b'%d' % (int(rank) - MPI.COMM_WORLD.rank))")
+    tells = "os.write(1, b'%d' % (int(rank) - MPI.COMM_WORLD.rank))"
+    write("job.py", f"import os\n{READS[when]}\n{tells}")
     done = preloaded("2,2", python(), "job.py", flags=across(4))
     assert done.stdout == "0000"
     assert own_line(done).startswith("placed" if "later" in when else "left alone")

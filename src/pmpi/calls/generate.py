@@ -83,7 +83,9 @@ def backend(header: Path) -> str:
     functions = known_functions(header)
     wrapped = [(f, rules.HANDLERS.get(f.name)) for f in functions.values() if is_wrapped(f)]
     wrapped += fortran_functions()
-    rows = "".join(f'    wrapped_call<wrap_{f.name}, next_{f.name}>("{f.name}"),\n' for f, _ in wrapped)
+    rows = "".join(
+        f'    wrapped_call<wrap_{f.name}, next_{f.name}>("{f.name}"),\n' for f, _ in wrapped
+    )
     names = "".join(f'    "{name}",\n' for name in sorted(functions))
     return (
         f'{NOTICE}#include "pmpi/calls/handlers.hpp"\n\nnamespace toporank {{\nnamespace {{\n\n'
@@ -110,7 +112,9 @@ def preload(headers: list[Path], only_constructors: bool) -> str:
     text = f'{NOTICE}#include "pmpi/loader/entry_point.h"\n\n'
     for name, function in functions.items():
         if name in rules.CONSTRUCTORS if only_constructors else is_wrapped(function):
-            text += entry_point(name, function, "P" + name) + entry_point("P" + name, function, None)
+            text += entry_point(name, function, "P" + name) + entry_point(
+                "P" + name, function, None
+            )
     if not only_constructors:
         text += "".join(entry_point(f.name, f, None) for f, _ in fortran_functions())
     return text

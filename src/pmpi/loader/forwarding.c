@@ -1,6 +1,7 @@
 /* Gets the preload and its options to every rank. The launcher has the preload too, so this works
  * however it is started: by `toporank run`, from a job script, or under a bare LD_PRELOAD. */
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -41,14 +42,30 @@ static void replace(char** argument, char* text) {
   if (text) *argument = text;
 }
 
+static int is(const char* text, const char* other) { return strcmp(text, other) == 0; }
+
+/* Other hosts and other directories may not find this preload by the name that it was given. */
+static void make_preload_absolute(void) {
+  const char* list = variable("LD_PRELOAD");
+  const char* name = basename(own_object()->l_name);
+  const char* start = strstr(list, name);
+  if (!start) return;
+  const char* rest = start + strcspn(start, ": ");
+  while (start > list && !strchr(": ", start[-1])) --start;
+  char path[PATH_MAX];
+  if (*start != '/' && realpath(own_object()->l_name, path))
+    put_variable(formatted("LD_PRELOAD=%.*s%s%s", (int)(start - list), list, path, rest));
+}
+
 /* A preload on the launcher's command line would take the place of ours. */
 static void join_given_preloads(int argc, char** argv) {
   const char* own = own_object()->l_name;
   for (int i = 2; i < argc; ++i) {
     if (strstr(argv[i], "libtoporank_")) continue;
-    if (starts_with(argv[i], "LD_PRELOAD=") && argv[i - 1][0] == '-') {
+    if (starts_with(argv[i], "LD_PRELOAD=") && is(argv[i - 1], "-x")) {
       replace(&argv[i], formatted("LD_PRELOAD=%s:%s", own, strchr(argv[i], '=') + 1));
-    } else if (strcmp(argv[i - 1], "LD_PRELOAD") == 0 && strstr(argv[i - 2], "env")) {
+    } else if (is(argv[i - 1], "LD_PRELOAD") &&
+               (is(argv[i - 2], "-genv") || is(argv[i - 2], "-env"))) {
       replace(&argv[i], formatted("%s:%s", own, argv[i]));
     }
   }
@@ -72,7 +89,8 @@ static void tell_open_mpi_4(int argc, char** argv) {
   put_variable(formatted("OMPI_MCA_orte_launch_agent=env LD_PRELOAD=%s %s", preload,
                          agent ? agent : "orted"));
   for (int i = 2; i < argc; ++i) {
-    if (strcmp(argv[i - 1], "orte_launch_agent") == 0 || strstr(argv[i - 1], "-launch-agent"))
+    if (is(argv[i - 1], "orte_launch_agent") || is(argv[i - 1], "--launch-agent") ||
+        is(argv[i - 1], "-launch-agent"))
       replace(&argv[i], formatted("env LD_PRELOAD=%s %s", preload, argv[i]));
   }
 }
@@ -85,7 +103,7 @@ static void tell_open_mpi_5(int argc, char** argv) {
     const char* item = value && !strchr(value, ';') ? formatted("%s=%s", names[i], value) : NULL;
     extend_variable("OMPI_MCA_mca_base_env_list", ';', item);
     for (int a = 2; item && a < argc; ++a) {
-      if (strcmp(argv[a - 1], "mca_base_env_list") == 0)
+      if (is(argv[a - 1], "mca_base_env_list"))
         replace(&argv[a], formatted("%s;%s", argv[a], item));
     }
   }
@@ -94,7 +112,7 @@ static void tell_open_mpi_5(int argc, char** argv) {
 /* The value of srun's --export, with our variables added if it leaves them out. */
 static char* exporting_ours(const char* prefix, const char* list) {
   if (strcasecmp(list, "ALL") == 0 || strncasecmp(list, "ALL,", strlen("ALL,")) == 0) return NULL;
-  const int is_none = strcasecmp(list, "NONE") == 0;
+  const int is_none = strcasecmp(list, "NONE") == 0 || strcasecmp(list, "NIL") == 0;
   char* text =
       formatted("%sLD_PRELOAD,ASAN_OPTIONS%s%s", prefix, is_none ? "" : ",", is_none ? "" : list);
   for (char** entry = environ; text && *entry; ++entry) {
@@ -104,15 +122,24 @@ static char* exporting_ours(const char* prefix, const char* list) {
   return text;
 }
 
+/* The program may have an --export of its own, so this errs towards yes. */
+static int may_be_the_program(const char* word, const char* before) {
+  const int is_short_option = strlen(before) == 2 && before[0] == '-';
+  const int is_value = is(before, "--export") || word[strspn(word, "0123456789")] == '\0' ||
+                       (is_short_option && strchr("ABCDGJLMNTWcdeimnopqrtwx", before[1]));
+  return is(word, "--") || (word[0] != '-' && !is_value);
+}
+
 /* `sbatch --export=NONE` passes that on to srun through the variables. */
 static void tell_srun(int argc, char** argv) {
   if (variable("SLURM_EXPORT_ENV"))
     put_variable(exporting_ours("SLURM_EXPORT_ENV=", variable("SLURM_EXPORT_ENV")));
   if (variable("SRUN_EXPORT_ENV"))
     put_variable(exporting_ours("SRUN_EXPORT_ENV=", variable("SRUN_EXPORT_ENV")));
-  for (int i = 1; i < argc; ++i) {
+  for (int i = 1; i < argc && !may_be_the_program(argv[i], argv[i - 1]); ++i) {
     if (starts_with(argv[i], "--export="))
       replace(&argv[i], exporting_ours("--export=", strchr(argv[i], '=') + 1));
+    if (is(argv[i - 1], "--export")) replace(&argv[i], exporting_ours("", argv[i]));
   }
 }
 
@@ -121,18 +148,19 @@ __attribute__((constructor)) static void forward_to_ranks(int argc, char** argv)
   if (!environ) return;
   const char* preload = variable("LD_PRELOAD");
   if (!preload || !strstr(preload, "libtoporank_")) return;
+  make_preload_absolute();
   unpack_options();
   extend_variable("ASAN_OPTIONS", ':', TOPORANK_ASAN_OPTION);
 
   char path[PATH_MAX] = "";
   if (readlink("/proc/self/exe", path, sizeof path - 1) < 0) return;
   const char* program = basename(path);
-  const int is_open_mpi_4 = strcmp(program, "orterun") == 0;
-  const int is_open_mpi_5 = strcmp(program, "prte") == 0 || strcmp(program, "prterun") == 0;
+  const int is_open_mpi_4 = is(program, "orterun");
+  const int is_open_mpi_5 = is(program, "prte") || is(program, "prterun");
   if (is_open_mpi_4) tell_open_mpi_4(argc, argv);
   if (is_open_mpi_5) tell_open_mpi_5(argc, argv);
   if (is_open_mpi_4 || is_open_mpi_5) pack_options();
   if (is_open_mpi_4 || is_open_mpi_5 || starts_with(program, "mpiexec.hydra"))
     join_given_preloads(argc, argv);
-  if (strcmp(program, "srun") == 0) tell_srun(argc, argv);
+  if (is(program, "srun")) tell_srun(argc, argv);
 }

@@ -27,7 +27,7 @@ struct Fingerprint {
   Start start;
   std::uint64_t code = 0;
   std::uint64_t place = 0;  ///< Its node's first rank, its CPUs, its hardware and its switches.
-  int named_gpus = -1;      ///< As gpus_named_in_environment().
+  std::int64_t named_gpus = -1;  ///< As gpus_named_in_environment().
 };
 
 /// The variables that may tell ranks apart: those that some rank has not from its host.

@@ -70,7 +70,7 @@ std::vector<int> Placer::ranks_to_examine() const {
 std::string Placer::gpu_refusal(const RankLayout& layout, TradingRules& rules) const {
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {
     const int installed = layout.nodes[layout.seats[rank].site.node].gpus;
-    const int named = ranks_[rank].named_gpus;
+    const auto named = static_cast<int>(ranks_[rank].named_gpus);
     const int visible = named < 0 ? installed : named;
     rules.keep_local_order |= visible > 0 || installed > 0;
     if (visible > 1 && !options_.allow.gpus) {
