@@ -47,12 +47,17 @@ static void bind_to_allowed_cpu(int index) {
   sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
-static void play(int serves, int partner) {
+/* Before MPI_Init, which in a placed job has these names lead to the wrappers too. */
+static Calls library_calls(void) {
   Dl_info library;
   dladdr(dlsym(RTLD_DEFAULT, "PMPI_Wtick"), &library);
   void* mpi = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  return (Calls){dlsym(mpi, "PMPI_Send"), dlsym(mpi, "PMPI_Recv"), 0};
+}
+
+static void play(Calls bare, int serves, int partner) {
   /* Underneath the wrappers the world is in launch order, where the two are ranks 0 and 1. */
-  const Calls bare = {dlsym(mpi, "PMPI_Send"), dlsym(mpi, "PMPI_Recv"), serves};
+  bare.partner = serves;
   const Calls wrapped = {MPI_Send, MPI_Recv, partner};
   bind_to_allowed_cpu(serves);
 
@@ -69,10 +74,11 @@ static void play(int serves, int partner) {
 
 int main(int argc, char** argv) {
   int rank = 0;
+  const Calls bare = library_calls();
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const int second = atoi(argv[1]);
-  if (rank == 0 || rank == second) play(rank == 0, second - rank);
+  if (rank == 0 || rank == second) play(bare, rank == 0, second - rank);
 
   /* Other ranks sleep, and leave the cores to the players. */
   MPI_Request request;

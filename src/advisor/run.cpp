@@ -63,14 +63,21 @@ class ReceiptFile {
   ReceiptFile& operator=(const ReceiptFile&) = delete;
 
   /// What the job has not been able to say itself, or null.
-  const char* missing_line() const {
-    std::ifstream file(path_);
+  const char* missing_line(bool failed) const {
+    std::ifstream file(path_, std::ios::ate);
     if (!file) return nullptr;
-    return file.get() != EOF
-               ? "nothing was learnt or recorded: the job ended without MPI_Finalize"
-               : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
-                 "uses "
-                 "only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
+    if (file.tellg() == receipt_of_placed_job) {
+      return "nothing was learnt: the job ended without MPI_Finalize. It was placed, so the ranks "
+             "in "
+             "the launcher's messages are not the program's; --mode off keeps them the same";
+    }
+    if (file.tellg() == receipt_of_running_job)
+      return "nothing was learnt or recorded: the job ended without MPI_Finalize";
+    return failed ? "nothing was learnt: the launch failed, and no rank loaded the drop-in and "
+                    "finished MPI_Init"
+                  : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
+                    "uses "
+                    "only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
   }
 
  private:
@@ -146,7 +153,8 @@ int run_command(const RunFlags& flags, const Options& options) {
   {
     const ReceiptFile receipt(options);
     status = supervise(flags);
-    if (const char* line = receipt.missing_line()) fmt::print(stderr, "toporank: {}\n", line);
+    if (const char* line = receipt.missing_line(status != 0))
+      fmt::print(stderr, "toporank: {}\n", line);
   }
   if (WIFSIGNALED(status)) die_by(WTERMSIG(status));
   return WEXITSTATUS(status);

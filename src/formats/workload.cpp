@@ -113,7 +113,8 @@ Traffic load_traffic_for(int ranks, const WorkloadFlags& flags) {
   const int given = workload.traffic.vertex_count();
   if (given == ranks) return std::move(workload.traffic);
   if (given > ranks || workload.format != "edge list")
-    fail(Fault::input, "{} has {} ranks, but the job has {}", workload.name, given, ranks);
+    fail(Fault::input, "{} has {} ranks, but the job has {}",
+         flags.grid.empty() ? workload.name : "the grid " + printable(flags.grid), given, ranks);
   Graph graph = workload.traffic.graph();
   graph.pad(ranks);
   return Traffic(std::move(graph));

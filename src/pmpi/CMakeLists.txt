@@ -9,7 +9,7 @@ function(generate kind output)
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/calls/generate.py ${kind} ${output} ${headers})
 endfunction()
 
-add_library(toporank_objects OBJECT loader/objects.c)
+add_library(toporank_objects OBJECT loader/objects.c loader/references.c)
 add_library(toporank_loader OBJECT
   loader/binding.c loader/environment.c loader/forwarding.c loader/weak_references.c)
 function(compile_as_loader target)
@@ -34,7 +34,8 @@ foreach(abi IN LISTS toporank_abis)
     SOURCES closing_line.cpp constructors.cpp lifecycle.cpp calls/table.cpp wrappers-${abi}.cpp
             record/peers.cpp record/recording_writer.cpp record/run_traffic.cpp record/tally.cpp
             record/traffic_counter.cpp world/callbacks.cpp world/fingerprint.cpp world/hazards.cpp
-            world/loaded_code.cpp world/placed_world.cpp world/placer.cpp world/placing.cpp
+            world/library_symbols.cpp world/loaded_code.cpp world/placed_world.cpp
+            world/placer.cpp world/placing.cpp
             world/python.cpp world/rank_variables.cpp world/reduce_fault.cpp world/roll_call.cpp
             world/start_conditions.cpp
             $<TARGET_OBJECTS:toporank_objects>

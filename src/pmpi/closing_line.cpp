@@ -25,10 +25,16 @@ std::string effect_of(const PlacementFile& placement, const RunTraffic& traffic)
     if (placed_node[from] != placed_node[to]) after += static_cast<double>(weight);
   }
   const std::string ranks = fmt::format("{} of {} ranks", moved, seats.size());
-  if (after == before)
-    return fmt::format("{}; off-node traffic stays at {}", ranks, quantity(after, traffic));
-  return fmt::format("{}; off-node traffic {} -> {}, {} {}", ranks, quantity(before, traffic),
-                     quantity(after, traffic), quantity(std::abs(before - after), traffic),
+  if (after == before) {
+    return fmt::format("{}; off-node traffic stays at {}, so any gain is on sockets or switches",
+                       ranks, quantity(after, traffic));
+  }
+  if (traffic.is_declared) {
+    return fmt::format("{}; nothing was sent, and the declared off-node weight goes {} -> {}",
+                       ranks, amount(before), amount(after));
+  }
+  return fmt::format("{}; off-node traffic {} -> {}, {} {}", ranks, byte_amount(before),
+                     byte_amount(after), byte_amount(std::abs(before - after)),
                      after < before ? fmt::format("saved ({:.0f}%)", 100 * (1 - after / before))
                                     : "more than in launch order");
 }

@@ -10,6 +10,7 @@
 #include "pmpi/protocol.h"
 #include "pmpi/record/recording_writer.hpp"
 #include "pmpi/record/traffic_counter.hpp"
+#include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/placing.hpp"
 #include "pmpi/world/rank_variables.hpp"
 #include "pmpi/world/roll_call.hpp"
@@ -26,6 +27,7 @@ namespace fs = std::filesystem;
 struct Run {
   enum class Task { none, learn, record };
   Task task = Task::none;
+  int launch_rank = 0;
   bool has_told = false;
   Options options = default_options();
   WorldDecision decision;
@@ -129,9 +131,9 @@ void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
     if (!variable.is_from_host) not_from_hosts.add(variable.name);
   }
   roll_call(world, not_from_hosts, init_time);
-  if (world.is_root()) mark_receipt();
 
   auto* run = new Run;
+  run->launch_rank = world.rank();
   this_run = run;
   try {
     start_task(world, launch, not_from_hosts, *run);
@@ -145,6 +147,8 @@ void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
     if (run->has_told && world.is_root())
       say(fmt::format("nothing will be recorded: {}", failure.what()));
   }
+  if (world.is_root())
+    mark_receipt(placed_world::is_placed() ? receipt_of_placed_job : receipt_of_running_job);
   int key = MPI_KEYVAL_INVALID;
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
@@ -199,6 +203,16 @@ int initialise_with(const std::function<int()>& init) {
   PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   PMPI_Errhandler_free(&handler);
   return status;
+}
+
+int abort_job(int (*next)(MPI_Comm, int), MPI_Comm comm, int code) {
+  int rank = 0;
+  if (placed_world::is_placed() && PMPI_Comm_rank(MPI_COMM_WORLD, &rank) == MPI_SUCCESS &&
+      rank != this_run->launch_rank && this_run->options.verbose > 0) {
+    say(fmt::format("rank {} calls MPI_Abort; MPI and the launcher know it as rank {}", rank,
+                    this_run->launch_rank));
+  }
+  return next(comm, code);
 }
 
 void before_session() {

@@ -17,6 +17,8 @@ int initialise(auto next, auto... arguments) {
   return initialise_with([&] { return next(arguments...); });
 }
 
+int abort_job(int (*next)(MPI_Comm, int), MPI_Comm comm, int code);
+
 void before_session();
 
 int start_session(auto next, auto... arguments) {

@@ -1,6 +1,7 @@
 /* What `toporank run`, the preloads and the back ends agree on. It is C, for the preloads. */
 #pragma once
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,5 +30,12 @@ static inline const char* receipt_path(void) {
   return path && strstr(path, "/.toporank-") ? path : "";
 }
 
-static inline int mark_receipt(void) { return truncate(receipt_path(), 1); }
+enum ReceiptSize { receipt_of_running_job = 1, receipt_of_placed_job = 2 };
+
+/* An earlier job of the same script may have removed it. */
+static inline int mark_receipt(enum ReceiptSize size) {
+  close(open(receipt_path(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  return truncate(receipt_path(), size);
+}
+
 static inline int remove_receipt(void) { return unlink(receipt_path()); }

@@ -75,6 +75,21 @@ def test_the_same_build_places_a_program_of_the_other_mpi():
     assert [pairs_share_hosts(toporank(*launch)) for _ in range(2)] == [False, True]
 
 
+@pytest.mark.skipif(not IS_DEBIANS_MPI or not shutil.which("mpicc.mpich"), reason="needs two MPIs")
+def test_a_program_that_is_linked_with_two_mpis_is_told():
+    run(
+        "mpicc.mpich",
+        "-w",
+        TALK_SOURCE,
+        "-o",
+        "talk",
+        "-Wl,--no-as-needed",
+        "-lmpich",
+        "-l:libmpi.so.40",
+    )
+    assert "two MPIs" in own_lines(toporank("run", "--", "./talk"))[0]
+
+
 def test_without_a_back_end_the_job_runs_untouched_and_one_line_says_why():
     lonely = shutil.copy(DROP_IN, Path(DROP_IN.name).resolve())
     done = preloaded("2,2", TALK, flags=("--preload", lonely, *across(4)))
@@ -106,9 +121,10 @@ def test_a_weak_reference_to_a_call_that_the_mpi_lacks_stays_null():
 
 def test_a_program_built_with_asan_starts_and_is_placed():
     run(MPICC, "-w", "-fsanitize=address", TALK_SOURCE, "-o", "talk")
-    script = 'ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec "$0"'
-    env = {"LD_PRELOAD": str(DROP_IN), "ASAN_OPTIONS": "", "TOPORANK_GRAPH": across(4)[1]}
-    assert pairs_share_hosts(run(PRETEND, "2,2", "sh", "-c", script, "./talk", env=env))
+    name, value = "ASAN_OPTIONS", "detect_leaks=0"
+    given = ("-genv", name, value) if FAMILY == "mpich" else ("-x", f"{name}={value}")
+    env = {"LD_PRELOAD": str(DROP_IN), name: value, "TOPORANK_GRAPH": across(4)[1]}
+    assert pairs_share_hosts(run(PRETEND, "2,2", *given, "./talk", env=env))
 
 
 def test_a_program_keeps_its_own_scotch_and_rand():

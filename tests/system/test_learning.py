@@ -58,7 +58,10 @@ def test_what_is_learnt_serves_other_allocations():
         done = preloaded(*allocation, TALK)
         assert verdict(done) == "placed"
         assert pairs_share_hosts(done) or allocation[0] == "--cyclic"
-    assert own_line(preloaded("--cyclic", *JOB)) == "left alone: launch order is already best"
+    assert (
+        own_line(preloaded("--cyclic", *JOB))
+        == "left alone: going by the last run, launch order is already best"
+    )
 
 
 def test_ranks_are_placed_on_the_sockets_of_one_node():
@@ -135,7 +138,7 @@ def test_bad_given_traffic_is_refused_before_the_launch_or_costs_one_line():
     write("bad.csv", "src,dst,bytes\n0,1,many\n")
     assert "bad.csv:2" in toporank("run", "--graph", "bad.csv", "--", "false", status=3).stderr
     done = preloaded(*JOB, flags=("--grid", "4x4"))
-    assert own_line(done) == "left alone: 4x4 star has 16 ranks, but the job has 8"
+    assert own_line(done) == "left alone: the grid 4x4 has 16 ranks, but the job has 8"
     assert not pairs_share_hosts(done)
 
 
@@ -158,7 +161,10 @@ def test_a_job_that_says_nothing_itself_still_gets_its_line():
     assert "no rank loaded the drop-in" in own_line(preloaded("2", "true"))
     preloaded(*JOB)
     write("pattern", "abort")
-    assert "ended without MPI_Finalize" in own_line(preloaded(*JOB, status=23))
+    culprit, closing = own_lines(preloaded(*JOB, status=23))
+    assert re.search("rank 4 calls MPI_Abort; .* know it as rank [1-3]", culprit)
+    assert "ended without MPI_Finalize. It was placed" in closing
+    assert "the launch failed" in own_line(toporank("run", "--", "false", status=1))
     assert sorted(os.listdir()) == [".toporank", "pattern"] and len(os.listdir(".toporank")) == 1
 
 

@@ -19,6 +19,7 @@ from support import (
     own_line,
     own_lines,
     preloaded,
+    python,
     run,
     transcript,
 )
@@ -86,6 +87,23 @@ def test_a_profiler_that_goes_round_the_wrappers_has_the_job_left_alone():
     env = {"LD_PRELOAD": str(PROGRAMS / "libguest_BYPASS.so")}
     done = preloaded("2,2", PROGRAMS / "world", flags=across(4), env=env)
     assert "left alone: libguest_BYPASS.so has MPI_Comm_rank" in own_line(done)
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="ASan does not allow RTLD_DEEPBIND")
+def test_code_that_goes_round_the_preload_sees_the_placed_world_too():
+    source = ROOT / "tests/programs/round_the_preload.c"
+    for name in ("early", "late"):
+        run(MPICC, "-shared", "-fPIC", "-Wl,-z,now", source, "-o", f"{name}.so")
+    run(MPICC, source, "-o", "program", "-ldl")
+    printed = assert_same_when_placed("./program").stdout
+    assert sorted(printed.splitlines()) == [f"{r} {r} {r} {r}" for r in range(4)]
+
+
+def test_python_that_opens_mpi_itself_is_left_alone():
+    script = "import ctypes; ctypes.CDLL(None).MPI_Send; from mpi4py import MPI"
+    assert "opens MPI's library" in own_line(
+        preloaded("2,2", python(), "-c", script, flags=across(4))
+    )
 
 
 def exported(library):

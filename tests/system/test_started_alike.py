@@ -6,15 +6,19 @@ import shutil
 import pytest
 from support import (
     FAMILY,
+    MPICC,
     PROGRAMS,
     ROOT,
+    SANITIZER_FLAGS,
     TALK,
     across,
+    built,
     column,
     own_line,
     pairs_share_hosts,
     preloaded,
     python,
+    run,
     write,
 )
 
@@ -35,6 +39,11 @@ def wrapped(script, flags=(), hosts=("4,4",), program=TALK):
         ('exec "$0" $r', "argument", "program or arguments"),
         ('LABEL=$r exec "$0"', "label", "the variable LABEL"),
         ('LABEL=$r "$0"; true', "label", "the variable LABEL"),
+        ('FLUX_FILE=$r exec "$0"', None, "the variable FLUX_FILE"),
+        ('mkdir $r; TMPDIR=$PWD/$r exec "$0"', None, "the variable TMPDIR"),
+        ('exec "$0" <(echo $r)', None, "other open files"),
+        ('echo $r >in$r; exec "$0" 9<in$r', None, "other open files"),
+        ('"$0" | tee out$r', None, "output"),
         ('mkdir $r; cd $r; exec "$0"', "directory", "directory"),
         ('echo $r >in$r; READS_INPUT=1 exec "$0" <in$r', "input", "standard input"),
         ('READS_INPUT=1 exec "$0" <<<$r', "input", "standard input"),
@@ -43,7 +52,7 @@ def wrapped(script, flags=(), hosts=("4,4",), program=TALK):
 )
 def test_a_wrapper_that_passes_the_rank_on(script, seen_as, cause):
     done = wrapped(script)
-    assert column(done, seen_as) == EACH_RANK
+    assert column(done, seen_as) == EACH_RANK if seen_as else not pairs_share_hosts(done)
     assert own_line(done).startswith("left alone") and cause in own_line(done)
 
 
@@ -81,11 +90,35 @@ def test_the_launchers_variable_agrees_with_the_rank(program, verdict):
     assert done.stdout == "same\n" * 8 and own_line(done).startswith(verdict)
 
 
+def test_a_fortran_string_is_found_although_it_has_no_end():
+    source = f"""include 'mpif.h'
+    character(9) :: rank
+    call get_environment_variable('{RANK}', rank)
+    if (rank == 'none') stop
+    call MPI_Init(i)
+    call MPI_Finalize(i)
+    end"""
+    built(PROGRAMS / "fortran_MPIF_H")
+    run(
+        MPICC.replace("mpicc", "mpifort"),
+        write("early.f90", source),
+        "-o",
+        "early",
+        *SANITIZER_FLAGS,
+    )
+    assert f"may read its rank from {RANK}" in own_line(
+        preloaded("2,2", "./early", flags=across(4))
+    )
+
+
 READS = {
     "before": f"rank = os.environ['{RANK}']\nfrom mpi4py import MPI",
     "after": f"from mpi4py import MPI\nrank = os.environ['{RANK}']",
     "searching": "rank = max(v for k, v in os.environ.items() if k.endswith('_RANK'))\n"
     "from mpi4py import MPI",
+    "by exec": "exec('rank = os.environ[%r]; from mpi4py import MPI' % open('name.txt').read())",
+    "named in a file": "config = {'name': open('name.txt').read()}\n"
+    "rank = os.environ[config['name']]\nfrom mpi4py import MPI",
     "in a later module": "from mpi4py import MPI\nfrom later import rank",
 }
 
@@ -93,6 +126,7 @@ READS = {
 @pytest.mark.parametrize("when", READS)
 def test_pythons_copy_of_the_variable_agrees_with_the_rank(when):
     write("later.py", f"import os\nrank = os.environ['{RANK}']")
+    write("name.txt", RANK)
     tells = "os.write(1, b'%d' % (int(rank) - MPI.COMM_WORLD.rank))"
     write("job.py", f"import os\n{READS[when]}\n{tells}")
     done = preloaded("2,2", python(), "job.py", flags=across(4))

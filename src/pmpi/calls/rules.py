@@ -21,6 +21,7 @@ HANDLERS = CONSTRUCTORS | {
     "MPI_Graph_map": "map_graph",
     "MPI_Init": "initialise",
     "MPI_Init_thread": "initialise",
+    "MPI_Abort": "abort_job",
     "MPI_Session_init": "start_session",
     "MPI_Group_from_session_pset": "placed_world::group_from_pset",
     "MPI_Comm_get_attr": "placed_world::get_attribute",

@@ -9,6 +9,7 @@
 
 #include "pmpi/loader/backend.h"
 #include "pmpi/loader/entry_point.h"
+#include "pmpi/loader/environment.h"
 #include "pmpi/loader/objects.h"
 #include "pmpi/loader/weak_references.h"
 #include "pmpi/protocol.h"
@@ -40,11 +41,26 @@ static void leave_alone(const char* library, const char* cause) {
   remove_receipt();
 }
 
+static int is_abi_layer(const struct link_map* library) {
+  return starts_with(soname_of(library), "libmpi_abi.");
+}
+
 /* Libraries of one family share an ABI as long as their SONAME ends in one number. MPICH's family
  * has Intel MPI, MVAPICH and Cray's libmpi_cray.so.12 and libmpi_gnu_91.so.12. */
 static const char* family_of(const struct link_map* library) {
-  if (strncmp(soname_of(library), "libmpi_abi.", strlen("libmpi_abi.")) == 0) return "abi";
-  return next_definition("ompi_mpi_comm_world") ? "openmpi" : "mpich";
+  if (is_abi_layer(library)) return "abi";
+  return definition_in(library, "ompi_mpi_comm_world") ? "openmpi" : "mpich";
+}
+
+/* As when one MPI's compiler is given the flags of another, which starts each rank on its own. */
+static void warn_of_a_second_mpi(const struct link_map* library) {
+  for (const struct link_map* other = library->l_next; other; other = other->l_next) {
+    if (starts_with(soname_of(other), "libmpi") && !is_abi_layer(other) && !is_abi_layer(library) &&
+        definition_in(other, "PMPI_Get_library_version") && is_first_rank()) {
+      dprintf(STDERR_FILENO, "toporank: the program is linked with two MPIs, %s and %s\n",
+              library->l_name, other->l_name);
+    }
+  }
 }
 
 static void load_backend(void) {
@@ -54,6 +70,7 @@ static void load_backend(void) {
     leave_alone("this MPI", "it is older than MPI 3, or only a stand-in for MPI");
     return;
   }
+  warn_of_a_second_mpi(library);
   const char* version = strstr(soname_of(library), ".so.");
   char path[PATH_MAX + 64];
   find_own_folder();

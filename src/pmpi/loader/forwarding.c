@@ -57,16 +57,17 @@ static void make_preload_absolute(void) {
     put_variable(formatted("LD_PRELOAD=%.*s%s%s", (int)(start - list), list, path, rest));
 }
 
-/* A preload on the launcher's command line would take the place of ours. */
-static void join_given_preloads(int argc, char** argv) {
-  const char* own = own_object()->l_name;
+/* A value on the launcher's command line would take the place of ours. Both are lists. */
+static void join_given_values(int argc, char** argv, const char* name, const char* ours) {
   for (int i = 2; i < argc; ++i) {
-    if (strstr(argv[i], "libtoporank_")) continue;
-    if (starts_with(argv[i], "LD_PRELOAD=") && is(argv[i - 1], "-x")) {
-      replace(&argv[i], formatted("LD_PRELOAD=%s:%s", own, strchr(argv[i], '=') + 1));
-    } else if (is(argv[i - 1], "LD_PRELOAD") &&
-               (is(argv[i - 2], "-genv") || is(argv[i - 2], "-env"))) {
-      replace(&argv[i], formatted("%s:%s", own, argv[i]));
+    const int has_name = starts_with(argv[i], name) && argv[i][strlen(name)] == '=';
+    const int is_flag =
+        is(argv[i - 1], "-x") || is(argv[i - 1], "-genv") || is(argv[i - 1], "-env");
+    if (strstr(argv[i], basename(ours))) continue;
+    if (has_name && is_flag) {
+      replace(&argv[i], formatted("%s=%s:%s", name, ours, strchr(argv[i], '=') + 1));
+    } else if (is(argv[i - 1], name) && (is(argv[i - 2], "-genv") || is(argv[i - 2], "-env"))) {
+      replace(&argv[i], formatted("%s:%s", ours, argv[i]));
     }
   }
 }
@@ -160,7 +161,9 @@ __attribute__((constructor)) static void forward_to_ranks(int argc, char** argv)
   if (is_open_mpi_4) tell_open_mpi_4(argc, argv);
   if (is_open_mpi_5) tell_open_mpi_5(argc, argv);
   if (is_open_mpi_4 || is_open_mpi_5) pack_options();
-  if (is_open_mpi_4 || is_open_mpi_5 || starts_with(program, "mpiexec.hydra"))
-    join_given_preloads(argc, argv);
+  if (is_open_mpi_4 || is_open_mpi_5 || starts_with(program, "mpiexec.hydra")) {
+    join_given_values(argc, argv, "LD_PRELOAD", own_object()->l_name);
+    join_given_values(argc, argv, "ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
+  }
   if (is(program, "srun")) tell_srun(argc, argv);
 }

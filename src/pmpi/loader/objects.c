@@ -39,12 +39,12 @@ const char* soname_of(const struct link_map* object) {
                 : basename(object->l_name);
 }
 
-static int is_ours(const struct link_map* object) {
+int is_preload(const struct link_map* object) {
   return object && strncmp(soname_of(object), "libtoporank_", strlen("libtoporank_")) == 0;
 }
 
 void* definition_in(const struct link_map* object, const char* name) {
-  if (object->l_name[0] == '\0' || is_ours(object)) return NULL;
+  if (object->l_name[0] == '\0' || is_preload(object)) return NULL;
   void* handle = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
   if (!handle) return NULL;
   void* found = dlsym(handle, name);
@@ -54,7 +54,7 @@ void* definition_in(const struct link_map* object, const char* name) {
 
 void* next_definition(const char* name) {
   void* found = dlsym(RTLD_NEXT, name);
-  if (found && !is_ours(object_at(found))) return found;
+  if (found && !is_preload(object_at(found))) return found;
   found = NULL;
   const struct link_map* own = own_object();
   for (const struct link_map* at = own->l_next; at && !found; at = at->l_next)

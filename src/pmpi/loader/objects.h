@@ -16,6 +16,9 @@ struct link_map* own_object(void);
 /* The executable, whose l_next leads to all the others. */
 struct link_map* first_object(void);
 
+/* Whether it is libtoporank_pmpi.so or libtoporank_reorder.so. */
+int is_preload(const struct link_map* object);
+
 /* The definition of a name in this shared library itself, or null. */
 void* definition_in(const struct link_map* object, const char* name);
 

@@ -17,7 +17,8 @@ std::vector<Variable> telling_variables(const StartConditions& start,
   return telling;
 }
 
-Start start_of(const StartConditions& start, std::span<const Variable> telling) {
+Start start_of(const StartConditions& start, std::span<const Variable> telling,
+               std::span<const Variable> of_host) {
   int* application = nullptr;
   int found = 0;
   check(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &application, &found));
@@ -28,6 +29,8 @@ Start start_of(const StartConditions& start, std::span<const Variable> telling) 
                .application = found ? *application : 0};
   for (const Variable& variable : telling)
     result.environment += digest(variable.name, variable.value);
+  for (const Variable& variable : of_host)
+    result.host_environment += digest(variable.name, variable.value);
   return result;
 }
 
@@ -44,7 +47,7 @@ std::string difference_between(const Start& a, std::span<const Variable> a_varia
                                const Start& b, std::span<const Variable> b_variables) {
   if (a.command != b.command || a.application != b.application) return "their program or arguments";
   if (a.directory != b.directory) return "their directory";
-  if (a.streams != b.streams) return "their standard input or output";
+  if (a.streams != b.streams) return "their standard input, output or other open files";
   if (a.cpu_count != b.cpu_count) return "their number of cores";
   std::map<std::string, std::uint64_t> differences;
   for (const auto variables : {a_variables, b_variables}) {

@@ -15,6 +15,7 @@ struct Start {
   std::uint64_t directory = 0;
   std::uint64_t streams = 0;
   std::uint64_t environment = 0;
+  std::uint64_t host_environment = 0;
   int cpu_count = 0;
   int application = 0;  ///< MPI_APPNUM.
 
@@ -26,6 +27,7 @@ struct Start {
 struct Fingerprint {
   Start start;
   std::uint64_t code = 0;
+  std::int64_t first_rank_on_node = 0;
   std::uint64_t place = 0;  ///< Its node's first rank, its CPUs, its hardware and its switches.
   std::int64_t named_gpus = -1;  ///< As gpus_named_in_environment().
 };
@@ -34,7 +36,8 @@ struct Fingerprint {
 std::vector<Variable> telling_variables(const StartConditions& start,
                                         const NameFilter& not_from_hosts);
 
-Start start_of(const StartConditions& start, std::span<const Variable> telling);
+Start start_of(const StartConditions& start, std::span<const Variable> telling,
+               std::span<const Variable> of_host);
 
 /// `switches` is the option. With it, the names of the hosts matter.
 std::uint64_t place_digest(int first_rank_on_node, int ranks_on_node, const std::string& switches);

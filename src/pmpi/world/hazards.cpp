@@ -54,17 +54,16 @@ size_t find(std::string_view text, std::string_view part, size_t from = 0) {
   return found ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
 }
 
-/// A compiler may store a short string in pieces of 8 or 16 bytes, so the first piece counts,
-/// unless it plainly begins another name.
+/// Fortran's strings have no end. And a compiler may store a short string in pieces of 8 or 16
+/// bytes, so the first piece counts, unless it plainly begins another name.
 bool mentions(std::string_view code, std::string_view variable) {
   const std::string_view piece = variable.substr(0, variable.size() > 16 ? 16 : 8);
   for (size_t at = find(code, piece); at != std::string_view::npos;
        at = find(code, piece, at + 1)) {
-    std::string_view word = code.substr(at, 64);
-    word = word.substr(0, word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-                                                 "abcdefghijklmnopqrstuvwxyz"));
-    const bool is_another = word.size() >= piece.size() + 3 && word != variable;
-    if (!is_another) return true;
+    const std::string_view word = code.substr(at, 64);
+    const size_t length =
+        word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz");
+    if (word.starts_with(variable) || length < piece.size() + 3) return true;
   }
   return false;
 }
@@ -77,11 +76,22 @@ const char* first_mentioned(std::string_view code, std::initializer_list<const c
   return found == variables.end() ? nullptr : *found;
 }
 
+bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
+    return find(text, part) != std::string_view::npos;
+  });
+}
+
 /// Python can also put the name together, or search the environment for it.
 bool may_search_environment(std::string_view source) {
-  const auto has = [&](std::string_view part) { return find(source, part) != source.npos; };
-  return has("environ") && (has("'_RANK'") || has("\"_RANK\"") || has("}_RANK") || has("%s_RANK") ||
-                            has("'RANK' in") || has("\"RANK\" in"));
+  return has_any(source, {"environ", "getenv"}) &&
+         has_any(source, {"'_RANK'", "\"_RANK\"", "}_RANK", "%s_RANK", "WORLD_RANK'",
+                          "WORLD_RANK\"", "'RANK' in", "\"RANK\" in", "'PROCID", "\"PROCID"});
+}
+
+/// A function that it has looked up before MPI_Init is out of our reach.
+bool may_open_mpi_itself(std::string_view source) {
+  return has_any(source, {"CDLL", "LoadLibrary", "dlopen"}) && has_any(source, {".MPI_", ".PMPI_"});
 }
 
 std::string name_of(const LoadedObject& object) {
@@ -189,6 +199,10 @@ Hazards find_hazards(const LoadedCode& code, std::string_view arguments, const A
   Hazards hazards{refusal_for_symbols(objects)};
   const auto search = [&](std::string_view text, const std::string& where, bool is_python) {
     if (!hazards.refusal.empty()) return;
+    if (is_python && may_open_mpi_itself(text)) {
+      hazards.refusal = where + " opens MPI's library itself, and so would see the launch order";
+      return;
+    }
     hazards.reads_local_rank |= first_mentioned(text, {TOPORANK_LOCAL_RANK_VARIABLES}) != nullptr;
     if (allow.rank_variable) return;
     const char* variable = first_mentioned(text, {TOPORANK_RANK_VARIABLES});
@@ -203,6 +217,7 @@ Hazards find_hazards(const LoadedCode& code, std::string_view arguments, const A
     search(MappedFile(object.path).text(), name_of(object), false);
   for (const std::string& source : python::source_files())
     search(MappedFile(source).text(), source, true);
+  search(python::live_strings(), "the Python program", true);
   return hazards;
 }
 

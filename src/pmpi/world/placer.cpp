@@ -1,5 +1,6 @@
 #include "pmpi/world/placer.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <map>
 #include <set>
@@ -13,6 +14,13 @@ namespace fs = std::filesystem;
 
 Placer::Placer(std::string_view program, std::vector<Fingerprint> ranks, const Options& options)
     : ranks_(std::move(ranks)), options_(options), classes_{-1} {
+  const bool hosts_tell_all =
+      std::all_of(ranks_.begin(), ranks_.end(), [&](const Fingerprint& rank) {
+        return rank.start.host_environment ==
+               ranks_[rank.first_rank_on_node].start.host_environment;
+      });
+  for (size_t rank = 0; hosts_tell_all && rank < ranks_.size(); ++rank)
+    ranks_[rank].start.host_environment = 0;
   std::map<Start, int> known;
   for (int rank = 1; rank < std::ssize(ranks_); ++rank) {
     classes_.push_back(known.try_emplace(ranks_[rank].start, known.size()).first->second);
@@ -95,10 +103,13 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
       refusal.empty() ? replan(cached_, runs_, std::move(layout), rules, options_, workers)
                       : PlacementFile{std::move(layout), {}, 0, refusal, {}};
   if (placement.reason == unlike_ranks_reason) {
+    const Start& first = ranks_[1].start;
+    const Start& other = ranks_[first_unlike_].start;
+    const auto kind = first.environment == other.environment ? &Examination::host_variables
+                                                             : &Examination::variables;
     placement.reason += fmt::format(
         ": ranks 1 and {} differ in {}", first_unlike_,
-        difference_between(ranks_[1].start, examinations[1].variables, ranks_[first_unlike_].start,
-                           examinations[first_unlike_].variables));
+        difference_between(first, examinations[1].*kind, other, examinations[first_unlike_].*kind));
   }
   try {
     if (folder_) folder_->keep_placement(key_, placement);

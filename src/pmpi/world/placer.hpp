@@ -21,8 +21,11 @@ struct WorldDecision {
 struct Examination {
   Hazards hazards;
   std::vector<Variable> variables;
+  std::vector<Variable> host_variables;
 
-  static void fields(auto& self, auto& visit) { visit(self.hazards, self.variables); }
+  static void fields(auto& self, auto& visit) {
+    visit(self.hazards, self.variables, self.host_variables);
+  }
 };
 
 /// The root's part of placing. It makes no MPI call.

@@ -1,5 +1,6 @@
 #include "pmpi/world/placing.hpp"
 
+#include "pmpi/world/library_symbols.hpp"
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/rank_variables.hpp"
 #include "pmpi/world/reduce_fault.hpp"
@@ -72,12 +73,14 @@ class Placing {
       require(!launch_.obstacle, launch_.obstacle);
       const Channel node(node_comm.get());
       local_rank_ = node.rank();
-      if (!options_.allow.environment)
+      std::vector<Variable> of_host;
+      if (!options_.allow.environment) {
         variables_ = telling_variables(launch_.start, not_from_hosts);
-      own = {
-          start_of(launch_.start, variables_), launch_.code.digest(),
-          place_digest(first_rank_of(node.comm(), world_.comm()), node.size(), options_.switches),
-          gpus_named_in_environment()};
+        of_host = launch_.start.host_variables;
+      }
+      const int first = first_rank_of(node.comm(), world_.comm());
+      own = {start_of(launch_.start, variables_, of_host), launch_.code.digest(), first,
+             place_digest(first, node.size(), options_.switches), gpus_named_in_environment()};
       all.resize(world_.is_root() ? world_.size() : 0);
       instructions_.resize(all.size());
     });
@@ -130,7 +133,7 @@ class Placing {
     world_.together(Phase::gather, [&] {
       if (!examines) return;
       own = pack(Examination{find_hazards(launch_.code, launch_.start.arguments, options_.allow),
-                             variables_});
+                             variables_, launch_.start.host_variables});
     });
     const std::vector<Bytes> messages = world_.gather_messages(Phase::gather, own);
     RankWorkers::run_on_root(world_, [&](Workers& workers) {
@@ -144,6 +147,7 @@ class Placing {
   void move_to(const Instruction& own) const {
     try {
       world_.together(Phase::split, [&] {
+        lead_library_symbols_to_wrappers();
         avoid_reduce_fault(true);
         update_rank_variables({world_.rank(), own.rank}, {local_rank_, own.local_rank});
       });

@@ -29,14 +29,16 @@ std::string evaluate(const std::string& expression) {
       fmt::format("(lambda os, sys: {})(__import__('os'), __import__('sys'))", expression);
   const int lock = call<int>("PyGILState_Ensure");
   void* names = call<void*>("PyDict_New");
-  void* bytes =
-      call<void*>("PyRun_StringFlags", code.c_str(), py_eval_input, names, names, nullptr);
+  call<int>("PyDict_SetItemString", names, "__builtins__", call<void*>("PyEval_GetBuiltins"));
+  void* compiled = call<void*>("Py_CompileString", code.c_str(), "<toporank>", py_eval_input);
+  void* bytes = compiled ? call<void*>("PyEval_EvalCode", compiled, names, names) : nullptr;
   char* data = nullptr;
   std::ptrdiff_t size = 0;
   const bool worked = bytes && call<int>("PyBytes_AsStringAndSize", bytes, &data, &size) == 0;
   std::string text = worked ? std::string(data, size) : "";
   call<void>("PyErr_Clear");
   call<void>("Py_DecRef", bytes);
+  call<void>("Py_DecRef", compiled);
   call<void>("Py_DecRef", names);
   call<void>("PyGILState_Release", lock);
   if (!worked) fail(Fault::internal, "Python could not be asked for its modules or variables");
@@ -58,6 +60,23 @@ std::vector<std::string> source_files() {
       " (path.endswith(('.py', '.pyc')) or [path] == getattr(sys, 'argv', [])[:1]))");
   const auto paths = words(listed, std::string_view("\0", 1));
   return {paths.begin(), paths.end()};
+}
+
+std::string live_strings() {
+  if (!is_running()) return "";
+  // The collector lists neither code nor containers of plain values, but reaches them in a few
+  // steps.
+  return evaluate(
+      "(lambda gc, inside: (lambda found: os.fsencode('environ ' + ' '.join("
+      "  repr(text) for step in found for text in step"
+      "  if type(text) is str and len(text) < 64 and ('RANK' in text or 'PROCID' in text))))("
+      " __import__('itertools').accumulate(range(4), lambda step, _: ["
+      "  item for item in gc.get_referents(*step) + inside(step) if not gc.is_tracked(item)],"
+      "  initial=gc.get_objects() + [frame.f_code for frame, _ in"
+      "   __import__('traceback').walk_stack(sys._getframe())])))("
+      "__import__('gc'),"
+      " lambda step: [text for item in step if type(item) is type((lambda: 0).__code__)"
+      "  and item.co_filename != '<toporank>' for text in item.co_consts])");
 }
 
 void update_variable(const char* name, int value) {

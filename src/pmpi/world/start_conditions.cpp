@@ -1,5 +1,6 @@
 #include "pmpi/world/start_conditions.hpp"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <random>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -26,25 +28,63 @@ constexpr int filter_hashes = 4;
 constexpr std::array gpu_variables{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
                                    "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"};
 
-/// Launchers, transports and logins set these for the place where a process runs. Another launch
-/// would have given a rank other values too.
-bool describes_the_place(std::string_view name) {
-  constexpr std::array prefixes{"OMPI_",   "OPAL_", "ORTE_",     "PRTE_",  "PMI",        "HYDRA_",
-                                "HYDI_",   "MPIR_", "MPI_LOCAL", "I_MPI_", "MV2_",       "MVP_",
-                                "MPIRUN_", "SLURM", "SRUN_",     "PALS_",  "ALPS_",      "FLUX_",
-                                "JSM_",    "LSB_",  "LS_",       "PBS_",   "SLINGSHOT_", "HFI_",
-                                "IPATH_",  "PSM",   "UCX_",      "FI_",    "HWLOC_",     "SSH_",
-                                "XDG_",    "DBUS_", "TOPORANK_"};
-  constexpr std::array names{
-      "HOSTNAME",    "HOST",       "TMPDIR",       "PATH",       "LD_LIBRARY_PATH",
-      "LD_PRELOAD",  "PWD",        "OLDPWD",       "SHLVL",      "_",
-      "DISPLAY",     "KRB5CCNAME", "ASAN_OPTIONS", "OMP_PLACES", "GOMP_CPU_AFFINITY",
-      "KMP_AFFINITY"};
-  const auto is_name = [&](const char* known) { return name == known; };
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const char* prefix) { return name.starts_with(prefix); }) ||
-         std::any_of(names.begin(), names.end(), is_name) ||
-         std::any_of(gpu_variables.begin(), gpu_variables.end(), is_name);
+bool is_among(std::string_view name, std::initializer_list<std::string_view> patterns) {
+  return std::any_of(patterns.begin(), patterns.end(), [&](std::string_view pattern) {
+    return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                  : name == pattern;
+  });
+}
+
+/// Launchers, transports and binding scripts set these for the slot in which a process runs.
+/// Another launch would have given a rank other values too.
+bool describes_the_slot(std::string_view name) {
+  return is_among(name, {"OMPI_*",
+                         "OPAL_*",
+                         "ORTE_*",
+                         "PRTE_*",
+                         "PMI_*",
+                         "PMIX_*",
+                         "HYDRA_*",
+                         "HYDI_*",
+                         "MPIR_*",
+                         "MPI_LOCAL*",
+                         "I_MPI_*",
+                         "MV2_*",
+                         "MVP_*",
+                         "MPIRUN_*",
+                         "SLURM_*",
+                         "PALS_*",
+                         "ALPS_*",
+                         "FLUX_TASK_*",
+                         "FLUX_PMI_*",
+                         "JSM_*",
+                         "HFI_*",
+                         "IPATH_*",
+                         "PSM2_*",
+                         "PSM3_*",
+                         "UCX_*",
+                         "FI_CXI_*",
+                         "FI_PSM*",
+                         "FI_VERBS_*",
+                         "HWLOC_*",
+                         "TOPORANK_*",
+                         "OMP_PLACES",
+                         "GOMP_CPU_AFFINITY",
+                         "KMP_AFFINITY",
+                         "PWD",
+                         "OLDPWD",
+                         "SHLVL",
+                         "_",
+                         "LD_PRELOAD",
+                         "ASAN_OPTIONS"}) ||
+         std::find(gpu_variables.begin(), gpu_variables.end(), name) != gpu_variables.end();
+}
+
+/// Schedulers and logins set these for a host, so they count only where they differ inside one.
+bool describes_the_host(std::string_view name) {
+  return is_among(name, {"SLURMD_*", "SRUN_*", "FLUX_*", "LSB_*", "LS_*", "PBS_*", "SLINGSHOT_*",
+                         "FI_*", "SSH_*", "XDG_*", "DBUS_*", "HOSTNAME", "HOST", "TMPDIR", "PATH",
+                         "LD_LIBRARY_PATH", "DISPLAY", "KRB5CCNAME"});
 }
 
 /// Empty if the process is another user's, as a scheduler's daemon is.
@@ -96,11 +136,29 @@ std::uint64_t stream_digest(int stream, pid_t launched) {
   struct stat status {};
   if (fstat(stream, &status) != 0) return 0;
   if (S_ISREG(status.st_mode)) return digest(target);
-  if (stream != STDIN_FILENO) return 0;
-  if (!S_ISFIFO(status.st_mode)) return status.st_mode & S_IFMT;
   int waiting = 0;
-  ioctl(stream, FIONREAD, &waiting);
-  return waiting > 0 || process_link(launched, name) != target ? digest(target, getpid()) : S_IFIFO;
+  if (stream == STDIN_FILENO) ioctl(stream, FIONREAD, &waiting);
+  if (S_ISFIFO(status.st_mode) && (waiting > 0 || process_link(launched, name) != target))
+    return digest(target, getpid());
+  return stream == STDIN_FILENO ? status.st_mode & S_IFMT : 0;
+}
+
+/// The further files and pipes that a wrapper may have opened for this rank.
+std::uint64_t other_streams_digest(std::string_view arguments, pid_t daemon) {
+  if (arguments.find("/dev/fd/") != std::string_view::npos ||
+      arguments.find("/proc/self/fd/") != std::string_view::npos)
+    return std::random_device()();
+  std::uint64_t sum = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd")) {
+    const int stream = parse_number<int>(entry.path().filename().string()).value_or(0);
+    const std::string name = fmt::format("fd/{}", stream);
+    std::error_code closed;
+    if (stream <= STDERR_FILENO || !entry.is_regular_file(closed) || fcntl(stream, F_GETFD) != 0)
+      continue;
+    const std::string target = process_link(getpid(), name);
+    if (target != process_link(daemon, name)) sum += digest(target, stream);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -113,12 +171,14 @@ StartConditions StartConditions::observe() {
   start.directory = digest(process_link(getpid(), "cwd"));
   const Environment own = environment_of(getpid());
   const pid_t launched = launched_process(own);
+  start.streams = other_streams_digest(start.arguments, parent_of(launched));
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     start.streams = mix(start.streams, stream_digest(stream, launched));
   Environment daemons = environment_of(parent_of(launched));
   for (const auto& [name, value] : own) {
-    if (!describes_the_place(name))
-      start.variables.push_back({name, digest(value), daemons[name] == value});
+    if (describes_the_slot(name)) continue;
+    (describes_the_host(name) ? start.host_variables : start.variables)
+        .push_back({name, digest(value), daemons[name] == value});
   }
   return start;
 }

@@ -22,7 +22,8 @@ struct StartConditions {
   std::string arguments;  ///< Each ends in a NUL.
   std::uint64_t directory = 0;
   std::uint64_t streams = 0;
-  std::vector<Variable> variables;  ///< Without those that describe the host or the launch.
+  std::vector<Variable> variables;  ///< Without those that describe the slot or the host.
+  std::vector<Variable> host_variables;
 
   /// Must be called before MPI_Init, which opens files and sets variables.
   static StartConditions observe();
