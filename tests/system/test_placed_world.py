@@ -94,7 +94,7 @@ def test_code_that_goes_round_the_preload_sees_the_placed_world_too():
     source = ROOT / "tests/programs/round_the_preload.c"
     for name in ("early", "late"):
         run(MPICC, "-shared", "-fPIC", "-Wl,-z,now", source, "-o", f"{name}.so")
-    run(MPICC, source, "-o", "program", "-ldl")
+    run(MPICC, "-fPIC", source, "-o", "program", "-ldl")
     printed = assert_same_when_placed("./program").stdout
     assert sorted(printed.splitlines()) == [f"{r} {r} {r} {r}" for r in range(4)]
 

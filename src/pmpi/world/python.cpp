@@ -69,7 +69,7 @@ std::string live_strings() {
   return evaluate(
       "(lambda gc, inside: (lambda found: os.fsencode('environ ' + ' '.join("
       "  repr(text) for step in found for text in step"
-      "  if type(text) is str and len(text) < 64 and ('RANK' in text or 'PROCID' in text))))("
+      "  if type(text) is str and 6 < len(text) < 64 and ('RANK' in text or 'PROCID' in text))))("
       " __import__('itertools').accumulate(range(4), lambda step, _: ["
       "  item for item in gc.get_referents(*step) + inside(step) if not gc.is_tracked(item)],"
       "  initial=gc.get_objects() + [frame.f_code for frame, _ in"
