@@ -1,4 +1,4 @@
-/* A program with its own 64-bit Scotch and rand(), which a reorder must leave as they are. */
+/* A program with its own Scotch and rand(), which a reorder must leave as they are. */
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -32,8 +32,8 @@ int main(int argc, char** argv) {
   const int parted = SCOTCH_graphPart(&pairs, 2, &strategy, parts) == 0 && parts[0] == parts[2] &&
                      parts[0] != parts[1];
   if (rank == 0)
-    printf("integers %d, parted %d, rand kept %d\n", SCOTCH_numSizeof(), parted,
-           rand() == expected);
+    printf("width kept %d, parted %d, rand kept %d\n", SCOTCH_numSizeof() == sizeof(SCOTCH_Num),
+           parted, rand() == expected);
   MPI_Finalize();
   return 0;
 }

@@ -129,9 +129,10 @@ def test_a_program_built_with_asan_starts_and_is_placed():
 
 def test_a_program_keeps_its_own_scotch_and_rand():
     if not (PROGRAMS / "own_scotch").exists():
-        pytest.skip("Debian's 64-bit Scotch is not installed")
+        pytest.skip("there is no shared Scotch for the program")
     done = preloaded("6,6", PROGRAMS / "own_scotch", flags=("--mapper", "scotch", "--guard", "off"))
-    assert done.stdout == "integers 8, parted 1, rand kept 1\n" and "moved" in own_lines(done)[0]
+    assert done.stdout == "width kept 1, parted 1, rand kept 1\n"
+    assert "moved" in own_lines(done)[0]
 
 
 def test_run_keeps_a_preload_and_passes_on_the_status_and_signals():
