@@ -4,15 +4,15 @@ import re
 import subprocess
 
 import pytest
-from support import CLUSTER, EXAMPLES, FAMILY, IS_DEBIANS_MPI, TOPORANK, run, write
+from support import CLUSTER, EXAMPLES, FAMILY, TOPORANK, run, write
 
 FOUR_HOSTS = "node1:4,node2:4,node3:4,node4:4"
 
 
 @pytest.fixture(autouse=True)
 def needs_namespaces():
-    if FAMILY != "mpich" or not IS_DEBIANS_MPI:
-        pytest.skip("the test cluster is for Debian's MPICH")
+    if FAMILY != "mpich":
+        pytest.skip("these are Hydra's flags")
     if subprocess.run([CLUSTER, "with", "1", "1gbit", "true"], timeout=60).returncode == 77:
         pytest.skip("network namespaces are not permitted here")
 

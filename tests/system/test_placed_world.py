@@ -7,7 +7,6 @@ import pytest
 from support import (
     DROP_IN,
     FAMILY,
-    IS_DEBIANS_MPI,
     IS_SANITIZED,
     MPICC,
     PRETEND,
@@ -49,17 +48,20 @@ def test_every_language_sees_the_same_world(name):
         assert Path("ordered.dat").read_text() == "abcd"
 
 
-@pytest.mark.skipif(FAMILY != "openmpi", reason="Debian's MPICH cannot spawn")
+@pytest.mark.skipif(FAMILY != "openmpi", reason="world.c spawns only under Open MPI")
 def test_children_see_their_parents_in_the_placed_order():
     launch = ("-H", "127.0.0.11:2,127.0.0.12:4", "--bind-to", "none", "-n", 4)
     assert_same_when_placed(*launch, PROGRAMS / "world", "spawn", hosts="--raw")
 
 
-@pytest.mark.skipif(not IS_DEBIANS_MPI or IS_SANITIZED, reason="needs MPI's C++ bindings")
+@pytest.mark.skipif(IS_SANITIZED, reason="the program is built without the sanitizer")
 def test_the_cxx_bindings_are_placed_unless_they_have_callbacks():
+    mpicxx = MPICC.replace("mpicc", "mpicxx")
+    if not re.search(r"-lmpi\w*cxx", run(mpicxx, "-show").stdout):
+        pytest.skip("this MPI has no C++ bindings")
     source = ROOT / "tests/programs/world_bindings.cpp"
     for definition, verdict in (("PLAIN", "placed"), ("WITH_CALLBACK", "left alone")):
-        run(MPICC.replace("mpicc", "mpicxx"), "-w", f"-D{definition}", source, "-o", definition)
+        run(mpicxx, "-w", f"-D{definition}", source, "-o", definition)
         assert_same_when_placed(f"./{definition}", verdict=verdict)
 
 
