@@ -99,7 +99,7 @@ def test_shell_completion(prefix):
         ).stdout.split()
 
     assert completions("r") == ["run", "record"]
-    assert completions("run", "--pr") == ["--profile", "--preload"]
+    assert sorted(completions("run", "--pr")) == ["--preload", "--profile"]
     assert completions("map", "--effort", "") == ["default", "fast", "high"]
     assert completions("run", "--", "mpirun", "--pr") == []
 
