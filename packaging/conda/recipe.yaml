@@ -5,6 +5,19 @@ package:
 
 source:
   path: ../..
+  # Named one by one, so that no build folder comes along, whatever it is called.
+  filter:
+    - CMakeLists.txt
+    - CHANGELOG.md
+    - LICENSE
+    - NOTICE
+    - README.md
+    - cmake/
+    - docs/
+    - include/
+    - mappers/
+    - packaging/
+    - src/
 
 build:
   string: ${{ mpi }}_h${{ hash }}_0
