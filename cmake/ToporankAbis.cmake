@@ -40,7 +40,7 @@ function(toporank_add_abi source)
   message(STATUS "toporank: a back end for ${abi}, from ${source}")
   add_library(toporank_mpi_${abi} INTERFACE)
   target_compile_definitions(toporank_mpi_${abi} INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_include_directories(toporank_mpi_${abi} INTERFACE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(toporank_mpi_${abi} INTERFACE ${PROJECT_SOURCE_DIR}/include)
   foreach(flag IN LISTS ARGN)
     if(flag MATCHES "^-I(.+)")
       # Not as system headers, which would come after another MPI's in the compiler's own prefix.

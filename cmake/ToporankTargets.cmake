@@ -38,11 +38,22 @@ function(toporank_never_sanitize target)
   target_link_options(${target} PRIVATE -fno-sanitize=all)
 endfunction()
 
-# toporank_layer(NAME SOURCES files... USES targets...): one folder of the architecture.
+# Sets `result` to an include directory that holds nothing but a link to `folder`.
+function(toporank_view result folder)
+  cmake_path(GET folder FILENAME name)
+  set(view ${PROJECT_BINARY_DIR}/views/${name})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${folder} ${view}/${name} SYMBOLIC)
+  set(${result} ${view} PARENT_SCOPE)
+endfunction()
+
+# toporank_layer(NAME SOURCES files... USES targets...): one folder of the architecture. It can
+# include only its own headers and those of the layers that it uses.
 function(toporank_layer name)
   cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
   add_library(toporank_${name} STATIC ${arg_SOURCES})
-  target_include_directories(toporank_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+  toporank_view(view ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(toporank_${name} PUBLIC ${view})
   target_link_libraries(toporank_${name} PUBLIC ${arg_USES})
 endfunction()
 

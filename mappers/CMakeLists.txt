@@ -1,18 +1,3 @@
-find_package(Scotch REQUIRED)
 toporank_layer(mappers
-  SOURCES anneal.cpp exact_bisection.cpp exhaustive.cpp grid_mapper.cpp grid_recognition.cpp job.cpp
-          multisection.cpp part_table.cpp product_grid.cpp registry.cpp scotch.cpp
-          scotch_library.cpp search.cpp split.cpp strips.cpp tiling.cpp windows.cpp
-  USES toporank_core Threads::Threads)
-target_link_libraries(toporank_mappers PRIVATE toporank_io)
-set(scotch_sources scotch.cpp scotch_library.cpp)
-set_source_files_properties(${scotch_sources} PROPERTIES INCLUDE_DIRECTORIES ${Scotch_INCLUDE_DIR})
-if(Scotch_IS_STATIC)
-  target_link_libraries(toporank_mappers PRIVATE ${Scotch_LINK_LIBRARIES})
-else()
-  include(ToporankPrivateLibrary)
-  toporank_runtime_path(scotch_path ${Scotch_FOUND_LIBRARY})
-  toporank_runtime_path(error_path ${Scotch_ERROR_LIBRARY})
-  set_source_files_properties(${scotch_sources} PROPERTIES COMPILE_DEFINITIONS
-    "TOPORANK_SCOTCH_PATH=\"${scotch_path}\";TOPORANK_SCOTCH_ERROR_PATH=\"${error_path}\"")
-endif()
+  SOURCES exhaustive.cpp multisection.cpp table.cpp tiling.cpp
+  USES toporank_objective toporank_partition)

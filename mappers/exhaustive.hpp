@@ -1,6 +1,7 @@
 #pragma once
 
-#include "mappers/problem.hpp"
+#include "model/problem.hpp"
+#include "objective/cost.hpp"
 
 namespace toporank {
 

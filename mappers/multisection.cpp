@@ -23,7 +23,7 @@ class Multisection {
 
   /// Divides the current groups into those of `level`.
   void descend(const Level& level) {
-    std::vector<Search> searches;
+    std::vector<BestPartition> searches;
     std::vector<int> begins;
     std::vector<Vertex> scratch(occupants_.size(), -1);
     for (size_t group = 0; group + 1 < first_slot_.size(); ++group) {
@@ -33,9 +33,9 @@ class Multisection {
       for (int slot = begin; slot < first_slot_[group + 1]; slot += sizes.back()) {
         sizes.push_back(level.size(level.group_of[slot]));
       }
-      if (sizes.size() == members.size()) seat_pinned_among(members, begin);
+      if (sizes.size() == members.size()) place_pinned_among(members, begin);
       if (sizes.size() == 1 || sizes.size() == members.size()) continue;
-      searches.emplace_back(Split{graph_.induced(members, scratch), sizes});
+      searches.emplace_back(PartitionProblem{graph_.induced(members, scratch), sizes});
       begins.push_back(begin);
       if (members.size() == occupants_.size()) searches.back().launched = launch_parts(level);
     }
@@ -57,20 +57,20 @@ class Multisection {
   const std::vector<Vertex>& occupants() const { return occupants_; }
 
  private:
-  Parts launch_parts(const Level& level) const {
-    Parts parts(occupants_.size());
+  Partition launch_parts(const Level& level) const {
+    Partition parts(occupants_.size());
     for (Vertex v = 0; v < launch_.size(); ++v) parts[v] = level.group(launch_.slot_of(v));
     return parts;
   }
 
   /// Groups of one need no search, but they may differ above or below this level.
-  void seat_pinned_among(std::span<Vertex> members, int begin) const {
+  void place_pinned_among(std::span<Vertex> members, int begin) const {
     const auto pinned = std::find(members.begin(), members.end(), pinned_);
     if (pinned != members.end())
       std::swap(*pinned, members[index_of(launch_.slot_of(pinned_)) - begin]);
   }
 
-  void honour_pin(Search& search, const Level& level, int begin) {
+  void honour_pin(BestPartition& search, const Level& level, int begin) {
     const auto members = occupants_.begin() + begin;
     const auto local = std::find(members, members + std::ssize(search.parts), pinned_) - members;
     if (local == std::ssize(search.parts)) return;
@@ -79,7 +79,7 @@ class Multisection {
   }
 
   /// Each group's occupants stay in ascending order, as Graph::induced() needs them.
-  void rearrange(const Parts& parts, const Level& level, int begin) {
+  void rearrange(const Partition& parts, const Level& level, int begin) {
     const std::vector<Vertex> members(&occupants_[begin], &occupants_[begin] + parts.size());
     const int first = level.group_of[begin];
     const int last = level.group_of[begin + parts.size() - 1];
@@ -104,7 +104,7 @@ std::vector<Vertex> regroup_nodes(const Problem& problem, const std::vector<Vert
   const std::vector<int> shapes = problem.machine.shapes()[problem.machine.node_depth()];
   if (*std::max_element(shapes.begin(), shapes.end()) > 0) return occupants;
   const int size = nodes.size(0);
-  Parts node_of(occupants.size());
+  Partition node_of(occupants.size());
   for (size_t slot = 0; slot < occupants.size(); ++slot)
     node_of[occupants[slot]] = nodes.group_of[slot];
   const Graph graph = quotient(problem.traffic.graph(), node_of, nodes.group_count());

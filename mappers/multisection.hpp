@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "mappers/problem.hpp"
-#include "mappers/search.hpp"
+#include "model/problem.hpp"
+#include "partition/best_partition.hpp"
 
 namespace toporank {
 

@@ -7,7 +7,7 @@ build=${BUILD_DIR:-$root/build}
 if [ "$mpi" != mpich ] && [ -z "${BUILD_DIR:-}" ]; then build+=-$mpi; fi
 
 build_packages=(cmake ninja-build g++ gfortran pkg-config libscotch-dev libhwloc-dev libfmt-dev
-  python3 libyaml-dev nlohmann-json3-dev libcli11-dev)
+  python3 libyaml-dev nlohmann-json3-dev libcli11-dev libcereal-dev)
 case $mpi in
   mpich) build_packages+=(mpich libmpich-dev) ;;
   openmpi) build_packages+=(openmpi-bin libopenmpi-dev) ;;

@@ -40,6 +40,7 @@ requirements:
     - python
   host:
     - ${{ mpi }}
+    - cereal
     - cli11
     - fmt
     - libhwloc

@@ -8,18 +8,19 @@ namespace toporank {
 namespace {
 
 /// Takes a call as far as its decision and then runs `finish`. The root tells of a failure as well.
-int decide_and(const char* call, MPI_Comm comm, Topology& topology, MPI_Info info, bool reorder,
-               const void* result, const std::function<void(Reordering&)>& finish) {
+int decide_and(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info, bool reorder,
+               const void* result, const std::function<void(ConstructorCall&, Decision)>& finish) {
   return as_status([&] {
     require_intracommunicator(comm);
-    Reordering reordering(call, comm, topology, true);
+    ConstructorCall call(name, comm, args, info, reorder);
     try {
-      reordering.channel().together(Phase::agree,
-                                    [&] { require(result, "the result's pointer is null"); });
-      if (reordering.agree(info, reorder)) reordering.decide();
-      finish(reordering);
+      call.channel.together(Phase::agree, [&] { require(result, "the result's pointer is null"); });
+      const Agreement agreement = agree_on(call, true);
+      const Decision decision = decide(call, agreement);
+      finish(call, in_force(call, agreement.options, decision));
+      announce(call, agreement.options, decision);
     } catch (const MpiFailure& failure) {
-      reordering.abandon(failure.what());
+      announce_failure(call, failure.what());
       throw;
     }
   });
@@ -27,17 +28,18 @@ int decide_and(const char* call, MPI_Comm comm, Topology& topology, MPI_Info inf
 
 }  // namespace
 
-int create_communicator(const char* call, MPI_Comm comm, Topology& topology, MPI_Info info,
+int create_communicator(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info,
                         bool reorder, MPI_Comm* result) {
   if (result) *result = MPI_COMM_NULL;
-  return decide_and(call, comm, topology, info, reorder, result, [&](Reordering& reordering) {
-    OwnedComm made = reordering.construct();
-    reordering.conclude();
-    reordering.channel().together(Phase::construct, [&] {
-      if (made.get() != MPI_COMM_NULL) attach_report(made.get(), reordering.report());
-    });
-    *result = made.release();
-  });
+  return decide_and(name, comm, args, info, reorder, result,
+                    [&](ConstructorCall& call, Decision decision) {
+                      OwnedComm made = construct(call, decision);
+                      decision.phase_seconds = call.phase_seconds();
+                      call.channel.together(Phase::construct, [&] {
+                        if (made.get() != MPI_COMM_NULL) attach_report(made.get(), decision);
+                      });
+                      *result = made.release();
+                    });
 }
 
 }  // namespace toporank
@@ -63,8 +65,8 @@ int toporank_dist_graph_create(MPI_Comm comm, int n, const int sources[], const 
 int toporank_compute_rank(MPI_Comm comm, int outdegree, const int destinations[],
                           const int* weights, MPI_Info info, int* new_rank) {
   AdjacentGraph graph({}, {outdegree, destinations, weights}, info);
-  return decide_and(__func__, comm, graph, info, true, new_rank, [&](Reordering& reordering) {
-    reordering.conclude();
-    *new_rank = reordering.report().new_rank[reordering.channel().rank()];
-  });
+  return decide_and(__func__, comm, graph, info, true, new_rank,
+                    [&](const ConstructorCall& call, const Decision& decision) {
+                      *new_rank = decision.new_rank[call.channel.rank()];
+                    });
 }

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "runtime/report.hpp"
-#include "runtime/topology.hpp"
+#include "runtime/constructor_args.hpp"
+#include "runtime/decision.hpp"
 
 /// What the C functions share.
 namespace toporank {
@@ -15,12 +15,12 @@ int as_status(const std::function<void()>& body) noexcept;
 void require_intracommunicator(MPI_Comm comm);
 
 /// Collective. Reorders, constructs, and attaches the report.
-int create_communicator(const char* call, MPI_Comm comm, Topology& topology, MPI_Info info,
+int create_communicator(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info,
                         bool reorder, MPI_Comm* result);
 
-void attach_report(MPI_Comm comm, const Report& report);
+void attach_report(MPI_Comm comm, const Decision& report);
 
 /// Throws if `comm` has none.
-const Report& report_of(MPI_Comm comm);
+const Decision& report_of(MPI_Comm comm);
 
 }  // namespace toporank

@@ -1,9 +1,9 @@
 #include <toporank/toporank.h>
 
 #include "api/entry.hpp"
-#include "core/limits.hpp"
-#include "core/random.hpp"
 #include "hardware/switches.hpp"
+#include "model/limits.hpp"
+#include "model/random.hpp"
 #include "plan/dims.hpp"
 #include "runtime/locate.hpp"
 #include "runtime/whole_topology.hpp"
@@ -95,22 +95,18 @@ int toporank_dims_create(MPI_Comm comm, int ndims, const int extents[], const in
     const OwnedComm private_comm = private_split(comm);
     const Channel channel(private_comm.get());
     std::vector<bool> periodic;
-    Agreement agreement;
-    agree(
-        channel, MPI_INFO_NULL,
-        [&] {
-          require_dimensions(ndims);
-          require(extents && dims, "the extents or the dimensions are missing");
-          std::uint64_t hash = 0;
-          for (int d = 0; d < ndims; ++d) {
-            require(extents[d] > 0 && dims[d] >= 0,
-                    "an extent is not positive, or a dimension is negative");
-            periodic.push_back(periods && periods[d] != 0);
-            hash = mix(mix(mix(hash, extents[d]), dims[d]), periodic.back());
-          }
-          return std::vector<Claim>{{"the mesh or the fixed dimensions", hash, true}};
-        },
-        agreement);
+    const Agreement agreement = agree(channel, MPI_INFO_NULL, true, [&](const Options&) {
+      require_dimensions(ndims);
+      require(extents && dims, "the extents or the dimensions are missing");
+      std::uint64_t hash = 0;
+      for (int d = 0; d < ndims; ++d) {
+        require(extents[d] > 0 && dims[d] >= 0,
+                "an extent is not positive, or a dimension is negative");
+        periodic.push_back(periods && periods[d] != 0);
+        hash = mix(mix(mix(hash, extents[d]), dims[d]), periodic.back());
+      }
+      return std::vector<Claim>{{"the mesh or the fixed dimensions", hash, true}};
+    });
 
     const RankLayout layout = locate(channel);
     std::vector<int> sides;

@@ -10,7 +10,7 @@ namespace {
 /// A report with the C view that points into it.
 class StoredReport {
  public:
-  explicit StoredReport(Report source) : report_(std::move(source)) {
+  explicit StoredReport(Decision source) : report_(std::move(source)) {
     for (const LevelTraffic& level : report_.levels)
       levels_.push_back({level.name.c_str(), level.before, level.after});
     double seconds = 0;
@@ -41,11 +41,11 @@ class StoredReport {
   StoredReport(const StoredReport&) = delete;
   StoredReport& operator=(const StoredReport&) = delete;
 
-  const Report& report() const { return report_; }
+  const Decision& report() const { return report_; }
   const toporank_report* view() const { return &view_; }
 
  private:
-  Report report_;
+  Decision report_;
   std::vector<toporank_level> levels_;
   std::vector<toporank_phase> phases_;
   toporank_report view_{};
@@ -83,11 +83,11 @@ const StoredReport& stored_report(MPI_Comm comm) {
 
 }  // namespace
 
-void attach_report(MPI_Comm comm, const Report& report) {
+void attach_report(MPI_Comm comm, const Decision& report) {
   check(PMPI_Comm_set_attr(comm, report_key(), new Share(std::make_shared<StoredReport>(report))));
 }
 
-const Report& report_of(MPI_Comm comm) { return stored_report(comm).report(); }
+const Decision& report_of(MPI_Comm comm) { return stored_report(comm).report(); }
 
 }  // namespace toporank
 

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 toporank_layer(formats
-  SOURCES adjacency_lists.cpp edge_collector.cpp graph_file.cpp hydra.cpp launchers.cpp
+  SOURCES adjacency_lists.cpp edge_collector.cpp graph_file.cpp
           layout_file.cpp matrix_market.cpp monitoring.cpp slots.cpp table.cpp table_rows.cpp
           workload.cpp
   USES toporank_io)

@@ -4,10 +4,10 @@
 #include <limits>
 #include <unordered_map>
 
-#include "core/limits.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
 #include "formats/edge_collector.hpp"
+#include "model/limits.hpp"
+#include "model/random.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

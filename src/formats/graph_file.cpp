@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "core/text.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/graph.hpp"
 #include "io/text_file.hpp"
+#include "model/graph.hpp"
 
 namespace toporank {
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -15,19 +15,17 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int version = 1;
-constexpr std::array<std::pair<const char*, int Site::*>, 4> site_columns{
-    {{"node", &Site::node}, {"socket", &Site::socket}, {"numa", &Site::numa}, {"l3", &Site::l3}}};
 
 /// One array for each property, indexed by rank, which is far smaller than an object for each rank.
-Json columns_of(const std::vector<Seat>& seats) {
+Json columns_of(const std::vector<Binding>& bindings) {
   Json columns;
-  for (const auto& [name, member] : site_columns) {
-    Json& column = columns[name];
-    for (const Seat& seat : seats) column.push_back(seat.site.*member);
+  for (const LevelTraits& level : located_levels) {
+    Json& column = columns[level.key];
+    for (const Binding& binding : bindings) column.push_back(binding.location.*level.id);
   }
-  for (const Seat& seat : seats) {
-    columns["cpus"].push_back(as_ranges(seat.cpus));
-    columns["cores"].push_back(as_ranges(seat.cores));
+  for (const Binding& binding : bindings) {
+    columns["cpus"].push_back(as_ranges(binding.cpus));
+    columns["cores"].push_back(as_ranges(binding.cores));
   }
   return columns;
 }
@@ -53,7 +51,7 @@ std::vector<int> parse_ranges(const Json& text) {
     const int low = parse_number<int>(bounds.front()).value_or(-1);
     const int high = parse_number<int>(bounds.back()).value_or(-1);
     if (low <= (numbers.empty() ? -1 : numbers.back()) || high < low ||
-        high >= limits::cpus_a_node) {
+        high >= limits::cpus_per_node) {
       fail(Fault::input, "{} is not an ascending range of CPUs", excerpt(range));
     }
     for (int number = low; number <= high; ++number) numbers.push_back(number);
@@ -67,22 +65,22 @@ RankLayout layout_of(const Json& json, const char* key) {
     layout.nodes.push_back({node.at("host"), node.at("launcher_host"), node.at("switch_address")});
   }
   const Json& columns = json.at(key);
-  layout.seats.resize(columns.at("node").size());
-  if (layout.seats.empty()) fail(Fault::input, "there are no ranks");
-  for (size_t rank = 0; rank < layout.seats.size(); ++rank) {
-    Seat& seat = layout.seats[rank];
-    for (const auto& [name, member] : site_columns) {
-      const Json& id = columns.at(name).at(rank);
-      if (!id.is_number_integer() || id < Site::unknown || id > limits::ranks) {
-        fail(Fault::input, "the {} of rank {} is not an id", name, rank);
+  layout.bindings.resize(columns.at("node").size());
+  if (layout.bindings.empty()) fail(Fault::input, "there are no ranks");
+  for (size_t rank = 0; rank < layout.bindings.size(); ++rank) {
+    Binding& binding = layout.bindings[rank];
+    for (const LevelTraits& level : located_levels) {
+      const Json& id = columns.at(level.key).at(rank);
+      if (!id.is_number_integer() || id < Location::unknown || id > limits::ranks) {
+        fail(Fault::input, "the {} of rank {} is not an id", level.key, rank);
       }
-      seat.site.*member = id;
+      binding.location.*level.id = id;
     }
-    if (seat.site.node < 0 || seat.site.node >= std::ssize(layout.nodes)) {
-      fail(Fault::input, "rank {} is on node {}, which is not listed", rank, seat.site.node);
+    if (binding.location.node < 0 || binding.location.node >= std::ssize(layout.nodes)) {
+      fail(Fault::input, "rank {} is on node {}, which is not listed", rank, binding.location.node);
     }
-    seat.cpus = parse_ranges(columns.at("cpus").at(rank));
-    seat.cores = parse_ranges(columns.at("cores").at(rank));
+    binding.cpus = parse_ranges(columns.at("cpus").at(rank));
+    binding.cores = parse_ranges(columns.at("cores").at(rank));
   }
   return layout;
 }
@@ -111,7 +109,7 @@ auto read_document(const TextFile& file, const char* format, Read read) {
 
 std::string ranks_file_text(const RankLayout& layout) {
   Json json = document("toporank-ranks", layout.nodes);
-  json["ranks"] = columns_of(layout.seats);
+  json["ranks"] = columns_of(layout.bindings);
   return text_of(json);
 }
 
@@ -122,15 +120,15 @@ RankLayout read_ranks_file(const TextFile& file) {
 
 std::string advice_file_text(const AdviceFile& advice) {
   Json json = document("toporank-advice", advice.advised.nodes);
-  json["baseline"] = columns_of(advice.baseline.seats);
-  json["ranks"] = columns_of(advice.advised.seats);
+  json["baseline"] = columns_of(advice.baseline.bindings);
+  json["ranks"] = columns_of(advice.advised.bindings);
   return text_of(json);
 }
 
 AdviceFile read_advice_file(const TextFile& file) {
   return read_document(file, "toporank-advice", [](const Json& json) {
     AdviceFile advice{layout_of(json, "baseline"), layout_of(json, "ranks")};
-    if (advice.baseline.seats.size() != advice.advised.seats.size()) {
+    if (advice.baseline.bindings.size() != advice.advised.bindings.size()) {
       fail(Fault::input, "the baseline and the advice differ in their number of ranks");
     }
     return advice;
@@ -139,7 +137,7 @@ AdviceFile read_advice_file(const TextFile& file) {
 
 std::string placement_file_text(const PlacementFile& placement) {
   Json json = document("toporank-placement", placement.layout.nodes);
-  json["ranks"] = columns_of(placement.layout.seats);
+  json["ranks"] = columns_of(placement.layout.bindings);
   json["new_rank"] = placement.new_rank;
   json["gain"] = placement.gain;
   json["reason"] = placement.reason;
@@ -151,7 +149,7 @@ PlacementFile read_placement_file(const TextFile& file) {
   return read_document(file, "toporank-placement", [](const Json& json) {
     PlacementFile placement{
         layout_of(json, "ranks"), {}, json.at("gain"), json.at("reason"), json.at("sketch")};
-    std::vector<char> taken(placement.layout.seats.size());
+    std::vector<char> taken(placement.layout.bindings.size());
     for (const Json& rank : json.at("new_rank")) {
       if (!rank.is_number_unsigned() || rank >= taken.size() || std::exchange(taken[rank], 1) != 0)
         fail(Fault::input, "new_rank has a rank twice, or one that the job lacks");

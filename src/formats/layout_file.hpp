@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/seat.hpp"
 #include "io/text_file.hpp"
+#include "model/binding.hpp"
 
 /// The stored JSON files. Users keep them, so a change of meaning needs a new version, and
 /// every earlier version must still be read.

@@ -1,6 +1,6 @@
-#include "core/limits.hpp"
-#include "core/text.hpp"
 #include "formats/edge_collector.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -13,9 +13,9 @@ struct Banner {
 };
 
 Banner read_banner(const TextFile& file, Lines& lines) {
-  constexpr int most_lines_above = 20;
+  constexpr int max_lines_above = 20;
   do {
-    if (!lines.next() || lines.number() > most_lines_above) {
+    if (!lines.next() || lines.number() > max_lines_above) {
       file.fail_at(1, "there is no %%MatrixMarket line");
     }
   } while (!lower(lines.text().substr(0, 14)).starts_with("%%matrixmarket"));

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "core/text.hpp"
 #include "formats/edge_collector.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
 #include "formats/edge_collector.hpp"
 #include "formats/table_rows.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

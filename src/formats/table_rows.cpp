@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

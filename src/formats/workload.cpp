@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "core/text.hpp"
 #include "formats/graph_file.hpp"
 #include "formats/layout_file.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -75,8 +75,8 @@ Workload load_recording(const std::string& folder) {
   const TextFile ranks_file = TextFile::read(fs::path(folder) / ranks_file_name);
   RankLayout layout = read_ranks_file(ranks_file);
   GraphFile file = read_graph(fs::path(folder) / traffic_file_name, "");
-  if (file.graph.vertex_count() != std::ssize(layout.seats)) {
-    ranks_file.fail_at(1, fmt::format("it has {} ranks, but {} has {}", layout.seats.size(),
+  if (file.graph.vertex_count() != std::ssize(layout.bindings)) {
+    ranks_file.fail_at(1, fmt::format("it has {} ranks, but {} has {}", layout.bindings.size(),
                                       traffic_file_name, file.graph.vertex_count()));
   }
   return {Traffic(std::move(file.graph)), file.unit, printable(folder), "recording",

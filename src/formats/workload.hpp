@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "core/options.hpp"
-#include "core/seat.hpp"
-#include "core/traffic.hpp"
+#include "model/binding.hpp"
+#include "model/options.hpp"
+#include "model/traffic.hpp"
 
 namespace toporank {
 

@@ -4,9 +4,9 @@
 #include <bit>
 #include <map>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
 #include "hardware/host_list.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
 #include "hardware/host_list.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -80,7 +80,7 @@ Host parse_line(std::string_view line) {
   name.remove_prefix(name.find('@') + 1);
   if (name.empty()) fail(Fault::input, "the host name is missing");
   Host host = parse_entry(name);
-  int most_slots = 0;
+  int max_slots = 0;
   const auto settings = words(line, " \t=");
   for (size_t i = 0; i < settings.size(); i += 2) {
     if (i + 1 == settings.size() || line.find('=') == std::string_view::npos) {
@@ -91,13 +91,13 @@ Host parse_line(std::string_view line) {
     if (key == "slots" || key == "cpu" || key == "count") {
       host.slots = slot_count(settings[i + 1]);
     } else if (key.find("max") != std::string::npos) {
-      most_slots = slot_count(settings[i + 1]);
+      max_slots = slot_count(settings[i + 1]);
     } else if (key != "binding" && key != "user" && key != "username" && key != "port" &&
                key != "ifhn") {
       fail(Fault::input, "{} is not a setting of a host; a count is slots=N", excerpt(settings[i]));
     }
   }
-  if (host.slots == 0) host.slots = most_slots;
+  if (host.slots == 0) host.slots = max_slots;
   return host;
 }
 

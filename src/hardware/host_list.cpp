@@ -1,8 +1,8 @@
 #include "hardware/host_list.hpp"
 
-#include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "model/error.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

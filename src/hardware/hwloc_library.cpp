@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/error.hpp"
+#include "model/error.hpp"
 
 namespace toporank {
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "core/text.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <map>
 
-#include "core/text.hpp"
 #include "hardware/fabric.hpp"
 #include "hardware/yaml.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

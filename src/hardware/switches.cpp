@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
 #include "hardware/host_list.hpp"
 #include "hardware/switch_files.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -78,10 +78,11 @@ SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::st
 }
 
 Located machine_of(const RankLayout& layout, int count, const std::string& switches_option) {
-  std::vector<Site> sites;
-  for (const Seat& seat : std::span(layout.seats).first(count)) sites.push_back(seat.site);
+  std::vector<Location> locations;
+  for (const Binding& binding : std::span(layout.bindings).first(count))
+    locations.push_back(binding.location);
   std::vector<Slot> slots;
-  Machine machine = Machine::over(sites, switches_above(layout.nodes, switches_option), slots);
+  Machine machine = Machine::over(locations, switches_above(layout.nodes, switches_option), slots);
   return {std::move(machine), Placement(std::move(slots))};
 }
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/placement.hpp"
-#include "core/seat.hpp"
+#include "model/binding.hpp"
+#include "model/placement.hpp"
 
 namespace toporank {
 

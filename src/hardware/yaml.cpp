@@ -5,8 +5,8 @@
 #include <map>
 #include <new>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

@@ -8,8 +8,8 @@
 #include <random>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace fs = std::filesystem;

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 

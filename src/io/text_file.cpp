@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 

@@ -1,1 +1,3 @@
-toporank_layer(plan SOURCES align.cpp dims.cpp plan.cpp settle.cpp uplinks.cpp USES toporank_mappers)
+toporank_layer(plan
+  SOURCES dims.cpp plan.cpp
+  USES toporank_refine)

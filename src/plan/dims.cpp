@@ -3,12 +3,12 @@
 #include <cmath>
 #include <functional>
 
-#include "mappers/tiling.hpp"
+#include "partition/tiles.hpp"
 
 namespace toporank {
 namespace {
 
-constexpr size_t most_grids = 20000;
+constexpr size_t max_grids = 20000;
 
 /// Everyone waits for the largest block, which may be this much above the least possible.
 constexpr double tolerated_imbalance = 1.05;
@@ -24,8 +24,7 @@ std::vector<std::vector<int>> grids_of(int ranks, const std::vector<int>& extent
     }
     const std::vector<int> choices = divisors(left);
     // Larger sides first, as MPI_Dims_create orders them.
-    for (auto side = choices.rbegin(); side != choices.rend() && grids.size() < most_grids;
-         ++side) {
+    for (auto side = choices.rbegin(); side != choices.rend() && grids.size() < max_grids; ++side) {
       if (fixed[d] > 0 ? *side != fixed[d] : *side > extents[d]) continue;
       sides[d] = *side;
       choose(d + 1, left / *side);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/cost.hpp"
+#include "objective/cost.hpp"
 
 namespace toporank {
 

@@ -1,10 +1,10 @@
 #include "plan/plan.hpp"
 
-#include "core/random.hpp"
-#include "mappers/registry.hpp"
-#include "plan/align.hpp"
-#include "plan/settle.hpp"
-#include "plan/uplinks.hpp"
+#include "mappers/table.hpp"
+#include "model/random.hpp"
+#include "refine/align.hpp"
+#include "refine/settle.hpp"
+#include "refine/uplinks.hpp"
 
 namespace toporank {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <string>
 
-#include "core/options.hpp"
-#include "mappers/job.hpp"
-#include "mappers/problem.hpp"
+#include "model/options.hpp"
+#include "model/problem.hpp"
+#include "objective/cost.hpp"
+#include "partition/task.hpp"
 
 namespace toporank {
 

@@ -1,6 +1,6 @@
 #include "pmpi/closing_line.hpp"
 
-#include "core/text.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -11,20 +11,21 @@ std::string quantity(double value, const RunTraffic& traffic) {
 
 /// What this run's own traffic gained from the placement.
 std::string effect_of(const PlacementFile& placement, const RunTraffic& traffic) {
-  const auto& seats = placement.layout.seats;
-  std::vector<int> placed_node(seats.size());
+  const auto& bindings = placement.layout.bindings;
+  std::vector<int> placed_node(bindings.size());
   int moved = 0;
-  for (size_t process = 0; process < seats.size(); ++process) {
-    placed_node[placement.new_rank[process]] = seats[process].site.node;
+  for (size_t process = 0; process < bindings.size(); ++process) {
+    placed_node[placement.new_rank[process]] = bindings[process].location.node;
     moved += placement.new_rank[process] != static_cast<int>(process);
   }
   double before = 0;
   double after = 0;
   for (const auto& [from, to, weight] : traffic.edges) {
-    if (seats[from].site.node != seats[to].site.node) before += static_cast<double>(weight);
+    if (bindings[from].location.node != bindings[to].location.node)
+      before += static_cast<double>(weight);
     if (placed_node[from] != placed_node[to]) after += static_cast<double>(weight);
   }
-  const std::string ranks = fmt::format("{} of {} ranks", moved, seats.size());
+  const std::string ranks = fmt::format("{} of {} ranks", moved, bindings.size());
   if (after == before) {
     return fmt::format("{}; off-node traffic stays at {}, so any gain is on sockets or switches",
                        ranks, quantity(after, traffic));

@@ -17,10 +17,10 @@ constexpr int max_weighings = 3;
 std::atomic<int> weighings{0};
 
 /// One call of a constructor by the program.
-struct ConstructorCall {
+struct Request {
   const char* name;
   MPI_Comm comm;
-  Topology& topology;
+  ConstructorArgs& args;
   bool is_distributed;
   MPI_Info info;
   int reorder;
@@ -28,72 +28,67 @@ struct ConstructorCall {
 };
 
 /// Finds out what a program that is not declared is missing.
-void weigh(const ConstructorCall& call, Reordering& reordering) {
-  Options& options = reordering.options();
-  if (options.mode == Mode::scramble || reordering.channel().any(weighings >= max_weighings))
+void weigh(ConstructorCall& call, Agreement agreement, const char* declaration) {
+  Options& options = agreement.options;
+  if (options.mode == Mode::scramble || !reason_to_keep_order(call, agreement).empty()) return;
+  if (call.channel.any(weighings >= max_weighings) || !call.channel.any(options.verbose > 0))
     return;
-  if (!reordering.channel().any(options.verbose > 0)) return;
   ++weighings;
   options.effort = Effort::fast;
-  reordering.decide();
-  if (reordering.report().moved > 0) weighings = max_weighings;
-  if (!reordering.channel().is_root()) return;
-  if (reordering.report().moved > 0) {
-    announce_missed_gain(options, call.name, reordering.report(),
-                         call.is_distributed
-                             ? "set TOPORANK_GUARD=off, or link libtoporank_reorder.so"
-                             : "set TOPORANK_CONSTRUCTORS=all");
-  } else if (options.verbose > 1) {
-    announce_decision(options, call.name, reordering.report());
+  const Decision decision = decide(call, agreement);
+  if (decision.moved > 0) weighings = max_weighings;
+  if (decision.moved == 0) {
+    if (options.verbose > 1) announce(call, options, decision);
+  } else if (call.channel.is_root()) {
+    announce_missed_gain(options, call.name, decision, declaration);
   }
 }
 
-/// Returns whether it has set the call's result.
-bool reorder(const ConstructorCall& call, Reordering& reordering) {
+/// Returns whether it has set the result.
+bool reorder(const Request& request, ConstructorCall& call, const Agreement& agreement) {
   std::optional<RankLayout> layout;
-  if (!call.is_distributed) {
+  if (!request.is_distributed && reason_to_keep_order(call, agreement).empty()) {
     // MPI_Cart_map has answered from this layout.
-    reordering.channel().together(Phase::locate, [&] { layout = known_layout(call.comm); });
+    call.channel.together(Phase::locate, [&] { layout = known_layout(request.comm); });
   }
-  reordering.decide(layout ? &*layout : nullptr);
-  const bool moves = reordering.moves_ranks();
-  if (moves) *call.result = reordering.construct().release();
-  reordering.conclude();
+  const Decision decision = decide(call, agreement, layout ? &*layout : nullptr);
+  const bool moves = in_force(call, agreement.options, decision).moved > 0;
+  if (moves) *request.result = construct(call, decision).release();
+  announce(call, agreement.options, decision);
   return moves;
 }
 
 /// A program that is not declared gets `unchanged`, which is its own call. Otherwise, if no rank
 /// moves, MPI gets reorder=0, since Open MPI's own reordering does not keep the role contract.
-int construct(const ConstructorCall& call, const std::function<int()>& unchanged) {
-  if (!can_have_topology(call.comm) || reaches_another_job(call.comm)) return unchanged();
-  Reordering reordering(call.name, call.comm, call.topology, has_reorder_library());
+int create(const Request& request, const std::function<int()>& unchanged) {
+  if (Inside::now()) return unchanged();
+  const Inside inside;
+  if (!can_have_topology(request.comm) || reaches_another_job(request.comm)) return unchanged();
+  ConstructorCall call(request.name, request.comm, request.args, request.info,
+                       request.reorder != 0 && request.result);
   try {
-    const bool could_reorder = reordering.agree(call.info, call.reorder != 0 && call.result);
-    const bool declared = call.is_distributed
-                              ? reordering.agreement().declared
-                              : reordering.options().constructors == Constructors::all;
+    const Agreement agreement = agree_on(call, has_reorder_library());
+    const bool declared = request.is_distributed
+                              ? agreement.declared
+                              : agreement.options.constructors == Constructors::all;
     if (declared) {
-      if (could_reorder && reorder(call, reordering)) return MPI_SUCCESS;
-    } else if (reordering.agreement().disagreement.empty()) {
-      if (could_reorder) weigh(call, reordering);
+      if (reorder(request, call, agreement)) return MPI_SUCCESS;
+    } else if (agreement.disagreement.empty()) {
+      weigh(call, agreement,
+            request.is_distributed ? "set TOPORANK_GUARD=off, or link libtoporank_reorder.so"
+                                   : "set TOPORANK_CONSTRUCTORS=all");
       return unchanged();
     }
   } catch (const MpiFailure& failure) {
-    reordering.abandon(failure.what());
+    announce_failure(call, failure.what());
   }
-  return call.topology.construct(call.comm, false, call.result);
-}
-
-int create(const ConstructorCall& call, const std::function<int()>& unchanged) {
-  if (Inside::now()) return unchanged();
-  const Inside inside;
-  return construct(call, unchanged);
+  return request.args.construct(request.comm, false, request.result);
 }
 
 /// A Cartesian grid says nothing of the traffic, but a graph does.
-int create_and_note(const ConstructorCall& call, const std::function<int()>& unchanged) {
-  const int status = create(call, unchanged);
-  if (status == MPI_SUCCESS && !Inside::now()) traffic_counter::declare_graph(*call.result);
+int create_and_note(const Request& request, const std::function<int()>& unchanged) {
+  const int status = create(request, unchanged);
+  if (status == MPI_SUCCESS && !Inside::now()) traffic_counter::declare_graph(*request.result);
   return status;
 }
 
@@ -101,8 +96,7 @@ int create_and_note(const ConstructorCall& call, const std::function<int()>& unc
 void predict(MPI_Comm comm, WholeTopology&& topology, int* new_rank) try {
   if (Inside::now()) return;
   const Inside inside;
-  Agreement agreement;
-  read_options(MPI_INFO_NULL, agreement);
+  const Agreement agreement = read_options(MPI_INFO_NULL);
   const Mode mode = agreement.options.mode;
   const auto layout = known_layout(comm);
   if (!layout || (mode != Mode::reorder && mode != Mode::scramble)) return;

@@ -3,11 +3,11 @@
 #include <map>
 #include <numeric>
 
-#include "core/text.hpp"
+#include "io/job_protocol.h"
 #include "io/output_files.hpp"
+#include "model/text.hpp"
 #include "pmpi/closing_line.hpp"
 #include "pmpi/inside.hpp"
-#include "pmpi/protocol.h"
 #include "pmpi/record/recording_writer.hpp"
 #include "pmpi/record/traffic_counter.hpp"
 #include "pmpi/world/placed_world.hpp"
@@ -85,21 +85,12 @@ const char* reason_to_stand_by(const Options& options, int ranks) {
 /// Collective. Throws on all ranks or on none.
 void start_task(const Channel& world, const Launch& launch, const NameFilter& not_from_hosts,
                 Run& run) {
-  Agreement agreement;
-  try {
-    agree(
-        world, MPI_INFO_NULL,
-        [&] {
-          const Options& options = agreement.options;
-          return std::vector<Claim>{{"whether there is a profile or traffic to place for",
-                                     options.has_profile() || options.workload.given()}};
-        },
-        agreement);
-  } catch (const MpiFailure&) {
-    run.options = agreement.options;
-    throw;
-  }
-  const Options& options = run.options = agreement.options;
+  run.options = options_or_defaults(MPI_INFO_NULL);
+  const Agreement agreement = agree(world, MPI_INFO_NULL, false, [](const Options& options) {
+    return std::vector<Claim>{{"whether there is a profile or traffic to place for",
+                               options.has_profile() || options.workload.given()}};
+  });
+  const Options& options = run.options;
   if (!agreement.disagreement.empty()) throw MpiFailure(MPI_ERR_ARG, agreement.disagreement);
   if (options.mode == Mode::record) {
     world.together(Phase::agree, [&] {
@@ -235,7 +226,7 @@ std::optional<RankLayout> known_layout(MPI_Comm comm) {
   std::map<int, int> renumbered;
   for (const int rank : world_ranks_of(comm)) {
     if (rank == MPI_UNDEFINED) return std::nullopt;
-    int& node = layout.seats.emplace_back(world.seats[rank]).site.node;
+    int& node = layout.bindings.emplace_back(world.bindings[rank]).location.node;
     const auto [entry, is_new] = renumbered.try_emplace(node, renumbered.size());
     if (is_new) layout.nodes.push_back(world.nodes[node]);
     node = entry->second;

@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "core/seat.hpp"
+#include "model/binding.hpp"
 
 /// What the drop-in does in MPI_Init, and as MPI_Finalize begins.
 namespace toporank {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/random.hpp"
+#include "model/random.hpp"
 
 namespace toporank {
 namespace {

@@ -8,9 +8,9 @@
 #include <chrono>
 #include <random>
 
-#include "core/text.hpp"
 #include "formats/graph_file.hpp"
 #include "io/output_files.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -142,9 +142,9 @@ std::optional<PlacementFile> JobFolder::placement(std::uint64_t key) {
   return read_or_discard(
       folder_ / fmt::format("placement-{:016x}.json", key), [&](const TextFile& file) {
         PlacementFile placement = read_placement_file(file);
-        if (std::ssize(placement.layout.seats) != ranks_) {
+        if (std::ssize(placement.layout.bindings) != ranks_) {
           file.fail_at(
-              1, fmt::format("it has {} ranks, not {}", placement.layout.seats.size(), ranks_));
+              1, fmt::format("it has {} ranks, not {}", placement.layout.bindings.size(), ranks_));
         }
         return placement;
       });

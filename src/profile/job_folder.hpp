@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/traffic.hpp"
 #include "formats/layout_file.hpp"
+#include "model/traffic.hpp"
 
 namespace toporank {
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "hardware/switches.hpp"
+#include "objective/cost.hpp"
 #include "plan/plan.hpp"
 
 namespace toporank {
@@ -66,15 +67,15 @@ class WorldPlanner {
   }
 
  private:
-  int node_of(int process) const { return layout_.seats[process].site.node; }
+  int node_of(int process) const { return layout_.bindings[process].location.node; }
 
   /// Sets the new ranks of `members`, who have `traffic` among them. The first one stays.
   Plan plan_among(const std::vector<int>& members, const Traffic& traffic,
                   std::vector<int>& new_rank) const {
-    std::vector<Site> sites;
-    for (const int process : members) sites.push_back(layout_.seats[process].site);
+    std::vector<Location> locations;
+    for (const int process : members) locations.push_back(layout_.bindings[process].location);
     std::vector<Slot> slots;
-    const Machine machine = Machine::over(sites, switches_, slots);
+    const Machine machine = Machine::over(locations, switches_, slots);
     const Placement launch(std::move(slots));
     Plan result = plan({traffic, machine, launch, true}, options_, workers_);
     for (int i = 0; i < std::ssize(members); ++i)
@@ -168,7 +169,7 @@ std::vector<int> local_ranks(const std::vector<int>& new_rank, const RankLayout&
   std::vector<int> result(new_rank.size());
   std::vector<int> next(layout.nodes.size());
   for (const int process : inverse(new_rank))
-    result[process] = next[layout.seats[process].site.node]++;
+    result[process] = next[layout.bindings[process].location.node]++;
   return result;
 }
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "core/options.hpp"
-#include "core/seat.hpp"
-#include "core/traffic.hpp"
-#include "mappers/job.hpp"
+#include "model/binding.hpp"
+#include "model/options.hpp"
+#include "model/traffic.hpp"
+#include "partition/task.hpp"
 
 namespace toporank {
 

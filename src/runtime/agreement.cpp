@@ -2,8 +2,9 @@
 
 #include <unistd.h>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "model/error.hpp"
+#include "model/random.hpp"
+#include "model/text.hpp"
 #include "runtime/announce.hpp"
 
 namespace toporank {
@@ -26,22 +27,31 @@ std::map<std::string, std::string> entries_of(MPI_Info info) {
 
 }  // namespace
 
-void read_options(MPI_Info info, Agreement& agreement) {
+Agreement read_options(MPI_Info info, bool declared) {
+  Agreement agreement;
   const auto entries = entries_of(info);
-  agreement.declared |= apply_info(agreement.options, entries);
+  agreement.declared = apply_info(agreement.options, entries) || declared;
   agreement.warning = apply_environment(agreement.options, environ, [&](const OptionSpec& spec) {
     return entries.contains(spec.info_key());
   });
   agreement.declared |= !agreement.options.guard || agreement.options.mode == Mode::scramble;
+  return agreement;
 }
 
-void agree(const Channel& channel, MPI_Info info,
-           const std::function<std::vector<Claim>()>& examine, Agreement& agreement) {
+Options options_or_defaults(MPI_Info info) try {
+  return read_options(info).options;
+} catch (const Error&) {
+  return default_options();
+}
+
+Agreement agree(const Channel& channel, MPI_Info info, bool declared,
+                const std::function<std::vector<Claim>(const Options&)>& examine) {
+  Agreement agreement;
   std::vector<Claim> claims;
   std::vector<std::int64_t> extremes;
   channel.together(Phase::agree, [&] {
-    read_options(info, agreement);
-    claims = examine();
+    agreement = read_options(info, declared);
+    claims = examine(agreement.options);
     for (const OptionSpec& spec : option_table())
       claims.push_back({spec.name.c_str(), spec.fingerprint(agreement.options)});
     // The maxima of a value and of its complement give its range in one reduction.
@@ -67,6 +77,7 @@ void agree(const Channel& channel, MPI_Info info,
   }
   if (!subjects.empty())
     agreement.disagreement = "the ranks disagree on " + join(subjects, " and ");
+  return agreement;
 }
 
 }  // namespace toporank

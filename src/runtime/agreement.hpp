@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/options.hpp"
+#include "model/options.hpp"
 #include "runtime/channel.hpp"
 
 namespace toporank {
@@ -24,12 +24,16 @@ struct Agreement {
   std::string disagreement;  ///< Empty if there is none; the same on all ranks.
 };
 
-/// Reads the options from the environment and `info`.
-void read_options(MPI_Info info, Agreement& agreement);
+/// This rank's own view, from the environment and `info`. `declared` says whether the door alone
+/// declares that the program follows its new rank.
+Agreement read_options(MPI_Info info, bool declared = false);
+
+/// For telling of a failure, which may lie in the options themselves.
+Options options_or_defaults(MPI_Info info);
 
 /// Collective. Reads the options, runs `examine` to check this rank's arguments, and compares the
 /// options and the claims that it returns, which must be as many on every rank.
-void agree(const Channel& channel, MPI_Info info,
-           const std::function<std::vector<Claim>()>& examine, Agreement& agreement);
+Agreement agree(const Channel& channel, MPI_Info info, bool declared,
+                const std::function<std::vector<Claim>(const Options&)>& examine);
 
 }  // namespace toporank

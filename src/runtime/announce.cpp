@@ -5,7 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "core/text.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr int calls_announced = 3;
 constexpr size_t problems_announced = 16;
 
-std::string off_node_change(const Report& report) {
+std::string off_node_change(const Decision& report) {
   const auto before = static_cast<double>(report.before.off_node);
   const auto after = static_cast<double>(report.after.off_node);
   std::string text = fmt::format("off-node traffic {} -> {}", amount(before), amount(after));
@@ -39,7 +40,7 @@ void announce_problem(const Options& options, std::string_view context, std::str
   say(fmt::format("{}{}", context, problem));
 }
 
-void announce_decision(const Options& options, std::string_view call, const Report& report) {
+void announce_decision(const Options& options, std::string_view call, const Decision& report) {
   static std::atomic<int> announced{0};
   const bool advising = options.mode == Mode::advise;
   if (options.verbose == 0 || (options.verbose == 1 && report.moved == 0 && !advising)) return;
@@ -64,7 +65,7 @@ void announce_decision(const Options& options, std::string_view call, const Repo
   }
 }
 
-void announce_missed_gain(const Options& options, std::string_view call, const Report& report,
+void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,
                           std::string_view declaration) {
   if (options.verbose == 0) return;
   say(

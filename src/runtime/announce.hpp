@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "core/options.hpp"
-#include "runtime/report.hpp"
+#include "model/options.hpp"
+#include "runtime/decision.hpp"
 
 /// The lines on stderr. The caller decides which rank speaks; these keep it from saying too much.
 namespace toporank {
@@ -15,10 +15,10 @@ void say(std::string_view text);
 void announce_problem(const Options& options, std::string_view context, std::string_view problem);
 
 /// `report` describes what was done, or in mode=advise what would have been.
-void announce_decision(const Options& options, std::string_view call, const Report& report);
+void announce_decision(const Options& options, std::string_view call, const Decision& report);
 
 /// Tells a program that is not declared what it would gain, and what `declaration` to make.
-void announce_missed_gain(const Options& options, std::string_view call, const Report& report,
+void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,
                           std::string_view declaration);
 
 }  // namespace toporank

@@ -149,7 +149,7 @@ void Channel::gather_raw(Phase phase, const void* mine, size_t count, int item_s
 
 std::vector<Bytes> Channel::gather_messages(Phase phase, const Bytes& mine) const {
   std::vector<int> sizes;
-  const Bytes all = gather<std::byte>(phase, mine, &sizes);
+  const std::vector<char> all = gather<char>(phase, mine, &sizes);
   std::vector<Bytes> messages;
   together(phase, [&] {
     auto next = all.begin();

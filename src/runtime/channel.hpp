@@ -10,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/bytes.hpp"
+#include "model/error.hpp"
+#include "runtime/bytes.hpp"
 #include "runtime/phase.hpp"
 
 namespace toporank {

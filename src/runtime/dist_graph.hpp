@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/topology.hpp"
+#include "runtime/constructor_args.hpp"
 
 namespace toporank {
 
@@ -12,7 +12,7 @@ struct RankList {
 };
 
 /// The arguments of MPI_Dist_graph_create_adjacent.
-class AdjacentGraph : public Topology {
+class AdjacentGraph : public ConstructorArgs {
  public:
   AdjacentGraph(RankList sources, RankList destinations, MPI_Info info)
       : sources_(sources), destinations_(destinations), info_(info) {}
@@ -32,9 +32,7 @@ class AdjacentGraph : public Topology {
 
     static StoredList of(const RankList& list);
     RankList view() const;
-    static void fields(auto& self, auto& visit) {
-      visit(self.ranks, self.weights, self.unweighted);
-    }
+    void serialize(auto& archive) { archive(ranks, weights, unweighted); }
   };
 
   RankList sources_;
@@ -45,7 +43,7 @@ class AdjacentGraph : public Topology {
 
 /// The arguments of MPI_Dist_graph_create. Its edges name vertices, not the caller, so they stay
 /// right on whichever process they are given.
-class GeneralGraph : public Topology {
+class GeneralGraph : public ConstructorArgs {
  public:
   GeneralGraph(int count, const int* sources, const int* degrees, const int* destinations,
                const int* weights, MPI_Info info)

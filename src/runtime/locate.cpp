@@ -3,25 +3,25 @@
 #include <bitset>
 #include <map>
 
-#include "core/limits.hpp"
-#include "hardware/node_topology.hpp"
+#include "hardware/node_hardware.hpp"
 #include "hardware/switches.hpp"
+#include "model/limits.hpp"
 
 namespace toporank {
 namespace {
 
-struct Binding {
+struct CpuMask {
   int rank;
-  std::bitset<limits::cpus_a_node> cpus;
+  std::bitset<limits::cpus_per_node> cpus;
 };
 
 /// What a node's first rank tells the root.
 struct NodeReport {
   NodeIdentity identity;
   std::vector<int> ranks;
-  std::vector<Seat> seats;
+  std::vector<Binding> bindings;
 
-  static void fields(auto& self, auto& visit) { visit(self.identity, self.ranks, self.seats); }
+  void serialize(auto& archive) { archive(identity, ranks, bindings); }
 };
 
 std::string host_name() {
@@ -53,20 +53,20 @@ OwnedComm split_by_node(const Channel& channel) {
                                                        : split_by_host_name(channel);
 }
 
-NodeReport describe_node(const std::vector<Binding>& bindings, bool with_cpus) {
-  NodeReport report{own_identity(), {}, std::vector<Seat>(bindings.size())};
-  for (const Binding& binding : bindings) report.ranks.push_back(binding.rank);
-  if (bindings.size() == 1 && !with_cpus) return report;
+NodeReport describe_node(const std::vector<CpuMask>& masks, bool with_cpus) {
+  NodeReport report{own_identity(), {}, std::vector<Binding>(masks.size())};
+  for (const CpuMask& mask : masks) report.ranks.push_back(mask.rank);
+  if (masks.size() == 1 && !with_cpus) return report;
   // Loading takes up to seconds on a large node, so one rank does it, once.
-  static const NodeTopology topology = NodeTopology::of_this_host(true);
+  static const NodeHardware topology = NodeHardware::of_this_host(true);
   report.identity.gpus = topology.gpu_count();
-  for (size_t i = 0; i < bindings.size(); ++i) {
+  for (size_t i = 0; i < masks.size(); ++i) {
     std::vector<int> cpus;
-    for (int cpu = 0; cpu < limits::cpus_a_node; ++cpu) {
-      if (bindings[i].cpus[cpu]) cpus.push_back(cpu);
+    for (int cpu = 0; cpu < limits::cpus_per_node; ++cpu) {
+      if (masks[i].cpus[cpu]) cpus.push_back(cpu);
     }
-    const Seat seat = topology.seat_on(cpus);
-    report.seats[i] = with_cpus ? seat : Seat{seat.site, {}, {}};
+    const Binding binding = topology.binding_on(cpus);
+    report.bindings[i] = with_cpus ? binding : Binding{binding.location, {}, {}};
   }
   return report;
 }
@@ -85,29 +85,29 @@ NodeIdentity own_identity() {
 RankLayout locate(const Channel& channel, bool with_cpus) {
   const OwnedComm node_comm = split_by_node(channel);
   const Channel node(node_comm.get());
-  Binding mine{channel.rank(), {}};
-  std::vector<Binding> bindings;
+  CpuMask mine{channel.rank(), {}};
+  std::vector<CpuMask> masks;
   channel.together(Phase::locate, [&] {
     for (const int cpu : own_cpus()) mine.cpus.set(cpu);
-    bindings.resize(node.is_root() ? node.size() : 0);
+    masks.resize(node.is_root() ? node.size() : 0);
   });
-  check(PMPI_Gather(&mine, sizeof mine, MPI_BYTE, bindings.data(), sizeof mine, MPI_BYTE, 0,
+  check(PMPI_Gather(&mine, sizeof mine, MPI_BYTE, masks.data(), sizeof mine, MPI_BYTE, 0,
                     node.comm()));
 
   Bytes message;
   channel.together(Phase::locate, [&] {
-    if (node.is_root()) message = pack(describe_node(bindings, with_cpus));
+    if (node.is_root()) message = pack(describe_node(masks, with_cpus));
   });
   const std::vector<Bytes> messages = channel.gather_messages(Phase::locate, message);
   RankLayout layout;
   channel.together(Phase::locate, [&] {
-    layout.seats.resize(messages.size());
+    layout.bindings.resize(messages.size());
     for (const Bytes& each : messages) {
       if (each.empty()) continue;
       auto report = unpack<NodeReport>(each);
       for (size_t i = 0; i < report.ranks.size(); ++i) {
-        report.seats[i].site.node = static_cast<int>(layout.nodes.size());
-        layout.seats[report.ranks[i]] = std::move(report.seats[i]);
+        report.bindings[i].location.node = static_cast<int>(layout.nodes.size());
+        layout.bindings[report.ranks[i]] = std::move(report.bindings[i]);
       }
       layout.nodes.push_back(std::move(report.identity));
     }

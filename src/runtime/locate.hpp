@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/seat.hpp"
+#include "model/binding.hpp"
 #include "runtime/channel.hpp"
 
 namespace toporank {

@@ -2,8 +2,8 @@
 
 namespace toporank {
 
-void migrate(MPI_Comm comm, const Report& report, bool back, const void* items, std::int64_t count,
-             MPI_Datatype type, const std::function<void()>& examine,
+void migrate(MPI_Comm comm, const Decision& report, bool back, const void* items,
+             std::int64_t count, MPI_Datatype type, const std::function<void()>& examine,
              const std::function<void*(std::int64_t)>& allocate) {
   const OwnedComm private_comm = private_split(comm);
   const Channel channel(private_comm.get());

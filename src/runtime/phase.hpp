@@ -10,6 +10,8 @@ enum class Phase { agree, locate, gather, plan, broadcast, split, hand_over, con
 inline constexpr std::array phase_names{"agree",     "locate", "gather",    "plan",
                                         "broadcast", "split",  "hand_over", "construct"};
 
+using PhaseSeconds = std::array<double, phase_names.size()>;
+
 /// Called on every rank before each piece of local work. Tests set it, to throw there.
 inline void (*before_local_work)(Phase) = nullptr;
 

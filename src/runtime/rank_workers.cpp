@@ -3,27 +3,27 @@
 #include <algorithm>
 
 // A message is its size, the receiver's word that it has the memory, and then the bytes. So neither
-// side waits for one that has failed. Jobs that a helper fails at are run by the root, with the
+// side waits for one that has failed. Tasks that a helper fails at are run by the root, with the
 // same result.
 namespace toporank {
 namespace {
 
 /// Each helper is sent its work by the root, so more would cost more than they save.
-constexpr int most_workers = 64;
+constexpr int max_workers = 64;
 constexpr std::int64_t no_message = -1;
 
-struct Task {
-  Split split;
+struct PackedTask {
+  PartitionProblem split;
   Attempt attempt;
 
-  static void fields(auto& self, auto& visit) { visit(self.split, self.attempt); }
+  void serialize(auto& archive) { archive(split, attempt); }
 };
 
 struct Answer {
-  std::vector<Parts> results;
+  std::vector<Partition> results;
   double seconds = 0;
 
-  static void fields(auto& self, auto& visit) { visit(self.results, self.seconds); }
+  void serialize(auto& archive) { archive(results, seconds); }
 };
 
 void send_number(const Channel& channel, std::int64_t number, int to) {
@@ -50,7 +50,7 @@ Bytes answer_to(const Bytes& request) {
   const double before = thread_cpu_seconds();
   if (before_local_work) before_local_work(Phase::plan);
   Answer answer;
-  for (const Task& task : unpack<std::vector<Task>>(request))
+  for (const PackedTask& task : unpack<std::vector<PackedTask>>(request))
     answer.results.push_back(run_attempt(task.split, task.attempt));
   answer.seconds = thread_cpu_seconds() - before;
   return pack(answer);
@@ -59,7 +59,7 @@ Bytes answer_to(const Bytes& request) {
 }  // namespace
 
 RankWorkers::RankWorkers(const Channel& channel)
-    : channel_(channel), count_(std::min(channel.size(), most_workers)) {}
+    : channel_(channel), count_(std::min(channel.size(), max_workers)) {}
 
 /// Spread over the communicator, and so over the nodes and their memory.
 int RankWorkers::rank_of(size_t worker) const {
@@ -96,7 +96,7 @@ bool RankWorkers::send(const Bytes& message, int to) const {
 }
 
 std::optional<Bytes> RankWorkers::receive(std::int64_t size, int from) const {
-  auto message = attempt([&] { return Bytes(size); });
+  auto message = attempt([&] { return Bytes(size, '\0'); });
   send_number(channel_, message.has_value(), from);
   if (message) channel_.transfer(nullptr, 0, MPI_PROC_NULL, message->data(), size, from, MPI_BYTE);
   return message;
@@ -119,36 +119,38 @@ void RankWorkers::dismiss_helpers() const {
     send_number(channel_, no_message, rank_of(worker));
 }
 
-std::vector<double> RankWorkers::play(const std::vector<Job>& jobs, const std::vector<Hand>& hands,
-                                      std::vector<Parts>& results) {
-  std::vector<double> seconds(hands.size());
-  std::vector<char> asked(hands.size());
-  std::vector<char> done(hands.size());
+std::vector<double> RankWorkers::run_batches(const std::vector<Task>& tasks,
+                                             const std::vector<Batch>& batches,
+                                             std::vector<Partition>& results) {
+  std::vector<double> seconds(batches.size());
+  std::vector<char> asked(batches.size());
+  std::vector<char> done(batches.size());
   // From here until all answers are in, nothing may throw.
-  for (size_t worker = 1; worker < hands.size(); ++worker) {
+  for (size_t worker = 1; worker < batches.size(); ++worker) {
     const double before = thread_cpu_seconds();
     const auto request = attempt([&] {
-      std::vector<Task> tasks;
-      for (const int job : hands[worker]) tasks.push_back({*jobs[job].split, jobs[job].attempt});
-      return pack(tasks);
+      std::vector<PackedTask> packed;
+      for (const int task : batches[worker])
+        packed.push_back({*tasks[task].split, tasks[task].attempt});
+      return pack(packed);
     });
     seconds[0] += thread_cpu_seconds() - before;
     asked[worker] = request && send(*request, rank_of(worker)) ? 1 : 0;
   }
-  done[0] = attempt([&] { return seconds[0] += play_here(jobs, hands[0], results); }) ? 1 : 0;
-  for (size_t worker = 1; worker < hands.size(); ++worker) {
+  done[0] = attempt([&] { return seconds[0] += run_here(tasks, batches[0], results); }) ? 1 : 0;
+  for (size_t worker = 1; worker < batches.size(); ++worker) {
     const std::int64_t size =
         asked[worker] ? receive_number(channel_, rank_of(worker)) : no_message;
     const auto bytes = size == no_message ? std::nullopt : receive(size, rank_of(worker));
     auto answer = bytes ? attempt([&] { return unpack<Answer>(*bytes); }) : std::nullopt;
     if (!answer) continue;
-    for (size_t i = 0; i < hands[worker].size(); ++i)
-      results[hands[worker][i]] = std::move(answer->results[i]);
+    for (size_t i = 0; i < batches[worker].size(); ++i)
+      results[batches[worker][i]] = std::move(answer->results[i]);
     seconds[worker] = answer->seconds;
     done[worker] = 1;
   }
-  for (size_t worker = 0; worker < hands.size(); ++worker) {
-    if (!done[worker]) seconds[0] += play_here(jobs, hands[worker], results);
+  for (size_t worker = 0; worker < batches.size(); ++worker) {
+    if (!done[worker]) seconds[0] += run_here(tasks, batches[worker], results);
   }
   return seconds;
 }

@@ -2,15 +2,15 @@
 
 #include <optional>
 
-#include "mappers/job.hpp"
+#include "partition/task.hpp"
 #include "runtime/channel.hpp"
 
 namespace toporank {
 
-/// Spreads the mappers' jobs over the ranks, which would otherwise wait idle for the root.
+/// Spreads the mappers' tasks over the ranks, which would otherwise wait idle for the root.
 class RankWorkers : public Workers {
  public:
-  /// Collective. Runs `work` on the root while other ranks serve its jobs, and then agrees on how
+  /// Collective. Runs `work` on the root while other ranks serve its tasks, and then agrees on how
   /// it ended, as Channel::together() does.
   static void run_on_root(const Channel& channel, const std::function<void(Workers&)>& work);
 
@@ -18,8 +18,8 @@ class RankWorkers : public Workers {
   explicit RankWorkers(const Channel& channel);
 
   int count() const override { return count_; }
-  std::vector<double> play(const std::vector<Job>& jobs, const std::vector<Hand>& hands,
-                           std::vector<Parts>& results) override;
+  std::vector<double> run_batches(const std::vector<Task>& tasks, const std::vector<Batch>& batches,
+                                  std::vector<Partition>& results) override;
 
   int rank_of(size_t worker) const;
   bool is_helper() const;

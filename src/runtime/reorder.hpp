@@ -1,61 +1,66 @@
 #pragma once
 
-#include "core/seat.hpp"
-#include "mappers/job.hpp"
-#include "runtime/report.hpp"
-#include "runtime/topology.hpp"
+#include "model/binding.hpp"
+#include "partition/task.hpp"
+#include "runtime/constructor_args.hpp"
+#include "runtime/decision.hpp"
 
+/// The steps of a topology constructor. They are collective and go in the order below. The doors
+/// differ in which they take, and in what they do when one throws, which it does on all ranks.
 namespace toporank {
 
-/// One call of a topology constructor. The steps are collective and go in this order; the doors
-/// differ in which they take, and in what they do when one throws, which it does on all ranks.
-class Reordering {
+/// One rank's call of a constructor, with what its steps share.
+class ConstructorCall {
  public:
-  /// `declared` says whether this door alone declares that the program follows its new rank.
-  Reordering(const char* call, MPI_Comm comm, Topology& topology, bool declared);
+  ConstructorCall(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info,
+                  bool reorder)
+      : name(name), args(args), info(info), reorder(reorder), channel(comm) {}
 
-  /// Compares the arguments and options, and returns whether there is anything to decide.
-  bool agree(MPI_Info info, bool reorder);
+  /// Collective. It is opened on first use, so that a call with reorder=0 costs no communicator.
+  Channel private_channel();
 
-  /// Finds the new ranks. `known` saves locating the ranks again; only the root's is used.
-  void decide(const RankLayout* known = nullptr);
+  void end_phase(Phase phase);
+  const PhaseSeconds& phase_seconds() const { return phase_seconds_; }
 
-  bool moves_ranks() const;
-
-  /// The new communicator, with the error handler of the old. Null for a rank that is no member.
-  OwnedComm construct();
-
-  /// Has the root say what was decided. Of advice, only the figures stay in the report.
-  void conclude();
-
-  /// In place of the steps that are left: keeps the order, and has the root say why.
-  void abandon(std::string_view why);
-
-  const Channel& channel() const { return channel_; }
-  const Agreement& agreement() const { return agreement_; }
-  Options& options() { return agreement_.options; }
-  const Report& report() const { return report_; }
+  const char* const name;
+  ConstructorArgs& args;
+  const MPI_Info info;  // NOLINT(misc-misplaced-const)
+  const bool reorder;
+  /// The program's own communicator. Only collectives may use it, which no receive can match.
+  const Channel channel;
 
  private:
-  void open_private_channel();
-  void keep_order(std::string reason);
-  void end_phase(Phase phase);
-  OwnedComm construct_on(MPI_Comm base, bool as_role);
-
-  const char* call_;
-  MPI_Comm comm_;
-  Topology& topology_;
   OwnedComm private_comm_;
-  Channel channel_;
-  Agreement agreement_;
-  Report report_;
-  int members_ = 0;
-  double phase_began_;
+  PhaseSeconds phase_seconds_{};
+  double phase_began_ = PMPI_Wtime();
 };
 
+/// Compares the arguments and options. `declared` is as for read_options().
+Agreement agree_on(ConstructorCall& call, bool declared);
+
+/// Local, and the same on all ranks. Why there is nothing to decide, or nothing.
+std::string reason_to_keep_order(const ConstructorCall& call, const Agreement& agreement);
+
+/// Finds the new ranks, or keeps the order for that reason. `known` saves locating the ranks again;
+/// only the root's is used.
+Decision decide(ConstructorCall& call, const Agreement& agreement,
+                const RankLayout* known = nullptr);
+
+/// Local. What is to be done about a decision: in mode=advise, only its figures stay.
+Decision in_force(const ConstructorCall& call, const Options& options, Decision decision);
+
+/// The new communicator, with the error handler of the old. Null for a rank that is no member.
+OwnedComm construct(ConstructorCall& call, const Decision& decision);
+
+/// Local. Has the root say what was decided.
+void announce(const ConstructorCall& call, const Options& options, const Decision& decision);
+
+/// Local. Has the root say why no rank moves.
+void announce_failure(const ConstructorCall& call, std::string_view why);
+
 /// The decision for a topology's members, given where the ranks are. Not collective.
-Report plan_ranks(const Traffic& traffic, const RankLayout& layout, const Options& options,
-                  Workers& workers);
+Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Options& options,
+                    Workers& workers);
 
 /// Whether `comm` is an intracommunicator.
 bool can_have_topology(MPI_Comm comm);

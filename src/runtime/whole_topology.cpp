@@ -1,6 +1,6 @@
 #include "runtime/whole_topology.hpp"
 
-#include "core/random.hpp"
+#include "model/random.hpp"
 
 namespace toporank {
 

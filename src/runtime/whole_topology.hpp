@@ -2,12 +2,12 @@
 
 #include <functional>
 
-#include "runtime/topology.hpp"
+#include "runtime/constructor_args.hpp"
 
 namespace toporank {
 
 /// A topology that every rank describes in full, so that no edge is ever gathered.
-class WholeTopology : public Topology {
+class WholeTopology : public ConstructorArgs {
  public:
   /// After examine().
   virtual Traffic traffic() const = 0;

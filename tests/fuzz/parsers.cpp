@@ -1,13 +1,13 @@
 #include "parsers.hpp"
 
-#include "core/options.hpp"
-#include "core/text.hpp"
 #include "formats/graph_file.hpp"
 #include "formats/layout_file.hpp"
 #include "formats/slots.hpp"
 #include "hardware/host_files.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
+#include "model/options.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

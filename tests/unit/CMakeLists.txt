@@ -2,12 +2,12 @@ find_package(rapidcheck REQUIRED)
 add_executable(unit_tests core_test.cpp graph_formats_test.cpp grid_test.cpp hardware_test.cpp
                           launchers_test.cpp parser_inputs_test.cpp plan_test.cpp profile_test.cpp
                           scotch_test.cpp)
-target_link_libraries(unit_tests PRIVATE toporank_profile toporank_parsers rapidcheck GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE toporank_profile toporank_launchers toporank_parsers rapidcheck GTest::gmock_main)
 set_source_files_properties(parser_inputs_test.cpp PROPERTIES
   COMPILE_DEFINITIONS FUZZ_INPUTS="${PROJECT_SOURCE_DIR}/tests/fuzz/inputs")
 if(TOPORANK_WITH_ADVISOR)
   target_sources(unit_tests PRIVATE output_comparison_test.cpp)
-  target_link_libraries(unit_tests PRIVATE toporank_advisor)
+  target_link_libraries(unit_tests PRIVATE toporank_commands)
 endif()
 
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)

@@ -1,5 +1,5 @@
-#include "mappers/grid_recognition.hpp"
-#include "mappers/tiling.hpp"
+#include "partition/grid_recognition.hpp"
+#include "partition/tiles.hpp"
 #include "plan/dims.hpp"
 #include "support.hpp"
 
@@ -33,7 +33,7 @@ TEST(Tiling, PredictsItsCostWithoutLookingAtEdges) {
                 1 + random.below(9)};
     const Grid grid({6, 4, 2}, {random.below(2) == 0, random.below(2) == 0, random.below(2) == 0},
                     stencil);
-    const Machine machine = Machine::parse("4x2x6");
+    const Machine machine = machine_shaped("4x2x6");
     const auto levels = tile_levels(machine, {});
     const Tiling tiling = best_tilings(grid, levels, 1).front();
     EXPECT_EQ(tiling_cost(grid, levels, tiling, 100),
@@ -78,7 +78,7 @@ TEST(Recognition, SeesNoGridInARandomGraph) {
 TEST(GridMapper, TilesLevelByLevelDeclaredOrShuffled) {
   const Grid grid = star_grid({8, 8, 8});
   for (const Traffic& traffic : {Traffic(grid), Traffic(shuffled(grid.graph(), 1))}) {
-    const Plan result = plan_for(traffic, Machine::parse("8x2x32"));
+    const Plan result = plan_for(traffic, machine_shaped("8x2x32"));
     EXPECT_EQ(result.mapper, "grid");
     EXPECT_THAT(result.after.traffic, ElementsAre(2 * 3 * 64, 2 * 8 * 16, 2 * (1344 - 192 - 128)));
   }
@@ -87,19 +87,19 @@ TEST(GridMapper, TilesLevelByLevelDeclaredOrShuffled) {
 TEST(GridMapper, FollowsTheWeights) {
   const std::vector<Weight> weights{100, 1};
   const Plan result = plan_for(Traffic(Grid({8, 8}, {false, false}, star_stencil(2, 1, weights))),
-                               Machine::parse("8x1x8"));
+                               machine_shaped("8x1x8"));
   EXPECT_EQ(result.after.off_node, 2 * 7 * 8);
 }
 
 TEST(GridMapper, CopesWithPrimeSidesAndUnevenNodes) {
-  const Plan result = plan_for(Traffic(star_grid({23, 29})), Machine::parse("17x1x36+1x1x55"),
+  const Plan result = plan_for(Traffic(star_grid({23, 29})), machine_shaped("17x1x36+1x1x55"),
                                options_with({{"mapper", "grid"}}));
   // Square tiles would cut half of their perimeters, less the grid's own: 17 x 12 + 15 - 52 edges.
   EXPECT_LT(result.after.off_node, 2 * 167 * 1.2);
 }
 
 TEST(Dims, FollowTheMeshAndKeepFixedSides) {
-  const Machine machine = Machine::parse("4x1x4");
+  const Machine machine = machine_shaped("4x1x4");
   EXPECT_THAT(choose_process_grid({400, 400}, {false, false}, {0, 0}, machine, {}),
               ElementsAre(4, 4));
   EXPECT_THAT(choose_process_grid({100, 1600}, {false, false}, {0, 0}, machine, {}),
@@ -115,7 +115,7 @@ TEST(Dims, FollowTheMeshAndKeepFixedSides) {
 TEST(Dims, FollowTheMachine) {
   // 4 x 5 has the least surface, but two nodes could only split it along the long axis.
   const auto dims = [](const char* shape) {
-    return choose_process_grid({360, 540}, {false, false}, {0, 0}, Machine::parse(shape), {});
+    return choose_process_grid({360, 540}, {false, false}, {0, 0}, machine_shaped(shape), {});
   };
   EXPECT_THAT(dims("1x1x20"), ElementsAre(4, 5));
   EXPECT_THAT(dims("2x1x10"), ElementsAre(5, 4));

@@ -6,7 +6,7 @@
 
 #include "hardware/host_files.hpp"
 #include "hardware/host_list.hpp"
-#include "hardware/node_topology.hpp"
+#include "hardware/node_hardware.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
 #include "support.hpp"
@@ -64,23 +64,24 @@ TEST(HostsOfJob, ComeFromTheSchedulersVariables) {
   EXPECT_EQ(read({}), "");
 }
 
-TEST(NodeTopology, SeatsARankAtTheSmallestObjectThatCoversIt) {
-  const auto node = NodeTopology::from_synthetic("pack:2 numa:2 l3:2 core:2 pu:2");
-  const auto site = [&](const std::vector<int>& cpus) {
-    const Site found = node.seat_on(cpus).site;
+TEST(NodeHardware, PutsARankAtTheSmallestObjectThatCoversIt) {
+  const auto node = NodeHardware::from_synthetic("pack:2 numa:2 l3:2 core:2 pu:2");
+  const auto location = [&](const std::vector<int>& cpus) {
+    const Location found = node.binding_on(cpus).location;
     return std::vector{found.socket, found.numa, found.l3};
   };
-  EXPECT_THAT(site({20, 21}), ElementsAre(1, 2, 5));
-  EXPECT_THAT(site({0, 4}), ElementsAre(0, 0, Site::unknown));
-  EXPECT_THAT(site({0, 31}), ElementsAre(Site::unknown, Site::unknown, Site::unknown));
-  EXPECT_TRUE(node.seat_on({999}).cpus.empty());
+  EXPECT_THAT(location({20, 21}), ElementsAre(1, 2, 5));
+  EXPECT_THAT(location({0, 4}), ElementsAre(0, 0, Location::unknown));
+  EXPECT_THAT(location({0, 31}),
+              ElementsAre(Location::unknown, Location::unknown, Location::unknown));
+  EXPECT_TRUE(node.binding_on({999}).cpus.empty());
 }
 
-TEST(NodeTopology, SpreadsRanksAndKeepsOsAndLogicalIdsApart) {
-  const auto node = NodeTopology::from_synthetic("pack:2 core:2 pu:2(indexes=0,4,1,5,2,6,3,7)");
-  EXPECT_THAT(node.seats(2, 1)[1].cpus, ElementsAre(2, 6));
-  EXPECT_THAT(node.seats(2, 0)[1].cores, ElementsAre(2, 3));
-  EXPECT_THAT(error_of([&] { node.seats(3, 2); }), HasSubstr("do not fit"));
+TEST(NodeHardware, SpreadsRanksAndKeepsOsAndLogicalIdsApart) {
+  const auto node = NodeHardware::from_synthetic("pack:2 core:2 pu:2(indexes=0,4,1,5,2,6,3,7)");
+  EXPECT_THAT(node.bindings(2, 1)[1].cpus, ElementsAre(2, 6));
+  EXPECT_THAT(node.bindings(2, 0)[1].cores, ElementsAre(2, 3));
+  EXPECT_THAT(error_of([&] { node.bindings(3, 2); }), HasSubstr("do not fit"));
 }
 
 /// One CPU and these PCI functions, each as its address and "CLASS [VENDOR:DEVICE]".
@@ -101,9 +102,9 @@ std::string node_xml(const std::map<std::string, std::string>& functions) {
       devices);
 }
 
-TEST(NodeTopology, CountsGpusButNotBuiltInDisplays) {
+TEST(NodeHardware, CountsGpusButNotBuiltInDisplays) {
   const auto gpus = [](const std::map<std::string, std::string>& functions) {
-    return NodeTopology::from_xml({"f", node_xml(functions)}).gpu_count();
+    return NodeHardware::from_xml({"f", node_xml(functions)}).gpu_count();
   };
   for (const char* type : {"0302 [10de:20b0]", "0300 [10de:2230]", "0300 [1002:66a1]",
                            "0380 [1002:7408]", "1200 [1002:74a0]", "0380 [8086:0bd6]"}) {
@@ -115,37 +116,37 @@ TEST(NodeTopology, CountsGpusButNotBuiltInDisplays) {
   }
   EXPECT_EQ(gpus({{"00:02.0", "0380 [8086:4680]"}}), 0);
   EXPECT_EQ(gpus({{"05:00.0", "0300 [1002:164e]"}, {"05:00.2", "1080 [1022:1649]"}}), 0);
-  EXPECT_EQ(NodeTopology::from_synthetic("core:2 pu:1").gpu_count(), 0);
+  EXPECT_EQ(NodeHardware::from_synthetic("core:2 pu:1").gpu_count(), 0);
 }
 
-TEST(NodeTopology, CountsTheGpusOfAHostGivenAsXml) {
+TEST(NodeHardware, CountsTheGpusOfAHostGivenAsXml) {
   const std::string path = fmt::format("{}node-{}.xml", testing::TempDir(), getpid());
   std::ofstream(path) << node_xml({{"01:00.0", "0302 [10de:20b0]"}});
   setenv("HWLOC_XMLFILE", path.c_str(), 1);
-  EXPECT_EQ(NodeTopology::of_this_host(true).gpu_count(), 1);
+  EXPECT_EQ(NodeHardware::of_this_host(true).gpu_count(), 1);
   unsetenv("HWLOC_XMLFILE");
   std::remove(path.c_str());
-  EXPECT_GE(NodeTopology::of_this_host(true).thread_count(), static_cast<int>(own_cpus().size()));
+  EXPECT_GE(NodeHardware::of_this_host(true).thread_count(), static_cast<int>(own_cpus().size()));
 }
 
-TEST(NodeTopology, ReadsXmlWithCommentsAndCrlf) {
+TEST(NodeHardware, ReadsXmlWithCommentsAndCrlf) {
   std::string text;
   for (const char c : node_xml({}))
     text += c == '\n' ? "\r\n<!-- <topology> -->\r\n" : std::string{c};
-  EXPECT_EQ(NodeTopology::from_xml({"f", text}).thread_count(), 1);
+  EXPECT_EQ(NodeHardware::from_xml({"f", text}).thread_count(), 1);
 }
 
-TEST(NodeTopology, UsesAnHwlocThatTheProgramCannotSeeFromAnyThread) {
-  const auto threads = [] { return NodeTopology::of_this_host(true).thread_count(); };
+TEST(NodeHardware, UsesAnHwlocThatTheProgramCannotSeeFromAnyThread) {
+  const auto threads = [] { return NodeHardware::of_this_host(true).thread_count(); };
   const int here = threads();
   EXPECT_EQ(std::async(std::launch::async, threads).get(), here);
   EXPECT_EQ(dlsym(RTLD_DEFAULT, "hwloc_topology_init"), nullptr);
   EXPECT_EQ(dlopen("libhwloc.so.15", RTLD_NOW | RTLD_NOLOAD), nullptr);
 }
 
-TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
+TEST(NodeHardware, ExplainsWhatHwlocRefuses) {
   const auto xml = [](const char* text) {
-    return error_of([&] { NodeTopology::from_xml({"f", text}); });
+    return error_of([&] { NodeHardware::from_xml({"f", text}); });
   };
   EXPECT_THAT(xml("<?xml version=\"1.0\"?>\n<topology version=\"3.0\">\n</topology>"),
               HasSubstr("f:2: this hwloc XML version is too new"));
@@ -155,7 +156,7 @@ TEST(NodeTopology, ExplainsWhatHwlocRefuses) {
     EXPECT_THAT(xml(fmt::format("<topology>\n{}\n</topology>", damage).c_str()),
                 HasSubstr("f:2: this tag is damaged"));
   }
-  EXPECT_THAT(error_of([] { NodeTopology::from_synthetic("pack:100000 core:100000 pu:2"); }),
+  EXPECT_THAT(error_of([] { NodeHardware::from_synthetic("pack:100000 core:100000 pu:2"); }),
               HasSubstr("limit"));
 }
 

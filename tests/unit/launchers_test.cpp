@@ -1,7 +1,7 @@
-#include "formats/launchers.hpp"
+#include "launchers/launchers.hpp"
 
-#include "formats/hydra.hpp"
 #include "formats/layout_file.hpp"
+#include "launchers/hydra.hpp"
 #include "support.hpp"
 
 namespace toporank {
@@ -11,7 +11,7 @@ namespace {
 RankLayout layout_of(const std::vector<int>& slots) {
   RankLayout layout{{{"a", "", ""}, {"b", "", ""}}, {}};
   for (const int slot : slots)
-    layout.seats.push_back({{slot / 2, slot % 2}, {slot % 2, slot % 2 + 2}, {slot % 2}});
+    layout.bindings.push_back({{slot / 2, slot % 2}, {slot % 2, slot % 2 + 2}, {slot % 2}});
   return layout;
 }
 
@@ -74,8 +74,8 @@ TEST(LayoutFile, ReadsVersionOne) {
       R"("ranks":{"node":[0,0],"socket":[1,-1],"numa":[2,-1],"l3":[3,-1],"cpus":["4-5,9",""],"cores":["4",""]}})"
       "\n";
   const RankLayout layout = read_ranks_file({"f", stored});
-  EXPECT_THAT(layout.seats[0].cpus, ElementsAre(4, 5, 9));
-  EXPECT_EQ(layout.seats[1].site.socket, Site::unknown);
+  EXPECT_THAT(layout.bindings[0].cpus, ElementsAre(4, 5, 9));
+  EXPECT_EQ(layout.bindings[1].location.socket, Location::unknown);
   EXPECT_EQ(ranks_file_text(layout), stored);
   EXPECT_THAT(error_of([&] {
                 read_ranks_file({"f", stored.substr(0, 90)});

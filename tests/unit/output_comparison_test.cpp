@@ -1,4 +1,4 @@
-#include "advisor/output_comparison.hpp"
+#include "cli/output_comparison.hpp"
 
 #include "support.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/uplinks.hpp"
+#include "refine/uplinks.hpp"
 #include "support.hpp"
 
 namespace toporank {
@@ -33,15 +33,15 @@ struct Case {
     Random random(seed + 1);
     const int nodes = 1 + random.below(std::min(ranks, 9));
     const bool even = random.below(2) == 0;
-    std::vector<Site> sites;
+    std::vector<Location> locations;
     for (int rank = 0; rank < ranks; ++rank) {
-      sites.push_back(
-          even ? Site{rank % nodes, rank / nodes % 2, 0, 0}
-               : Site{random.below(nodes), random.below(3) - 1, random.below(2), random.below(2)});
+      locations.push_back(even ? Location{rank % nodes, rank / nodes % 2, 0, 0}
+                               : Location{random.below(nodes), random.below(3) - 1, random.below(2),
+                                          random.below(2)});
     }
     SwitchPaths switches(random.below(2) == 0 ? nodes : 0);
     for (auto& path : switches) path = {random.below(2), random.below(2)};
-    return Machine::over(sites, switches, slots);
+    return Machine::over(locations, switches, slots);
   }
 
   Plan solve(const Options& options, bool pin, int threads = 1, bool keep_nodes = false) const {
@@ -131,14 +131,14 @@ Graph hidden_cliques(const std::vector<int>& sizes, Weight heavy) {
 
 TEST(Plan, FindsPlantedGroupsOnUnevenNodes) {
   const Plan result = plan_for(Traffic(hidden_cliques({12, 12, 7, 20, 5}, 9)),
-                               Machine::parse("1x1x5+2x1x12+1x1x20+1x1x7"));
+                               machine_shaped("1x1x5+2x1x12+1x1x20+1x1x7"));
   EXPECT_EQ(result.after.off_node, 5);
 }
 
 TEST(Plan, MapsWeightsThatOverflowScotchAsWellAsSmallOnes) {
   for (const char* mapper : {"scotch", "anneal"}) {
     const Traffic traffic(hidden_cliques(std::vector(8, 16), Weight{1} << 45));
-    EXPECT_EQ(plan_for(traffic, Machine::parse("8x1x16"), options_with({{"mapper", mapper}}))
+    EXPECT_EQ(plan_for(traffic, machine_shaped("8x1x16"), options_with({{"mapper", mapper}}))
                   .after.off_node,
               8)
         << mapper;
@@ -148,16 +148,16 @@ TEST(Plan, MapsWeightsThatOverflowScotchAsWellAsSmallOnes) {
 TEST(Plan, UsesEveryLevelOfADeepTree) {
   // Ranks that differ in a lower bit talk more, so each level of the tree should take one bit.
   std::vector<Edge> edges;
-  std::vector<Site> sites;
+  std::vector<Location> locations;
   SwitchPaths switches;
   for (int v = 0; v < 128; ++v) {
     for (int bit = 0; bit < 7; ++bit)
       edges.push_back({v, v ^ (1 << bit), Weight{1} << (12 - 2 * bit)});
-    sites.push_back({v >> 4, (v >> 3) & 1, (v >> 2) & 1, (v >> 1) & 1});
+    locations.push_back({v >> 4, (v >> 3) & 1, (v >> 2) & 1, (v >> 1) & 1});
     if (v % 16 == 0) switches.push_back({v >> 6, v >> 5});
   }
   std::vector<Slot> slots;
-  const Machine machine = Machine::over(sites, switches, slots);
+  const Machine machine = Machine::over(locations, switches, slots);
   const Graph graph(128, edges);
   const Cost ideal = score(graph, machine, {}, Placement::in_order(128)).cost;
   for (const char* mapper : {"auto", "anneal"}) {
@@ -174,25 +174,25 @@ TEST(Plan, MovesOnlyTheRanksThatAreOutOfPlace) {
   for (int u = 0; u < 64; ++u) {
     for (int v = u / 8 * 8; v < u; ++v) edges.push_back({name(u), name(v), 5});
   }
-  const Plan result = plan_for(Traffic(Graph(64, edges)), Machine::parse("4x2x8"));
+  const Plan result = plan_for(Traffic(Graph(64, edges)), machine_shaped("4x2x8"));
   EXPECT_EQ(result.after.off_node, 0);
   EXPECT_EQ(result.moved, 2);
 }
 
 TEST(Plan, PinningRankZeroCostsNothingOnAnEvenMachine) {
   const Traffic traffic(Case::random_graph(96, 11));
-  const Machine machine = Machine::parse("6x2x8");
+  const Machine machine = machine_shaped("6x2x8");
   EXPECT_EQ(plan_for(traffic, machine, options_with(), true).after.cost,
             plan_for(traffic, machine).after.cost);
 }
 
 TEST(Plan, SaysWhyRanksStay) {
-  const Machine machine = Machine::parse("2x1x2");
+  const Machine machine = machine_shaped("2x1x2");
   const Traffic slight(graph_of(4, {{0, 1, 100}, {2, 3, 100}, {0, 2, 101}, {1, 3, 101}}));
   EXPECT_EQ(plan_for(slight, machine, default_options()).verdict, Verdict::small_gain);
   EXPECT_EQ(plan_for(slight, machine, default_options()).moved, 0);
   EXPECT_EQ(plan_for(slight, machine).verdict, Verdict::moved);
-  EXPECT_EQ(plan_for(slight, Machine::parse("1x1x4")).verdict, Verdict::flat_machine);
+  EXPECT_EQ(plan_for(slight, machine_shaped("1x1x4")).verdict, Verdict::flat_machine);
   EXPECT_EQ(plan_for(Traffic(graph_of(4, {})), machine).verdict, Verdict::no_traffic);
   EXPECT_EQ(plan_for(Traffic(graph_of(4, {{0, 1, 1}})), machine).reason(),
             "launch order is already best");
@@ -201,7 +201,7 @@ TEST(Plan, SaysWhyRanksStay) {
 TEST(Plan, ScramblesEveryRankButTheFirstEvenOnOneNode) {
   const Traffic traffic(graph_of(9, {}));
   const auto scrambled = [&](const char* seed) {
-    return plan_for(traffic, Machine::parse("1x1x9"),
+    return plan_for(traffic, machine_shaped("1x1x9"),
                     options_with({{"mode", "scramble"}, {"seed", seed}}), true);
   };
   EXPECT_EQ(scrambled("1").moved, 8);
@@ -213,8 +213,8 @@ TEST(Plan, ScramblesEveryRankButTheFirstEvenOnOneNode) {
 TEST(Uplinks, AreRelievedWithinTheAllowance) {
   // The cheapest grouping has all traffic between switches pass through the first.
   std::vector<Slot> slots;
-  const std::vector<Site> sites{{0}, {1}, {2}, {3}, {4}, {5}};
-  const Machine machine = Machine::over(sites, {{0}, {0}, {1}, {1}, {2}, {2}}, slots);
+  const std::vector<Location> locations{{0}, {1}, {2}, {3}, {4}, {5}};
+  const Machine machine = Machine::over(locations, {{0}, {0}, {1}, {1}, {2}, {2}}, slots);
   const Traffic traffic(graph_of(
       6, {{0, 2, 10}, {0, 4, 10}, {1, 3, 10}, {1, 5, 10}, {0, 1, 11}, {2, 3, 11}, {4, 5, 11}}));
   const Placement start(slots);
@@ -237,7 +237,7 @@ TEST(Uplinks, AreRelievedWithinTheAllowance) {
 
 TEST(Plan, WorksInWindowsOnManyNodes) {
   const Traffic traffic(hidden_cliques(std::vector(150, 4), 9));
-  EXPECT_EQ(plan_for(traffic, Machine::parse("150x1x4")).after.off_node, 150);
+  EXPECT_EQ(plan_for(traffic, machine_shaped("150x1x4")).after.off_node, 150);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "core/random.hpp"
+#include "model/random.hpp"
 #include "profile/choice.hpp"
 #include "profile/job_folder.hpp"
 #include "support.hpp"
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 RankLayout block_layout(int nodes, int ranks_per_node) {
   RankLayout layout{std::vector<NodeIdentity>(nodes), {}};
   for (int rank = 0; rank < nodes * ranks_per_node; ++rank)
-    layout.seats.push_back({{rank / ranks_per_node, rank % ranks_per_node % 2, 0, 0}, {}, {}});
+    layout.bindings.push_back({{rank / ranks_per_node, rank % ranks_per_node % 2, 0, 0}, {}, {}});
   return layout;
 }
 
@@ -38,7 +38,7 @@ TEST(WorldOrder, KeepsEveryRuleAndNeverLoses) {
   int moved = 0;
   EXPECT_TRUE(rc::check([&] {
     const RankLayout layout = block_layout(*rc::gen::inRange(2, 5), *rc::gen::inRange(1, 6));
-    const int ranks = static_cast<int>(layout.seats.size());
+    const int ranks = static_cast<int>(layout.bindings.size());
     const TradingRules rules{
         *rc::gen::container<std::vector<int>>(ranks, rc::gen::inRange(0, *rc::gen::inRange(1, 4))),
         *rc::gen::arbitrary<bool>()};

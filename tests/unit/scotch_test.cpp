@@ -1,4 +1,4 @@
-#include "mappers/scotch.hpp"
+#include "partition/scotch.hpp"
 
 #include <dlfcn.h>
 
@@ -20,13 +20,13 @@ Graph ring_of_cliques(int size) {
   return shuffled({4 * size, edges}, 1);
 }
 
-Parts quarters(const Graph& graph, std::uint64_t seed) {
+Partition quarters(const Graph& graph, std::uint64_t seed) {
   return scotch_parts({graph, std::vector(4, graph.vertex_count() / 4)}, seed, 0.02);
 }
 
 TEST(Scotch, FindsAnObviousCut) {
   const Graph graph = ring_of_cliques(40);
-  const Parts parts = quarters(graph, 1);
+  const Partition parts = quarters(graph, 1);
   Weight cut = 0;
   graph.for_each_edge([&](Vertex u, Vertex v, Weight w) { cut += parts[u] != parts[v] ? w : 0; });
   EXPECT_EQ(cut, 4);
@@ -39,7 +39,7 @@ TEST(Scotch, GivesEachThreadTheSameAnswer) {
   const Graph graph(2000, edges);
   const std::vector expected{quarters(graph, mix(0)), quarters(graph, mix(1))};
   EXPECT_NE(expected[0], expected[1]);
-  std::vector<std::future<Parts>> results;
+  std::vector<std::future<Partition>> results;
   for (int i = 0; i < 8; ++i) {
     results.push_back(std::async(std::launch::async, quarters, std::cref(graph), mix(i % 2)));
   }

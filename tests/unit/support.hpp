@@ -8,8 +8,8 @@
 #include <tuple>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/random.hpp"
+#include "model/error.hpp"
+#include "model/random.hpp"
 #include "plan/plan.hpp"
 
 namespace toporank {
@@ -48,6 +48,19 @@ inline Graph shuffled(const Graph& graph, std::uint64_t seed) {
 inline Grid star_grid(const std::vector<int>& sides, bool periodic = false) {
   return {sides, std::vector<bool>(sides.size(), periodic),
           star_stencil(static_cast<int>(sides.size()), 1)};
+}
+
+inline Machine machine_shaped(std::string_view shape) {
+  std::vector<Location> locations;
+  int node = 0;
+  for (const ShapeTerm& term : parse_shape(shape)) {
+    for (const int end = node + term.nodes; node < end; ++node) {
+      for (int slot = 0; slot < term.sockets * term.ranks_per_socket; ++slot)
+        locations.push_back({node, slot / term.ranks_per_socket});
+    }
+  }
+  std::vector<Slot> slots;
+  return Machine::over(locations, {}, slots);
 }
 
 inline Options options_with(const std::map<std::string, std::string>& values = {}) {

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/job_protocol.h"
 #include "pmpi/loader/backend.h"
 #include "pmpi/loader/entry_point.h"
 #include "pmpi/loader/environment.h"
 #include "pmpi/loader/objects.h"
 #include "pmpi/loader/weak_references.h"
-#include "pmpi/protocol.h"
 
 static char own_folder[PATH_MAX];
 static __typeof__(toporank_wrap)* wrap;

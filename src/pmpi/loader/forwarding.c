@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/job_protocol.h"
 #include "pmpi/loader/environment.h"
 #include "pmpi/loader/objects.h"
-#include "pmpi/protocol.h"
 
 /* Open MPI passes on all that starts with OMPI_, whatever else it is told. */
 #define CARRIED "OMPI_TOPORANK_"

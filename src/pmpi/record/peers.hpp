@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/graph.hpp"
+#include "model/graph.hpp"
 
 namespace toporank::traffic_counter {
 

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <map>
 
-#include "core/text.hpp"
 #include "formats/layout_file.hpp"
 #include "io/output_files.hpp"
+#include "model/text.hpp"
 #include "pmpi/record/traffic_counter.hpp"
 #include "runtime/locate.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/graph.hpp"
+#include "model/graph.hpp"
 #include "runtime/channel.hpp"
 
 namespace toporank {

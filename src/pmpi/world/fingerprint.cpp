@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/random.hpp"
-#include "hardware/node_topology.hpp"
+#include "hardware/node_hardware.hpp"
+#include "model/random.hpp"
 #include "runtime/locate.hpp"
 
 namespace toporank {

@@ -10,11 +10,11 @@
 #include <filesystem>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "io/job_protocol.h"
+#include "model/error.hpp"
+#include "model/random.hpp"
+#include "model/text.hpp"
 #include "pmpi/calls/table.hpp"
-#include "pmpi/protocol.h"
 #include "pmpi/world/python.hpp"
 #include "pmpi/world/reduce_fault.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/options.hpp"
+#include "model/options.hpp"
 #include "pmpi/world/loaded_code.hpp"
 
 namespace toporank {
@@ -12,7 +12,7 @@ struct Hazards {
   std::string refusal;            ///< Why the job must be left alone, or nothing.
   bool reads_local_rank = false;  ///< From the launcher, so ranks must keep their order in a node.
 
-  static void fields(auto& self, auto& visit) { visit(self.refusal, self.reads_local_rank); }
+  void serialize(auto& archive) { archive(refusal, reads_local_rank); }
 };
 
 /// Reads all of the program's code, and so is for one rank of each program, once for each build.

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "core/error.hpp"
+#include "model/error.hpp"
 #include "pmpi/calls/table.hpp"
 #include "pmpi/loader/objects.h"
 #include "pmpi/loader/references.h"

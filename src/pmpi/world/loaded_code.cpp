@@ -7,8 +7,8 @@
 #include <set>
 #include <span>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "model/random.hpp"
+#include "model/text.hpp"
 #include "pmpi/loader/objects.h"
 
 namespace toporank {

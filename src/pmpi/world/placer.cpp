@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "core/random.hpp"
 #include "formats/workload.hpp"
+#include "model/random.hpp"
 
 namespace toporank {
 
@@ -77,7 +77,7 @@ std::vector<int> Placer::ranks_to_examine() const {
 /// Programs choose a GPU by their rank in the node, which can be kept, or in the world.
 std::string Placer::gpu_refusal(const RankLayout& layout, TradingRules& rules) const {
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {
-    const int installed = layout.nodes[layout.seats[rank].site.node].gpus;
+    const int installed = layout.nodes[layout.bindings[rank].location.node].gpus;
     const auto named = static_cast<int>(ranks_[rank].named_gpus);
     const int visible = named < 0 ? installed : named;
     rules.keep_local_order |= visible > 0 || installed > 0;

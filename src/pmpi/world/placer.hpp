@@ -23,9 +23,7 @@ struct Examination {
   std::vector<Variable> variables;
   std::vector<Variable> host_variables;
 
-  static void fields(auto& self, auto& visit) {
-    visit(self.hazards, self.variables, self.host_variables);
-  }
+  void serialize(auto& archive) { archive(hazards, variables, host_variables); }
 };
 
 /// The root's part of placing. It makes no MPI call.

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace toporank::python {
 namespace {

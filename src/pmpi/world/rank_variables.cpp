@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/text.hpp"
-#include "pmpi/protocol.h"
+#include "io/job_protocol.h"
+#include "model/text.hpp"
 #include "pmpi/world/python.hpp"
 
 namespace toporank {

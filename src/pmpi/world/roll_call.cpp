@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "pmpi/protocol.h"
+#include "io/job_protocol.h"
 #include "runtime/announce.hpp"
 
 namespace toporank {

@@ -13,10 +13,10 @@
 #include <random>
 #include <sstream>
 
-#include "core/error.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
-#include "pmpi/protocol.h"
+#include "io/job_protocol.h"
+#include "model/error.hpp"
+#include "model/random.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {

@@ -13,7 +13,7 @@ struct Variable {
   std::uint64_t value = 0;    ///< A digest.
   bool is_from_host = false;  ///< The launcher's daemon on this host has it too, with this value.
 
-  static void fields(auto& self, auto& visit) { visit(self.name, self.value, self.is_from_host); }
+  void serialize(auto& archive) { archive(name, value, is_from_host); }
 };
 
 /// How this process was started: all through which a wrapper script can pass on its rank.

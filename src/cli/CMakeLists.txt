@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(READ report.html.in REPORT_TEMPLATE)
+file(READ report.css REPORT_STYLE)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.html.in report.css)
+configure_file(report_template.hpp.in report_template.hpp @ONLY)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+toporank_layer(commands
+  SOURCES check.cpp child_process.cpp html_report.cpp inspect.cpp map.cpp output_comparison.cpp
+          pictures.cpp run.cpp summary.cpp verify.cpp
+  USES toporank_advice nlohmann_json::nlohmann_json)
+target_include_directories(toporank_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_TO_LIB="${bin_to_lib}")
+
+add_executable(toporank_cli main.cpp)
+target_link_libraries(toporank_cli PRIVATE toporank_commands CLI11::CLI11)
+target_compile_definitions(toporank_cli PRIVATE TOPORANK_VERSION="${PROJECT_VERSION}")
+set_target_properties(toporank_cli PROPERTIES OUTPUT_NAME toporank EXPORT_NAME advisor
+  INSTALL_RPATH_USE_LINK_PATH ON)
+add_executable(toporank::advisor ALIAS toporank_cli)

@@ -1,0 +1,134 @@
+// `toporank check`: did a recorded run land where the advice said, and what did that save?
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "formats/layout_file.hpp"
+#include "hardware/host_list.hpp"
+#include "hardware/switches.hpp"
+#include "model/text.hpp"
+
+namespace toporank {
+namespace {
+
+constexpr size_t max_listed = 10;
+
+Score score_layout(const Traffic& traffic, const RankLayout& layout, const Distances& distances) {
+  const Located here = machine_of(layout, traffic.vertex_count(), "");
+  return score(traffic, here.machine, distances, here.launch);
+}
+
+bool goes_by(const NodeIdentity& node, std::string_view name) {
+  return node.launcher_host == name || short_name(node.host) == short_name(name);
+}
+
+/// The recorded node that stands for each advised one, or -1. Names decide. Where none is shared,
+/// as on another allocation, a node is the one that has most of its ranks.
+std::vector<int> match_nodes(const RankLayout& advised, const RankLayout& landed) {
+  std::map<std::pair<int, int>, int> shared;
+  for (size_t rank = 0; rank < advised.bindings.size(); ++rank) {
+    ++shared[{advised.bindings[rank].location.node, landed.bindings[rank].location.node}];
+  }
+  std::set<std::string_view> landed_names;
+  for (const NodeIdentity& node : landed.nodes)
+    landed_names.insert({short_name(node.host), short_name(node.launcher_host)});
+  const bool by_name = std::all_of(shared.begin(), shared.end(), [&](const auto& entry) {
+    const std::string& name = advised.nodes[entry.first.first].host;
+    return !name.empty() && landed_names.contains(short_name(name));
+  });
+  std::multimap<int, std::pair<int, int>, std::greater<>> largest_first;
+  for (const auto& [pair, count] : shared) largest_first.emplace(count, pair);
+  std::vector<int> match(advised.nodes.size(), -1);
+  std::vector<char> taken(landed.nodes.size());
+  for (const auto& [count, pair] : largest_first) {
+    const auto [from, to] = pair;
+    if (match[from] >= 0 || taken[to] ||
+        (by_name && !goes_by(landed.nodes[to], advised.nodes[from].host)))
+      continue;
+    match[from] = to;
+    taken[to] = 1;
+  }
+  return match;
+}
+
+/// Launchers bind by core or by hardware thread; either way of meeting the advice will do.
+bool bound_as_advised(const Binding& advised, const Binding& landed) {
+  return advised.cpus.empty() || advised.cpus == landed.cpus || advised.cores == landed.cores ||
+         (landed.cpus.empty() && advised.location.socket == Location::unknown);
+}
+
+std::string where(const RankLayout& layout, size_t rank) {
+  const Binding& binding = layout.bindings[rank];
+  const NodeIdentity& node = layout.nodes[binding.location.node];
+  const std::string& name = node.launcher_host.empty() ? node.host : node.launcher_host;
+  return fmt::format("{}, {}",
+                     name.empty() ? fmt::format("node {}", binding.location.node) : printable(name),
+                     binding.cpus.empty() ? "unbound" : "CPUs " + as_ranges(binding.cpus));
+}
+
+}  // namespace
+
+int check_command(const CheckFlags& flags, const Options& options) {
+  const Workload run = load_recording(flags.recording);
+  const RankLayout& landed = *run.recorded;
+  const std::string beside = flags.advice + ".advice.json";
+  std::error_code ignored;
+  const TextFile file =
+      TextFile::read(std::filesystem::exists(beside, ignored) ? beside : flags.advice);
+  const AdviceFile advice = read_advice_file(file);
+  if (advice.advised.bindings.size() != landed.bindings.size()) {
+    file.fail_at(1, fmt::format("it places {} ranks, but the recording has {}",
+                                advice.advised.bindings.size(), landed.bindings.size()));
+  }
+
+  const std::vector<int> match = match_nodes(advice.advised, landed);
+  std::vector<size_t> wrong_node;
+  std::vector<size_t> wrong_cpus;
+  std::string strays;
+  for (size_t rank = 0; rank < landed.bindings.size(); ++rank) {
+    const Binding& advised = advice.advised.bindings[rank];
+    const bool on_node = match[advised.location.node] == landed.bindings[rank].location.node;
+    if (on_node && bound_as_advised(advised, landed.bindings[rank])) continue;
+    (on_node ? wrong_cpus : wrong_node).push_back(rank);
+    if (wrong_node.size() + wrong_cpus.size() > max_listed) continue;
+    strays += fmt::format("  rank {} ran on {}; the advice was {}\n", rank, where(landed, rank),
+                          where(advice.advised, rank));
+  }
+  const bool as_advised = wrong_node.empty() && wrong_cpus.empty();
+  const Score before = score_layout(run.traffic, advice.baseline, options.distances);
+  const Score expected = score_layout(run.traffic, advice.advised, options.distances);
+  const Score achieved = score_layout(run.traffic, landed, options.distances);
+
+  if (flags.json) {
+    fmt::print("{}", json_text({{"as_advised", as_advised},
+                                {"ranks", landed.bindings.size()},
+                                {"wrong_node", wrong_node},
+                                {"wrong_cpus", wrong_cpus},
+                                {"off_node_before", number(before.off_node, run.unit)},
+                                {"off_node_advised", number(expected.off_node, run.unit)},
+                                {"off_node", number(achieved.off_node, run.unit)},
+                                {"saving", saving(before.off_node, achieved.off_node)}}));
+  } else {
+    if (as_advised) {
+      fmt::print("All {} ranks landed where they should.\n", landed.bindings.size());
+    } else {
+      fmt::print("Of {} ranks, {} landed on the wrong node and {} on the wrong CPUs.\n{}",
+                 landed.bindings.size(), wrong_node.size(), wrong_cpus.size(), strays);
+    }
+    const auto bytes = [&](const Score& score) {
+      return amount(static_cast<double>(score.off_node) * run.unit);
+    };
+    fmt::print(
+        "Off-node bytes: {} in the baseline order, {} as run. Saved: {:.1f}%, of the advised "
+        "{:.1f}%.\n",
+        bytes(before), bytes(achieved), 100 * saving(before.off_node, achieved.off_node),
+        100 * saving(before.off_node, expected.off_node));
+  }
+  return as_advised ? exit_ok : exit_mismatch;
+}
+
+}  // namespace toporank

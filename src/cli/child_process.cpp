@@ -1,0 +1,89 @@
+#include "cli/child_process.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <memory>
+
+namespace toporank {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Scratch = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+/// How long a launcher gets to end its ranks before it is killed.
+constexpr double grace_seconds = 5;
+
+Scratch scratch_file() {
+  Scratch file(std::tmpfile(), std::fclose);
+  if (!file) fail(Fault::output, "cannot make a temporary file: {}", std::strerror(errno));
+  return file;
+}
+
+std::string contents(const Scratch& file) {
+  std::string text;
+  std::array<char, 1 << 16> chunk{};
+  std::rewind(file.get());
+  while (const size_t got = std::fread(chunk.data(), 1, chunk.size(), file.get()))
+    text.append(chunk.data(), got);
+  return text;
+}
+
+[[noreturn]] void start(const RunFlags& flags, const Scratch& out, const Scratch& err) {
+  setpgid(0, 0);
+  // Every run must read the same input: a file is read again, and anything else counts as empty.
+  if (lseek(STDIN_FILENO, 0, SEEK_SET) != 0 || isatty(STDIN_FILENO))
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(fileno(out.get()), STDOUT_FILENO);
+  dup2(fileno(err.get()), STDERR_FILENO);
+  become_launcher(flags);
+}
+
+}  // namespace
+
+ChildResult run_child(const RunFlags& flags, double timeout) {
+  const Scratch out = scratch_file();
+  const Scratch err = scratch_file();
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+  std::fflush(nullptr);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const auto started = Clock::now();
+  const pid_t child = fork();
+  if (child <= 0) sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (child < 0) fail(Fault::internal, "cannot start a process: {}", std::strerror(errno));
+  if (child == 0) start(flags, out, err);
+  setpgid(child, child);
+
+  ChildResult result;
+  int status = 0;
+  int interruption = 0;
+  double kill_at = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    const timespec pause{0, 100'000'000};
+    const int signal = sigtimedwait(&awaited, nullptr, &pause);
+    result.seconds = std::chrono::duration<double>(Clock::now() - started).count();
+    if (signal > 0 && signal != SIGCHLD) interruption = signal;
+    result.timed_out = timeout > 0 && result.seconds > timeout;
+    if (kill_at == 0 && (interruption != 0 || result.timed_out)) {
+      kill(-child, SIGTERM);
+      kill_at = result.seconds + grace_seconds;
+    }
+    if (kill_at > 0 && result.seconds > kill_at) kill(-child, SIGKILL);
+  }
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (interruption != 0) std::raise(interruption);
+  result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  result.out = contents(out);
+  result.err = contents(err);
+  return result;
+}
+
+}  // namespace toporank

@@ -1,0 +1,284 @@
+// The command line: flags in, one command run, errors out as one line and an exit code.
+#include <malloc.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "formats/graph_file.hpp"
+#include "launchers/launchers.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
+
+namespace toporank {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  toporank run -- mpiexec -n 64 ./app
+  toporank map --grid 16x16x16 --machine 64x2x32
+  toporank map --graph traffic.mtx --hosts 'n[01-32]' --node node.xml --format slurm
+  toporank verify -- mpiexec -n 8 ./app
+  toporank record -- mpiexec -n 64 ./app && toporank map toporank-recording --format openmpi
+
+Exit codes: 1 verify or check found a difference, 2 bad usage, 3 bad input, 4 past a limit,
+5 cannot write, 6 verify was inconclusive, 70 internal error.)";
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "toporank " TOPORANK_VERSION);
+    app_.require_subcommand(1);
+    app_.footer(examples);
+    add_advice_commands();
+    add_launch_commands();
+    app_.add_subcommand("options", "Print the table of options as Markdown")->callback([] {
+      print_options();
+    });
+  }
+
+  int run(int argc, char** argv) {
+    // What follows -- is another program's command line, and is never parsed.
+    char** const end = std::find(argv, argv + argc, std::string_view("--"));
+    if (end < argv + argc) verify_.run.command.assign(end + 1, argv + argc);
+    try {
+      app_.parse(static_cast<int>(end - argv), argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      fail(Fault::usage, "{}; see toporank --help", printable(error.what()));
+    }
+    if (std::fflush(stdout) != 0) fail(Fault::output, "cannot write to standard output");
+    return exit_code_;
+  }
+
+ private:
+  void add_options(CLI::App* command, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      const OptionSpec& spec = option_named(name);
+      command
+          ->add_option_function<std::string>(
+              spec.flag(), [this, &spec](const std::string& value) { given_[&spec] = value; },
+              fmt::format("{} [{}]", spec.help, spec.accepts))
+          ->group("Tuning (also as TOPORANK_ variables)");
+    }
+  }
+
+  /// For a launch, the drop-in warns of unknown variables itself.
+  Options options(bool warns = true) const {
+    Options options = default_options();
+    const std::string warning =
+        apply_environment(options, environ, [&](auto& spec) { return given_.contains(&spec); });
+    if (warns && !warning.empty()) fmt::print(stderr, "toporank: {}\n", warning);
+    for (const auto& [spec, value] : given_) spec->set(options, value, spec->flag());
+    options.mode = Mode::reorder;  // The modes are the drop-in's.
+    return options;
+  }
+
+  void add_inputs(CLI::App* command) {
+    const auto ranks = CLI::Range(1, limits::ranks);
+    WorkloadFlags& traffic = advice_.workload;
+    const auto add = [&](const char* group, const char* name, auto& value,
+                         const std::string& help) {
+      return command->add_option(name, value, help)->group(group);
+    };
+    auto* graph = add("Traffic", "--graph,graph", traffic.graph,
+                      "A graph file, a recording's folder, or - for standard input");
+    add("Traffic", "--graph-format", traffic.graph_format,
+        "If the extension does not tell: " + join(graph_format_names(), ", "));
+    add("Traffic", "--ranks", traffic.ranks,
+        "The job's size, if the file leaves out silent ranks at the end")
+        ->check(ranks)
+        ->needs(graph);
+    auto* grid = add("Traffic", "--grid", traffic.grid,
+                     "A process grid in place of a file, such as 16x16x16")
+                     ->excludes(graph);
+    add("Traffic", "--periods", traffic.periods,
+        "Which axes wrap round, such as 1,1,0; or 1 for all")
+        ->needs(grid);
+    add("Traffic", "--stencil", traffic.stencil,
+        "star[:RADIUS], box[:RADIUS], lines, or offsets such as '1,0=4;1,1=1'")
+        ->needs(grid);
+    add("Traffic", "--weights", traffic.weights, "The traffic along each axis, such as 4,1,1")
+        ->needs(grid);
+
+    MachineFlags& machine = advice_.machine;
+    auto* shape = add("Machine", "--machine", machine.machine,
+                      "Nodes x sockets x ranks a socket: 32x2x16, or 3x2x24+1x1x7");
+    auto* hosts = add("Machine", "--hosts", machine.hosts,
+                      "Such as a:4,b:4 or n[01-32]; inside a job, the job's by default");
+    add("Machine", "--hostfile", machine.hostfile, "A Hydra, Open MPI, PBS or LSF host file")
+        ->excludes(hosts);
+    add("Machine", "--node", machine.node,
+        "hwloc XML, a synthetic string such as 'pack:2 core:24 pu:2', or 'this'")
+        ->excludes(shape);
+    add("Machine", "--nodes", machine.nodes, "The number of nodes, if they have no names")
+        ->check(CLI::Range(1, limits::hosts))
+        ->excludes(shape);
+    add("Machine", "--ranks-per-node", machine.ranks_per_node, "Overrides the hosts' slots")
+        ->check(ranks)
+        ->excludes(shape);
+    add("Machine", "--cores-per-rank", machine.cores_per_rank,
+        "By default the ranks share out a node's cores")
+        ->check(ranks)
+        ->excludes(shape);
+    add("Machine", "--baseline", machine.baseline, "The launcher's own order; block by default")
+        ->transform(CLI::IsMember({"block", "cyclic"}, CLI::ignore_case));
+    command->add_flag("--json", advice_.json, "Print JSON");
+    add_options(command, {"switches"});
+  }
+
+  void add_advice_commands() {
+    CLI::App* map = app_.add_subcommand("map", "Find a placement, and write it for a launcher");
+    std::string formats = "slots";
+    for (const Launcher& launcher : launchers()) formats += ", " + launcher.name;
+    map->add_option("--format", advice_.format, formats);
+    map->add_option("-o,--output", advice_.output, "The file to write");
+    map->add_option("--program", advice_.program, "The program's path, for the launch line");
+    map->add_option("--threads", advice_.threads, "Changes the time, never the result")
+        ->check(CLI::Range(1, 1024));
+    add_options(map, {"effort", "mapper", "min_gain", "seed"});
+    map->footer(
+        "Example:\n  toporank map --grid 8x8 --hosts a,b,c,d --node 'pack:2 core:8 pu:1' --format "
+        "openmpi");
+    map->callback([this] { exit_code_ = map_command(advice_, options()); });
+
+    CLI::App* score =
+        app_.add_subcommand("score", "Give the cost of a placement, or of launch order");
+    score->add_option("--placement", advice_.placement,
+                      "A slots file: line r is the slot of rank r");
+    score->footer(
+        "Example:\n  toporank score --graph traffic.mtx --machine 32x2x16 --placement job.slots");
+    score->callback([this] { exit_code_ = score_command(advice_, options()); });
+
+    CLI::App* inspect = app_.add_subcommand("inspect", "Show what is understood of the inputs");
+    inspect->footer("Example:\n  toporank inspect --node node.xml --switches topology.conf");
+    inspect->callback([this] { exit_code_ = inspect_command(advice_, options()); });
+
+    for (CLI::App* command : {map, score}) {
+      command->add_option("--report", advice_.report, "Also write a self-contained HTML page");
+      add_options(command, {"distances"});
+    }
+    for (CLI::App* command : {map, score, inspect}) add_inputs(command);
+
+    CLI::App* check =
+        app_.add_subcommand("check", "Say whether a recorded run followed the advice");
+    check->add_option("recording", check_.recording, "The folder recorded from the new launch")
+        ->required();
+    check->add_option("--advice", check_.advice, "The file that map wrote for the launcher")
+        ->required();
+    check->add_flag("--json", check_.json, "Print JSON");
+    check->footer("Example:\n  toporank check second-run --advice toporank.rankfile");
+    check->callback([this] { exit_code_ = check_command(check_, options()); });
+  }
+
+  /// Bad values are refused here, before a job is started with them.
+  Options launch_options() {
+    Options checked = options(false);
+    for (const auto& [spec, value] : given_) verify_.run.variables[spec->variable()] = value;
+    return checked;
+  }
+
+  /// The ranks may start in another directory, or on a host that has another one by that name.
+  int run_launch() {
+    const Options checked = launch_options();
+    const auto anchor = [&](const char* name, const std::string& path) {
+      verify_.run.variables[option_named(name).variable()] = std::filesystem::absolute(path);
+    };
+    if (checked.has_profile()) anchor("profile", checked.profile);
+    if (checked.workload.given()) check_job_traffic(checked.workload);
+    if (!checked.workload.graph.empty()) anchor("graph", checked.workload.graph);
+    return run_command(verify_.run, checked);
+  }
+
+  void add_launch_commands() {
+    CLI::App* run =
+        app_.add_subcommand("run", "Launch a job: learn its traffic, and place it in later runs");
+    for (const OptionSpec& spec : option_table()) add_options(run, {spec.name.c_str()});
+    run->callback([this] { exit_code_ = run_launch(); });
+
+    CLI::App* record = app_.add_subcommand("record", "Launch a program and record its traffic");
+    add_options(record, {"output", "verbose"});
+    record->callback([this] {
+      given_[&option_named("mode")] = "record";
+      exit_code_ = run_launch();
+    });
+
+    CLI::App* verify = app_.add_subcommand("verify", "Test whether a program survives reordering");
+    add_options(verify, {"constructors", "guard", "seed"});
+    verify->add_option("--file", verify_.files, "Also compare this file, which the program writes");
+    verify->add_option("--ignore", verify_.ignore, "Leave out the lines that contain this text");
+    verify
+        ->add_option("--timeout", verify_.timeout,
+                     "Seconds until a run counts as hung; by default 10 plus five plain runs")
+        ->check(CLI::PositiveNumber);
+    verify
+        ->add_option("--tolerance", verify_.tolerance,
+                     "The relative difference allowed between real numbers")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    verify->callback([this] {
+      launch_options();
+      exit_code_ = verify_command(verify_);
+    });
+
+    for (CLI::App* command : {run, record, verify}) {
+      command->add_option("--preload", verify_.run.preload, "Another build of libtoporank_pmpi.so");
+      command->footer(
+          fmt::format("Example:\n  toporank {} -- mpiexec -n 8 ./app", command->get_name()));
+    }
+  }
+
+  static void print_options() {
+    fmt::print(
+        "| Info key | Variable | Flag | Default | Values | Meaning |\n|---|---|---|---|---|---|\n");
+    for (const OptionSpec& spec : option_table()) {
+      fmt::print("| `{}` | `{}` | `{}` | {} | {} | {} |\n", spec.info_key(), spec.variable(),
+                 spec.flag(), spec.default_value.empty() ? "none" : "`" + spec.default_value + "`",
+                 spec.accepts, spec.help);
+    }
+  }
+
+  CLI::App app_{"Places MPI ranks so that heavy talkers share a node and a socket.", "toporank"};
+  AdviceFlags advice_;
+  CheckFlags check_;
+  VerifyFlags verify_;
+  std::map<const OptionSpec*, std::string> given_;
+  int exit_code_ = exit_ok;
+};
+
+int exit_code_of(Fault fault) {
+  switch (fault) {
+    case Fault::usage: return exit_usage;
+    case Fault::input: return exit_bad_input;
+    case Fault::limit: return exit_past_limit;
+    case Fault::output: return exit_cannot_write;
+    case Fault::internal: break;
+  }
+  return exit_internal;
+}
+
+int complain(const char* message, int exit_code) {
+  std::fprintf(stderr, "toporank: %s\n", message);
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace toporank
+
+int main(int argc, char** argv) {
+  using namespace toporank;
+  // Large jobs make and drop many arrays of one size. Keeping them saves the kernel clearing each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  try {
+    return CommandLine().run(argc, argv);
+  } catch (const Error& error) {
+    return complain(error.what(), exit_code_of(error.fault()));
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", exit_past_limit);
+  } catch (const std::exception& error) {
+    return complain(error.what(), exit_internal);
+  }
+}

@@ -1,0 +1,163 @@
+// `toporank run` and `toporank record`: a launch under the drop-in.
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "cli/commands.hpp"
+#include "io/job_protocol.h"
+#include "model/text.hpp"
+
+namespace toporank {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path find_drop_in(const std::string& given) {
+  const fs::path bin = fs::canonical("/proc/self/exe").parent_path();
+  constexpr const char* name = "libtoporank_pmpi.so";
+  const auto places = given.empty()
+                          ? std::vector{bin / TOPORANK_BIN_TO_LIB / name, bin / "../lib" / name}
+                          : std::vector<fs::path>{given};
+  for (const fs::path& place : places) {
+    if (!fs::exists(place)) continue;
+    fs::path library = fs::canonical(place);
+    if (library.string().find_first_of(" :") != std::string::npos) {
+      fail(Fault::usage, "LD_PRELOAD cannot hold {}, whose path has a blank or a colon",
+           printable(library.string()));
+    }
+    return library;
+  }
+  fail(Fault::usage, "{} is missing; build with MPI, or name the drop-in with --preload",
+       printable(places.front().lexically_normal().string()));
+}
+
+void prepend_to_variable(const char* name, std::string item) {
+  if (const char* others = std::getenv(name); others && *others) item += std::string(":") + others;
+  setenv(name, item.c_str(), 1);
+}
+
+/// The file in which rank 0 notes how far the job has come. It is in the profile folder, or else in
+/// the working directory, since the hosts of a job share those.
+class ReceiptFile {
+ public:
+  explicit ReceiptFile(const Options& options) {
+    const std::string name = fmt::format(".toporank-{:08x}", std::random_device()());
+    std::error_code ignored;
+    const fs::path profile = options.has_profile() ? options.profile : ".";
+    for (const fs::path& folder : {profile, fs::path(".")}) {
+      path_ = fs::absolute(folder / name, ignored);
+      if (std::ofstream(path_)) {
+        setenv(receipt_variable, path_.c_str(), 1);
+        return;
+      }
+    }
+  }
+  ~ReceiptFile() { unlink(path_.c_str()); }
+  ReceiptFile(const ReceiptFile&) = delete;
+  ReceiptFile& operator=(const ReceiptFile&) = delete;
+
+  /// What the job has not been able to say itself, or null.
+  const char* missing_line(bool failed) const {
+    std::ifstream file(path_, std::ios::ate);
+    if (!file) return nullptr;
+    if (file.tellg() == receipt_of_placed_job) {
+      return "nothing was learnt: the job ended without MPI_Finalize. It was placed, so the ranks "
+             "in "
+             "the launcher's messages are not the program's; --mode off keeps them the same";
+    }
+    if (file.tellg() == receipt_of_running_job)
+      return "nothing was learnt or recorded: the job ended without MPI_Finalize";
+    return failed ? "nothing was learnt: the launch failed, and no rank loaded the drop-in and "
+                    "finished MPI_Init"
+                  : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
+                    "uses "
+                    "only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
+  }
+
+ private:
+  fs::path path_;
+};
+
+/// Runs the launch, passes signals on to it, and returns its wait status.
+int supervise(const RunFlags& flags) {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int signal :
+       {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGURG, SIGXCPU})
+    sigaddset(&awaited, signal);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t child = fork();
+  if (child < 0) fail(Fault::internal, "cannot start a process: {}", std::strerror(errno));
+  if (child == 0) {
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    become_launcher(flags);
+  }
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t sender{};
+    const int signal = sigwaitinfo(&awaited, &sender);
+    // The terminal signals the launcher itself, which takes a second Ctrl-C as an order to kill.
+    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL) kill(child, signal);
+  }
+  return status;
+}
+
+[[noreturn]] void die_by(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  prctl(PR_SET_DUMPABLE, 0);
+  std::signal(signal, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+  _exit(128 + signal);
+}
+
+}  // namespace
+
+void check_launch(const RunFlags& flags) {
+  if (flags.command.empty())
+    fail(Fault::usage, "give the launch command after --, as in: -- mpiexec -n 4 ./app");
+  find_drop_in(flags.preload);
+}
+
+void become_launcher(const RunFlags& flags) {
+  prepend_to_variable("LD_PRELOAD", find_drop_in(flags.preload));
+  prepend_to_variable("ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
+  for (const auto& [name, value] : flags.variables) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  for (const std::string& argument : flags.command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  const int cause = errno;
+  fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(flags.command.front()),
+             std::strerror(cause));
+  remove_receipt();
+  _exit(cause == ENOENT ? 127 : 126);
+}
+
+int run_command(const RunFlags& flags, const Options& options) {
+  check_launch(flags);
+  if (options.verbose == 0) become_launcher(flags);
+  int status = 0;
+  {
+    const ReceiptFile receipt(options);
+    status = supervise(flags);
+    if (const char* line = receipt.missing_line(status != 0))
+      fmt::print(stderr, "toporank: {}\n", line);
+  }
+  if (WIFSIGNALED(status)) die_by(WTERMSIG(status));
+  return WEXITSTATUS(status);
+}
+
+}  // namespace toporank

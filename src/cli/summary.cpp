@@ -1,0 +1,115 @@
+#include "cli/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "model/text.hpp"
+
+namespace toporank {
+namespace {
+
+std::string level_label(const Machine& machine, int depth) {
+  const Level& level = machine.levels()[std::min(depth, machine.depth() - 1)];
+  const LevelTraits& traits = traits_of(level.kind);
+  if (depth == machine.depth()) return fmt::format("inside {} {}", traits.article, traits.one);
+  if (level.tier > 1) return fmt::format("between tier-{} switches", level.tier);
+  if (level.kind == LevelKind::node && depth > 0) return "between nodes on a switch";
+  return fmt::format("between {}", traits.many);
+}
+
+}  // namespace
+
+Json number(Cost value, double unit) {
+  if (unit == 1 && value <= std::numeric_limits<std::uint64_t>::max()) {
+    return static_cast<std::uint64_t>(value);
+  }
+  return unit < 1 ? static_cast<double>(value) / std::round(1 / unit)
+                  : static_cast<double>(value) * unit;
+}
+
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string Summary::traffic_line() const {
+  return fmt::format("{} ({}): {} ranks, {} edges", workload.name, workload.format,
+                     workload.traffic.vertex_count(), workload.traffic.edge_count());
+}
+
+std::string Summary::machine_line() const {
+  const Machine& machine = comparison.submachine.machine();
+  const int idle = allocation.slot_count() - machine.slot_count();
+  return machine.describe() + (idle > 0 ? fmt::format(", and {} slots left out", idle) : "");
+}
+
+std::string Summary::node_name(int machine_node) const {
+  const Slot first{comparison.submachine.machine().nodes().first_slot[machine_node]};
+  return allocation.node_name(allocation.node_of(comparison.submachine.number_of(first)));
+}
+
+std::vector<TableRow> Summary::rows() const {
+  const Machine& machine = comparison.submachine.machine();
+  const Score& before = comparison.before;
+  const Score& after = comparison.after;
+  std::vector<TableRow> result;
+  const auto add = [&](std::string label, Cost from, Cost to) {
+    const auto shown = [&](Cost value) {
+      return amount(static_cast<double>(value) * workload.unit);
+    };
+    const std::string change = from == to  ? "same"
+                               : from == 0 ? "new"
+                                           : fmt::format("{:+.1f}%", -100 * saving(from, to));
+    result.push_back({std::move(label), shown(from), shown(to), change});
+  };
+  for (int depth = 0; depth <= machine.depth(); ++depth) {
+    add(level_label(machine, depth), before.traffic[depth], after.traffic[depth]);
+  }
+  if (machine.node_depth() > 0) add("off node in all", before.off_node, after.off_node);
+  add("busiest node", before.busiest_load(), after.busiest_load());
+  add("cost", before.cost, after.cost);
+  return result;
+}
+
+std::string Summary::text() const {
+  constexpr const char* layout = "  {:<26}{:>16}{:>12}{:>10}\n";
+  std::string text = fmt::format("Traffic  {}\nMachine  {}\n\n", traffic_line(), machine_line());
+  text += fmt::format(layout, "", allocation.baseline_name() + " order", "after", "change");
+  for (const TableRow& row : rows())
+    text += fmt::format(layout, row.label, row.before, row.after, row.change);
+  text += "\n";
+  if (comparison.before.off_node > 0 && comparison.after.off_node > 0) {
+    text += fmt::format("Busiest  {} before, {} after\n", node_name(comparison.before.busiest_node),
+                        node_name(comparison.after.busiest_node));
+  }
+  return text;
+}
+
+Json Summary::json() const {
+  const Machine& machine = comparison.submachine.machine();
+  const Score& before = comparison.before;
+  const Score& after = comparison.after;
+  const double unit = workload.unit;
+  Json levels = Json::array();
+  for (int depth = 0; depth <= machine.depth(); ++depth) {
+    levels.push_back({{"level", machine.level_name(depth)},
+                      {"before", number(before.traffic[depth], unit)},
+                      {"after", number(after.traffic[depth], unit)}});
+  }
+  return {{"ranks", workload.traffic.vertex_count()},
+          {"edges", workload.traffic.edge_count()},
+          {"nodes", allocation.node_count()},
+          {"slots", allocation.slot_count()},
+          {"baseline", allocation.baseline_name()},
+          {"cost", number(after.cost, unit)},
+          {"cost_before", number(before.cost, unit)},
+          {"gain", saving(before.cost, after.cost)},
+          {"off_node", number(after.off_node, unit)},
+          {"off_node_before", number(before.off_node, unit)},
+          {"busiest_load", number(after.busiest_load(), unit)},
+          {"busiest_load_before", number(before.busiest_load(), unit)},
+          {"busiest_node", node_name(after.busiest_node)},
+          {"busiest_node_before", node_name(before.busiest_node)},
+          {"levels", levels},
+          {"moved", comparison.moved()}};
+}
+
+}  // namespace toporank

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <vector>
+
+#include "advice/advice.hpp"
+
+namespace toporank {
+
+using Json = nlohmann::ordered_json;
+
+/// One line of the before-and-after table, formatted for people.
+struct TableRow {
+  std::string label;
+  std::string before;
+  std::string after;
+  std::string change;
+};
+
+/// The same facts for the terminal, for --json and for the report.
+struct Summary {
+  const Workload& workload;
+  const Allocation& allocation;
+  const Comparison& comparison;
+
+  std::string traffic_line() const;
+  std::string machine_line() const;
+  std::string node_name(int machine_node) const;
+  std::vector<TableRow> rows() const;
+  std::string text() const;
+  Json json() const;
+};
+
+/// A weight or cost in the units of the user's file: exact if it is whole and fits.
+Json number(Cost value, double unit);
+
+/// With invalid UTF-8 replaced, and a final newline.
+std::string json_text(const Json& json);
+
+}  // namespace toporank

@@ -1,5 +1,0 @@
-toporank_layer(core
-  SOURCES cost.cpp fmt.cpp graph.cpp grid.cpp machine.cpp options.cpp text.cpp)
-# Only fmt's headers: fmt.cpp stands in for its library.
-get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(toporank_core SYSTEM PUBLIC ${fmt_headers})

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+namespace toporank {
+
+/// From the top of the tree down. `core` stands for the slots themselves.
+enum class LevelKind { switches, node, socket, numa, l3, core };
+
+/// Where a slot is. Ids only tell siblings apart.
+struct Location {
+  /// Inside no one object of a level, as an unbound rank is: it shares that level with nobody.
+  static constexpr int unknown = -1;
+
+  int node = 0;
+  int socket = 0;
+  int numa = 0;
+  int l3 = 0;
+
+  void serialize(auto& archive) { archive(node, socket, numa, l3); }
+};
+
+/// All that differs between the kinds of level.
+struct LevelTraits {
+  LevelKind kind;
+  const char* key;  ///< In options, JSON and stored files.
+  const char* one;
+  const char* many;
+  const char* article;
+  int Location::*id;  ///< Null for the levels that a Location does not tell.
+  int default_distance;
+};
+
+inline constexpr std::array<LevelTraits, 6> level_table{{
+    {LevelKind::switches, "switch", "switch", "switches", "a", nullptr, 200},
+    {LevelKind::node, "node", "node", "nodes", "a", &Location::node, 100},
+    {LevelKind::socket, "socket", "socket", "sockets", "a", &Location::socket, 10},
+    {LevelKind::numa, "numa", "NUMA domain", "NUMA domains", "a", &Location::numa, 4},
+    {LevelKind::l3, "l3", "L3 cache", "L3 caches", "an", &Location::l3, 2},
+    {LevelKind::core, "core", "core", "cores", "a", nullptr, 1},
+}};
+
+constexpr const LevelTraits& traits_of(LevelKind kind) {
+  return level_table[static_cast<int>(kind)];
+}
+
+/// The levels that a Location tells, from the node down.
+inline constexpr auto located_levels = std::span(level_table).subspan<1, 4>();
+
+}  // namespace toporank

@@ -1,0 +1,3 @@
+toporank_layer(objective
+  SOURCES cost.cpp
+  USES toporank_model)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "partition/partition.hpp"
+
+namespace toporank {
+
+/// Moves vertices until side 0 has exactly `left_size` of them, then lowers the cut with
+/// Fiduccia-Mattheyses passes that keep it so.
+void make_bisection_exact(const Graph& graph, int left_size, Partition& side);
+
+}  // namespace toporank

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "model/graph.hpp"
+
+namespace toporank {
+
+/// The question that each branching of the machine asks: divide a graph into parts of exactly these
+/// sizes, cutting the least weight.
+struct PartitionProblem {
+  Graph graph;
+  std::vector<int> sizes;
+  Vertex locked = -1;  ///< A vertex that refinement must leave in its part, if any.
+
+  int part_count() const { return static_cast<int>(sizes.size()); }
+  void serialize(auto& archive) { archive(graph, sizes, locked); }
+};
+
+/// The part of each vertex.
+using Partition = std::vector<int>;
+
+/// Lower is better: the weight between parts, then the most of it that one part carries.
+struct Cut {
+  Weight weight = 0;
+  Weight busiest = 0;
+
+  bool operator<(const Cut& other) const {
+    return weight != other.weight ? weight < other.weight : busiest < other.busiest;
+  }
+};
+Cut cut_of(const PartitionProblem& split, const Partition& parts);
+
+/// Fills the parts one after another with vertices 0, 1, 2, ...
+Partition consecutive_parts(const std::vector<int>& sizes);
+
+/// The vertices of each part, in ascending order.
+std::vector<std::vector<Vertex>> members_of(const Partition& parts, int part_count);
+
+/// The graph whose vertices are the parts.
+Graph quotient(const Graph& graph, const Partition& parts, int part_count);
+
+}  // namespace toporank
