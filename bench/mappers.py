@@ -51,9 +51,11 @@ def measure(graph: graphs.Graph, shape: tuple[int, int, int]) -> dict[str, Resul
     results[PEER] = scored(*graphs.scotch_gmap(graph, list(zip(shape, (90, 9, 1)))))
     if shutil.which("gpmetis"):
         results["METIS"] = scored(*graphs.metis(graph, shape))
+    mapping = (TOPORANK, "map", *problem, "--min-gain", 0, "--threads", 1, "--output", "slots")
+    results["toporank, time"] = scored(None, run(*mapping))
     for effort in ("fast", "default", "high"):
-        flags = ("--effort", effort, "--min-gain", 0, "--threads", 1, "--output", "slots")
-        results[f"toporank {effort}"] = scored(None, run(TOPORANK, "map", *problem, *flags))
+        spent = run(*mapping, "--objective", "cost", "--effort", effort)
+        results[f"toporank, cost, {effort}"] = scored(None, spent)
     return results
 
 

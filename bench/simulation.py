@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections import defaultdict
 from pathlib import Path
 
+import matplotlib.pyplot as pyplot
 import numpy as np
 
 import graphs
-from common import bar_chart, header, main, row, run, toporank
+from common import COLOURS, header, main, row, run, toporank
 
 RANKS_A_NODE, NODES_A_LEAF, SPINES = 16, 8, 2
 PLATFORM = """<?xml version='1.0'?>
@@ -71,11 +71,31 @@ def simulate(slots: list[int]) -> float:
     return 1e3 * max(map(float, re.findall(r"finished (\S+)", out)))
 
 
+def predicted_speedup(slots: list[int]) -> float:
+    """Over launch order, by a model that is told the whole network."""
+    Path("slots").write_text("".join(f"{slot}\n" for slot in slots))
+    hosts = ("--hosts", f"n[0-{len(slots) // RANKS_A_NODE - 1}]", "--switches", "topology.conf")
+    score = toporank(
+        "score", "g.mtx", *hosts, "--taper", NODES_A_LEAF // SPINES, "--placement", "slots"
+    )
+    return float(score["speedup"])
+
+
+def plot(path: Path, speedups: dict[str, list[tuple[float, float]]]) -> None:
+    figure, axes = pyplot.subplots(figsize=(5.5, 4.2), layout="constrained")
+    for colour, (name, points) in zip(COLOURS, speedups.items()):
+        axes.scatter(*zip(*points), color=colour, label=name)
+    axes.axline((1, 1), slope=1, color="black", linewidth=0.5)
+    axes.set(xlabel="predicted speed-up", ylabel="simulated speed-up")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    figure.savefig(path, dpi=110)
+
+
 def benchmark(arguments: argparse.Namespace) -> None:
     rng = np.random.default_rng(arguments.seed)
     run("smpicc", "-O2", Path(__file__).with_name("simulated_halo.c"), "-o", "halo")
-    groups: list[str] = []
-    series: dict[str, list[float]] = defaultdict(list)
+    speedups: dict[str, list[tuple[float, float]]] = {}  # Predicted and simulated.
     for side in (8, 12, 16):
         sides = (side, side, 16 if side > 8 else 8)
         ranks = int(np.prod(sides))
@@ -87,19 +107,18 @@ def benchmark(arguments: argparse.Namespace) -> None:
         ):
             arcs = np.column_stack([graph.indices, graph.data * unit]).ravel()
             np.concatenate([graph.indptr, arcs]).astype(np.int32).tofile("arcs")
-            times = {
-                name: simulate(slots)
-                for name, slots in placements(graph, ranks // RANKS_A_NODE).items()
-            }
-            if not groups:
+            placed = placements(graph, ranks // RANKS_A_NODE)
+            times = {name: simulate(slots) for name, slots in placed.items()}
+            if not speedups:
                 header("Simulated ms", "Ranks", *times)
             row(title, ranks, *(f"{time:.2f}" for time in times.values()))
-            groups.append(f"{title}\n{ranks}")
-            for name, time in times.items():
-                series[name].append(times["launch order"] / time)
+            for name in list(placed)[1:]:
+                point = predicted_speedup(placed[name]), times["launch order"] / times[name]
+                speedups.setdefault(name, []).append(point)
+    errors = np.abs([ours / theirs - 1 for points in speedups.values() for ours, theirs in points])
+    print(f"\nError of the prediction: median {np.median(errors):.0%}, most {errors.max():.0%}")
     if arguments.plot:
-        del series["launch order"]
-        bar_chart(arguments.plot, groups, series, "speed-up (simulated)")
+        plot(arguments.plot, speedups)
 
 
 main(benchmark)

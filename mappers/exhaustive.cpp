@@ -1,74 +1,115 @@
 #include "mappers/exhaustive.hpp"
 
-#include <array>
-#include <tuple>
+#include <algorithm>
 
 namespace toporank {
 namespace {
 
-/// Branch and bound: vertices are placed in order, and a partial cost only grows.
+/// Branch and bound: vertices are placed in order, and a partial score only gets worse. Slots that
+/// share their lowest group and their card are alike, so a vertex only chooses among such benches.
 class Enumeration {
  public:
-  Enumeration(const Problem& problem, const Distances& distances)
-      : problem_(problem),
-        graph_(problem.traffic.graph()),
-        distance_(distances.by_level(problem.machine)),
-        slots_(problem.launch.size()),
-        best_(problem.launch) {
-    const Score launch = score(graph_, problem.machine, distances, problem.launch);
-    best_merit_ = {launch.cost, launch.busiest_load(), 0};
-    place(0, 0, 0, {}, 0);
+  explicit Enumeration(const Objective& objective)
+      : objective_(objective),
+        problem_(objective.problem()),
+        links_(objective.empty_links()),
+        slots_(problem_.launch.size()),
+        best_(objective.launch()) {
+    for (int index = 0; index < std::ssize(slots_); ++index) {
+      const auto bench = [&](int of) {
+        return std::pair(problem_.machine.levels().back().group_of[of], links_.card_of(Slot{of}));
+      };
+      bench_of_.push_back(index > 0 && bench(index) == bench(index - 1) ? bench_of_.back() : index);
+    }
+    Score nothing;
+    nothing.node_load.resize(problem_.machine.nodes().group_count());
+    if (objective.is_time()) objective.set_times(nothing, links_.times());
+    place(0, 0, nothing, 0);
   }
-  const Placement& best() const { return best_; }
+
+  /// Those who stay on their bench keep their slots.
+  Placement best() const {
+    if (best_slots_.empty()) return problem_.launch;
+    Placement placement(best_slots_);
+    for (Vertex v = 0; v < placement.size(); ++v) {
+      const Slot home = problem_.launch.slot_of(v);
+      if (bench_of(placement.slot_of(v)) == bench_of(home))
+        placement.swap(v, placement.vertex_in(home));
+    }
+    return placement;
+  }
 
  private:
-  using Loads = std::array<Weight, exhaustive_rank_limit>;
-  using Merit = std::tuple<Cost, Weight, int>;
+  int bench_of(Slot slot) const { return bench_of_[index_of(slot)]; }
 
-  void place(Vertex v, unsigned used, Cost cost, const Loads& loads, int moved) {
-    const Merit merit{cost, *std::max_element(loads.begin(), loads.end()), moved};
-    if (merit >= best_merit_) return;
-    if (v == graph_.vertex_count()) {
-      best_merit_ = merit;
-      best_ = Placement(slots_);
+  void place(Vertex v, unsigned used, const Score& so_far, int moved) {
+    if (objective_.is_better(best_, so_far) ||
+        (moved >= best_moved_ && !objective_.is_better(so_far, best_)))
+      return;
+    if (v == std::ssize(slots_)) {
+      best_ = so_far;
+      best_moved_ = moved;
+      best_slots_ = slots_;
       return;
     }
     const Level& nodes = problem_.machine.nodes();
     const Slot home = problem_.launch.slot_of(v);
-    for (int index = 0; index < graph_.vertex_count(); ++index) {
+    for (int index = 0; index < std::ssize(slots_); ++index) {
       const Slot slot{index};
-      if ((used >> index & 1) != 0 || (v == 0 && problem_.pin_first && slot != home)) continue;
+      const bool is_next_on_bench =
+          (used >> index & 1) == 0 && (bench_of(slot) == index || (used >> (index - 1) & 1) != 0);
+      const bool moves = bench_of(slot) != bench_of(home);
+      if (!is_next_on_bench || (v == 0 && problem_.pin_first && moves)) continue;
       if (problem_.keep_nodes && nodes.group(slot) != nodes.group(home)) continue;
       slots_[v] = slot;
-      Cost next_cost = cost;
-      Loads next_loads = loads;
-      graph_.for_each_arc(v, [&](Vertex u, Weight weight) {
-        if (u > v) return;
-        next_cost += Cost{weight} * distance_[problem_.machine.parting_level(slot, slots_[u])];
-        if (nodes.group(slot) == nodes.group(slots_[u])) return;
-        next_loads[nodes.group(slot)] += weight;
-        next_loads[nodes.group(slots_[u])] += weight;
-      });
-      place(v + 1, used | 1U << index, next_cost, next_loads, moved + (slot != home));
+      load_links(v, 1);
+      place(v + 1, used | 1U << index, with(v, so_far), moved + moves);
+      load_links(v, -1);
     }
   }
 
+  void load_links(Vertex v, double sign) {
+    if (!objective_.is_time()) return;
+    objective_.to_solve().traffic.graph().for_each_flow(
+        v, [&](Vertex u, double sent, double received) {
+          if (u < v)
+            links_.add(slots_[v], slots_[u], {sign * sent, sign * received}, [](int, int) {});
+        });
+  }
+
+  Score with(Vertex v, Score score) const {
+    const Level& nodes = problem_.machine.nodes();
+    problem_.traffic.graph().for_each_arc(v, [&](Vertex u, Weight weight) {
+      if (u > v) return;
+      score.cost += Cost{weight} * objective_.distance(slots_[v], slots_[u]);
+      if (nodes.group(slots_[v]) == nodes.group(slots_[u])) return;
+      score.node_load[nodes.group(slots_[v])] += weight;
+      score.node_load[nodes.group(slots_[u])] += weight;
+    });
+    score.busiest_node = static_cast<int>(
+        std::max_element(score.node_load.begin(), score.node_load.end()) - score.node_load.begin());
+    if (objective_.is_time()) objective_.set_times(score, links_.times());
+    return score;
+  }
+
+  const Objective& objective_;
   const Problem& problem_;
-  const Graph& graph_;
-  std::vector<Weight> distance_;
+  LinkLoads links_;
+  std::vector<int> bench_of_;  ///< The first slot of each slot's bench.
   std::vector<Slot> slots_;
-  Placement best_;
-  Merit best_merit_;
+  Score best_;
+  int best_moved_ = 0;
+  std::vector<Slot> best_slots_;
 };
 
 }  // namespace
 
-Placement exhaustive_placement(const Problem& problem, const Distances& distances) {
-  if (problem.launch.size() > exhaustive_rank_limit) {
+Proposal propose_exhaustively(const Objective& objective, Workers& /*workers*/) {
+  const int ranks = objective.problem().launch.size();
+  if (ranks > exhaustive_rank_limit)
     fail(Fault::limit, "the exhaustive mapper takes up to {} ranks, not {}", exhaustive_rank_limit,
-         problem.launch.size());
-  }
-  return Enumeration(problem, distances).best();
+         ranks);
+  return {MapperName::exhaustive, {Enumeration(objective).best()}, Proposal::Finish::optimal};
 }
 
 }  // namespace toporank

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "model/problem.hpp"
-#include "objective/cost.hpp"
+#include "mappers/table.hpp"
 
 namespace toporank {
 
 inline constexpr int exhaustive_rank_limit = 8;
 
-/// The optimum by cost, then busiest node, then ranks moved. Throws past the limit.
-Placement exhaustive_placement(const Problem& problem, const Distances& distances);
+/// The optimum by the objective, and then by the ranks moved. Throws past the limit.
+Proposal propose_exhaustively(const Objective& objective, Workers& workers);
 
 }  // namespace toporank

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "partition/best_partition.hpp"
+
 namespace toporank {
 namespace {
 
@@ -125,24 +127,65 @@ std::vector<Vertex> regroup_nodes(const Problem& problem, const std::vector<Vert
   return regrouped;
 }
 
+Methods methods_for(MapperName mapper) {
+  return {.scotch = mapper != MapperName::grid,
+          .strips = mapper != MapperName::scotch,
+          .anneal = mapper != MapperName::grid && mapper != MapperName::scotch};
+}
+
+/// Divides along the levels from `top` to before `end`.
+std::vector<Vertex> walk(const Problem& problem, int top, int end, const Options& options,
+                         Workers& workers) {
+  Multisection walker(problem.traffic.graph(), problem.launch, problem.pin_first ? 0 : -1,
+                      methods_for(options.mapper), options, workers);
+  if (problem.keep_nodes) walker.keep(problem.machine.nodes());
+  for (int depth = top; depth < end; ++depth) walker.descend(problem.machine.levels()[depth]);
+  return walker.occupants();
+}
+
 }  // namespace
 
-std::vector<Placement> multisect(const Problem& problem, Methods methods, const Options& options,
-                                 Workers& workers) {
+Proposal propose_multisection(const Objective& objective, Workers& workers) {
+  const Problem& problem = objective.to_solve();
+  const Options& options = objective.options();
   const Machine& machine = problem.machine;
-  const auto walk_from = [&](int top) {
-    Multisection walk(problem.traffic.graph(), problem.launch, problem.pin_first ? 0 : -1, methods,
-                      options, workers);
-    if (problem.keep_nodes) walk.keep(machine.nodes());
-    for (int depth = top; depth < machine.depth(); ++depth) walk.descend(machine.levels()[depth]);
-    return walk.occupants();
-  };
-  const std::vector<Vertex> nodes_first = walk_from(machine.node_depth());
-  if (machine.node_depth() == 0 || problem.keep_nodes) {
-    return {Placement::from_occupants(nodes_first)};
+  if (problem.traffic.grid() && problem.traffic.edge_count() > options.max_edges) {
+    fail(Fault::limit,
+         "the grid has no exact tiling, and its {} edges are more than max_edges, which is {}",
+         problem.traffic.edge_count(), options.max_edges);
   }
-  return {Placement::from_occupants(regroup_nodes(problem, nodes_first, methods, options, workers)),
-          Placement::from_occupants(walk_from(0))};
+  Proposal proposal{options.mapper == MapperName::automatic ? MapperName::anneal : options.mapper,
+                    {}};
+  if (objective.is_time() && !problem.keep_nodes && machine.nodes().group_count() > 1)
+    proposal.finish = Proposal::Finish::nodes_only;
+  const int end =
+      proposal.finish == Proposal::Finish::nodes_only ? machine.node_depth() + 1 : machine.depth();
+  std::vector<std::vector<Vertex>> walks{
+      walk(problem, machine.node_depth(), end, options, workers)};
+  if (machine.node_depth() > 0 && !problem.keep_nodes) {
+    walks = {regroup_nodes(problem, walks.front(), methods_for(options.mapper), options, workers),
+             walk(problem, 0, end, options, workers)};
+  }
+  for (const std::vector<Vertex>& occupants : walks) {
+    Placement& placement = proposal.placements.emplace_back(Placement::from_occupants(occupants));
+    const Slot home = problem.launch.slot_of(0);
+    if (problem.pin_first && end < machine.depth()) {
+      // Any node of the same shape will do, but not any slot of it.
+      const Level& nodes = machine.nodes();
+      const int offset = index_of(home) - nodes.first_slot[nodes.group(home)];
+      placement.swap(0, placement.vertex_in(
+                            Slot{nodes.first_slot[nodes.group(placement.slot_of(0))] + offset}));
+    }
+  }
+  return proposal;
+}
+
+Placement map_inside_nodes(const Objective& objective, const Placement& placement,
+                           Workers& workers) {
+  const Problem& whole = objective.to_solve();
+  const Problem inside{whole.traffic, whole.machine, placement, whole.pin_first, true};
+  return Placement::from_occupants(walk(inside, whole.machine.node_depth(), whole.machine.depth(),
+                                        objective.options(), workers));
 }
 
 }  // namespace toporank

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <vector>
-
-#include "model/problem.hpp"
-#include "partition/best_partition.hpp"
+#include "mappers/table.hpp"
 
 namespace toporank {
 
 /// Walks down the machine, dividing each group's vertices among its children. Under switches there
 /// are two answers: one cuts between switches first, the other fills nodes first and then groups
-/// them.
-std::vector<Placement> multisect(const Problem& problem, Methods methods, const Options& options,
-                                 Workers& workers);
+/// them. For the objective `time` it stops at the nodes, which refiners will still change.
+Proposal propose_multisection(const Objective& objective, Workers& workers);
+
+/// Goes on from there: keeps each vertex's node, and finds the order inside.
+Placement map_inside_nodes(const Objective& objective, const Placement& placement,
+                           Workers& workers);
 
 }  // namespace toporank

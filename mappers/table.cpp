@@ -1,41 +1,45 @@
 #include "mappers/table.hpp"
 
+#include <array>
+
 #include "mappers/exhaustive.hpp"
 #include "mappers/multisection.hpp"
 #include "mappers/tiling.hpp"
 
 namespace toporank {
+namespace {
 
-std::vector<Proposal> propose(const Problem& problem, const Options& options, Workers& workers) {
-  const auto exhaustive = [&] {
-    return Proposal{
-        MapperName::exhaustive, {exhaustive_placement(problem, options.distances)}, true};
-  };
-  const auto multisection = [&](MapperName name, Methods methods) {
-    if (problem.traffic.grid() && problem.traffic.edge_count() > options.max_edges) {
-      fail(Fault::limit,
-           "the grid has no exact tiling, and its {} edges are more than max_edges, which is {}",
-           problem.traffic.edge_count(), options.max_edges);
-    }
-    return Proposal{name, multisect(problem, methods, options, workers)};
-  };
-  const auto tilings_or = [&](MapperName name, Methods methods) {
-    std::vector<Proposal> proposals{propose_tilings(problem, options)};
-    if (!proposals.front().conclusive) proposals.push_back(multisection(name, methods));
-    return proposals;
-  };
-  constexpr Methods all{.scotch = true, .strips = true, .anneal = true};
-  switch (options.mapper) {
-    case MapperName::exhaustive: return {exhaustive()};
-    case MapperName::scotch:
-      return {multisection(options.mapper, {.scotch = true, .strips = false, .anneal = false})};
-    case MapperName::grid:
-      return tilings_or(options.mapper, {.scotch = false, .strips = true, .anneal = false});
-    case MapperName::anneal: return {multisection(options.mapper, all)};
-    case MapperName::automatic: break;
+struct Mapper {
+  /// Given the option `mapper`.
+  bool (*applies)(MapperName chosen, const Problem& problem);
+  Proposal (*propose)(const Objective& objective, Workers& workers);
+};
+
+constexpr std::array mappers{
+    Mapper{[](MapperName chosen, const Problem& problem) {
+             return chosen == MapperName::exhaustive ||
+                    (chosen == MapperName::automatic &&
+                     problem.launch.size() <= exhaustive_rank_limit);
+           },
+           propose_exhaustively},
+    Mapper{[](MapperName chosen, const Problem& problem) {
+             return (chosen == MapperName::automatic || chosen == MapperName::grid) &&
+                    !problem.keep_nodes && problem.machine.is_even();
+           },
+           propose_tilings},
+    Mapper{[](MapperName, const Problem&) { return true; }, propose_multisection},
+};
+
+}  // namespace
+
+std::vector<Proposal> propose(const Objective& objective, Workers& workers) {
+  std::vector<Proposal> proposals;
+  for (const Mapper& mapper : mappers) {
+    if (!mapper.applies(objective.options().mapper, objective.problem())) continue;
+    proposals.push_back(mapper.propose(objective, workers));
+    if (proposals.back().finish >= Proposal::Finish::compact) break;
   }
-  if (problem.launch.size() <= exhaustive_rank_limit) return {exhaustive()};
-  return tilings_or(MapperName::anneal, all);
+  return proposals;
 }
 
 }  // namespace toporank

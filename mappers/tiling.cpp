@@ -29,10 +29,11 @@ double good_enough_surface(Effort effort, bool large) {
 
 }  // namespace
 
-Proposal propose_tilings(const Problem& problem, const Options& options) {
+Proposal propose_tilings(const Objective& objective, Workers& /*workers*/) {
+  const Problem& problem = objective.to_solve();
+  const Options& options = objective.options();
   Proposal proposal{MapperName::grid, {}};
   const Machine& machine = problem.machine;
-  if (problem.keep_nodes || !machine.is_even()) return proposal;
   const std::optional<Grid>& declared = problem.traffic.grid();
   const auto found = declared ? std::nullopt : recognise_grid(problem.traffic.graph());
   if (!declared && !found) return proposal;
@@ -57,9 +58,10 @@ Proposal propose_tilings(const Problem& problem, const Options& options) {
   const Tile& tile = tilings.front()[machine.node_depth() + one_node];
   const bool large = edges > large_grid_edges && options.effort != Effort::high;
   const bool compact = surface_ratio(grid, tile) <= good_enough_surface(options.effort, large);
-  proposal.conclusive =
+  const bool is_conclusive =
       ((declared || found->regular) && compact && (large || joins_faces_only(grid))) ||
       (declared && edges > options.max_edges);
+  if (is_conclusive) proposal.finish = Proposal::Finish::compact;
   return proposal;
 }
 

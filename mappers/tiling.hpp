@@ -5,6 +5,6 @@
 namespace toporank {
 
 /// Exact tilings of a declared or recognised grid on an even machine; otherwise nothing.
-Proposal propose_tilings(const Problem& problem, const Options& options);
+Proposal propose_tilings(const Objective& objective, Workers& workers);
 
 }  // namespace toporank

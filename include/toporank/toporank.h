@@ -112,7 +112,8 @@ typedef struct toporank_phase {
   double seconds;
 } toporank_phase;
 
-/* Later versions may add members at the end. In mode=advise, `after` is what would have been. */
+/* Its layout is fixed: further figures come from toporank_get_figure(). In mode=advise, `after` is
+ * what would have been. */
 typedef struct toporank_report {
   int size;
   const int* new_rank; /* indexed by old rank */
@@ -135,6 +136,11 @@ typedef struct toporank_report {
 /* Local. The report of a communicator that this library made, or of a duplicate; MPI_ERR_COMM for
  * any other. The communicator owns the report. */
 int toporank_get_report(MPI_Comm comm, const toporank_report** report);
+
+/* Local. One figure of that report by its name; MPI_ERR_ARG for a name that this version lacks.
+ *   "speedup"        how many times as fast an exchange is predicted to run as in the old order
+ *   "least_speedup"  the same on the least favourable network that is plausible */
+int toporank_get_figure(MPI_Comm comm, const char* name, double* value);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -213,5 +213,12 @@ inline const toporank_report& report(MPI_Comm comm) {
   return *result;
 }
 
+/// Local. As toporank_get_figure().
+inline double figure(MPI_Comm comm, const char* name) {
+  double value = 0;
+  support::check(toporank_get_figure(comm, name, &value));
+  return value;
+}
+
 }  // namespace v0
 }  // namespace toporank

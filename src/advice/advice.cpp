@@ -32,23 +32,20 @@ class Advisor {
     return plan_on(union_of(allocation_, {&allocation_.baseline()}), allocation_.baseline(), false);
   }
 
-  /// Also tries the slots that the baseline leaves empty, up to about twice the ranks.
+  /// Also has the slots that the baseline leaves empty, up to about twice the ranks.
   Advice anywhere() {
-    Advice best = in_the_same_slots();
     const int ranks = traffic_.vertex_count();
-    if (allocation_.slot_count() == ranks) return best;
+    if (allocation_.slot_count() == ranks) return in_the_same_slots();
     const int last_node = allocation_.node_of(std::min(2 * ranks, allocation_.slot_count()) - 1);
     SlotList spare(std::min(allocation_.first_slot(last_node + 1), 4 * ranks));
     std::iota(spare.begin(), spare.end(), 0);
-    Advice roomy = plan_on(union_of(allocation_, {&spare, &allocation_.baseline()}),
-                           allocation_.baseline(), false);
-    return std::move(roomy.comparison.after.cost < best.comparison.after.cost ? roomy : best);
+    return plan_on(union_of(allocation_, {&spare, &allocation_.baseline()}), allocation_.baseline(),
+                   false);
   }
 
   /// The best way for the nodes to take turns, and then the best order inside each.
   Advice block_cyclic() {
     const SlotList slots = union_of(allocation_, {&allocation_.baseline()});
-    const Submachine submachine(allocation_, slots);
     std::vector<SlotList> slots_on(allocation_.node_count());
     for (const int slot : slots) slots_on[allocation_.node_of(slot)].push_back(slot);
     std::erase(slots_on, SlotList{});
@@ -66,59 +63,58 @@ class Advisor {
       });
       for (const int rounds : divisors(common)) candidates.push_back(dealt(slots_on, rounds));
     }
-    std::vector<Cost> costs;
-    for (const SlotList& candidate : candidates) {
-      const Score scored = score(traffic_, submachine.machine(), options_.distances,
-                                 submachine.placement(candidate));
-      const auto distance = options_.distances.by_level(submachine.machine());
-      Cost between_nodes = 0;
-      for (int level = 0; level <= submachine.machine().node_depth(); ++level) {
-        between_nodes += Cost{scored.traffic[level]} * distance[level];
-      }
-      costs.push_back(between_nodes);
-    }
-    const SlotList& start =
-        candidates[std::min_element(costs.begin(), costs.end()) - costs.begin()];
+    const SlotList& start = best_between_nodes(candidates, slots);
     Advice advice = plan_on(slots, start, true);
-    Comparison& comparison = advice.comparison;
-    const double gain = saving(comparison.before.cost, comparison.after.cost);
     if (start == allocation_.baseline()) return advice;
-    if (gain > 0 && gain >= options_.min_gain) {
-      advice.plan.verdict = Verdict::moved;
-      advice.plan.best_gain = gain;
-    } else if (candidates.front() == allocation_.baseline()) {
-      return plan_on(slots, allocation_.baseline(), true);
-    } else if (gain < 0) {
+    advice.comparison = Comparison::of(traffic_, allocation_, advice.comparison.slots, options_);
+    if (advice.comparison.gain < 0) {
       fail(Fault::usage,
            "a Hydra machine file can express nothing as good as the {} order: keep launching as "
            "you do, or choose another --format",
            allocation_.baseline_name());
     }
+    advice.plan.verdict = Verdict::moved;
+    advice.plan.best_gain = advice.comparison.gain;
     return advice;
   }
 
  private:
+  /// The order inside the nodes is still open, so this judges on a machine of nodes alone. The
+  /// baseline, if it is a candidate, is the first and is left only for min_gain.
+  const SlotList& best_between_nodes(const std::vector<SlotList>& candidates,
+                                     const SlotList& slots) const {
+    Options by_nodes = options_;
+    std::fill(by_nodes.distances.of_kind.begin() + static_cast<int>(LevelKind::socket),
+              by_nodes.distances.of_kind.end(), 0);
+    const Submachine submachine(allocation_, slots);
+    const Placement launch = submachine.placement(allocation_.baseline());
+    const Problem problem{traffic_, submachine.machine(),      launch, false,
+                          false,    submachine.nodes_by_name()};
+    const Objective objective(problem, by_nodes);
+    std::vector<double> gains;
+    for (const SlotList& candidate : candidates)
+      gains.push_back(objective.gain(objective.quick_score(submachine.placement(candidate))));
+    const auto best = std::max_element(gains.begin(), gains.end());
+    const bool stays = candidates.front() == allocation_.baseline() && *best < options_.min_gain;
+    return candidates[stays ? 0 : best - gains.begin()];
+  }
+
   Advice plan_on(SlotList slots, const SlotList& start, bool keep_nodes) {
     const int ranks = traffic_.vertex_count();
     Submachine submachine(allocation_, std::move(slots));
     std::optional<Traffic> padded;
-    if (submachine.machine().slot_count() > ranks) {
-      Graph graph = traffic_.graph();
-      graph.pad(submachine.machine().slot_count());
-      padded.emplace(std::move(graph));
-    }
+    if (submachine.machine().slot_count() > ranks)
+      padded = traffic_.padded(submachine.machine().slot_count());
     const Placement launch = submachine.placement(start);
-    Plan result =
-        plan({padded ? *padded : traffic_, submachine.machine(), launch, false, keep_nodes},
-             options_, workers_);
+    Plan result = plan({padded ? *padded : traffic_, submachine.machine(), launch, false,
+                        keep_nodes, submachine.nodes_by_name()},
+                       options_, workers_);
     result.cpu_seconds = cpu_seconds_ += result.cpu_seconds;
     result.path_seconds = path_seconds_ += result.path_seconds;
     SlotList chosen = submachine.slots(result.placement, ranks);
-    const SlotList& baseline = allocation_.baseline();
-    Score before = start == baseline ? result.before
-                                     : score(traffic_, submachine.machine(), options_.distances,
-                                             submachine.placement(baseline));
-    return {{std::move(submachine), baseline, std::move(chosen), std::move(before), result.after},
+    const double gain = result.moved > 0 ? result.best_gain : 0;
+    return {{std::move(submachine), allocation_.baseline(), std::move(chosen), result.before,
+             result.after, gain},
             std::move(result),
             ""};
   }
@@ -145,13 +141,16 @@ class Advisor {
 }  // namespace
 
 Comparison Comparison::of(const Traffic& traffic, const Allocation& allocation, SlotList slots,
-                          const Distances& distances) {
+                          const Options& options) {
   Submachine submachine(allocation, union_of(allocation, {&slots, &allocation.baseline()}));
-  Score before =
-      score(traffic, submachine.machine(), distances, submachine.placement(allocation.baseline()));
-  Score after = score(traffic, submachine.machine(), distances, submachine.placement(slots));
-  return {std::move(submachine), allocation.baseline(), std::move(slots), std::move(before),
-          std::move(after)};
+  const Placement launch = submachine.placement(allocation.baseline());
+  const Problem problem{traffic, submachine.machine(),      launch, false,
+                        false,   submachine.nodes_by_name()};
+  const Objective objective(problem, options);
+  Score after = objective.score(submachine.placement(slots));
+  const double gain = objective.gain(after);
+  return {std::move(submachine), allocation.baseline(), std::move(slots),
+          objective.launch(),    std::move(after),      gain};
 }
 
 int Comparison::moved() const {
@@ -174,12 +173,10 @@ Advice advise(const Traffic& traffic, const Allocation& allocation, const Launch
   if (why.empty()) why = "with MPICH 4.1 or later, --format hydra-rankmap can";
   Advice limited = advisor.block_cyclic();
   const Comparison& free = best.comparison;
-  if (limited.comparison.after.cost > free.after.cost) {
-    limited.lost = fmt::format(
-        "A machine file cannot express the best placement, which would save {:.1f}% of the cost "
-        "and {:.1f}% of the off-node traffic; {}.",
-        100 * saving(free.before.cost, free.after.cost),
-        100 * saving(free.before.off_node, free.after.off_node), why);
+  if (limited.comparison.gain < free.gain) {
+    limited.lost =
+        fmt::format("A machine file cannot express the best placement, with which {}; {}.",
+                    gain_clause(options.objective, free.gain), why);
   }
   return limited;
 }

@@ -16,9 +16,10 @@ struct Comparison {
   SlotList slots;
   Score before;
   Score after;
+  double gain = 0;  ///< In the objective.
 
   static Comparison of(const Traffic& traffic, const Allocation& allocation, SlotList slots,
-                       const Distances& distances);
+                       const Options& options);
   int moved() const;
 };
 

@@ -1,5 +1,7 @@
 #include "advice/submachine.hpp"
 
+#include "objective/switch_layouts.hpp"
+
 namespace toporank {
 
 Submachine::Submachine(const Allocation& allocation, SlotList slots)
@@ -9,7 +11,14 @@ Submachine::Submachine(const Allocation& allocation, SlotList&& slots,
                        std::vector<Slot>&& tree_slots)
     : slots_(std::move(slots)),
       machine_(Machine::over(allocation.locations(slots_), allocation.switches(), tree_slots)),
-      index_of_slot_(std::move(tree_slots)) {}
+      index_of_slot_(std::move(tree_slots)) {
+  std::vector<std::string> names;
+  for (int node = 0; node < machine_.nodes().group_count(); ++node)
+    names.push_back(
+        allocation.nodes()[allocation.node_of(number_of(Slot{machine_.nodes().first_slot[node]}))]
+            .host);
+  nodes_by_name_ = order_by_name(names);
+}
 
 Placement Submachine::placement(const SlotList& slot_of_rank) const {
   constexpr Slot taken{-1};

@@ -12,6 +12,7 @@ class Submachine {
   Submachine(const Allocation& allocation, SlotList slots);
 
   const Machine& machine() const { return machine_; }
+  const std::vector<int>& nodes_by_name() const { return nodes_by_name_; }
   int number_of(Slot tree_slot) const { return slots_[index_of_slot_.vertex_in(tree_slot)]; }
 
   /// Slots that no rank has go to vertices past the last rank.
@@ -24,6 +25,7 @@ class Submachine {
   SlotList slots_;
   Machine machine_;
   Placement index_of_slot_;  ///< Its vertices are positions in `slots_`.
+  std::vector<int> nodes_by_name_;
 };
 
 }  // namespace toporank

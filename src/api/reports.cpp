@@ -97,3 +97,15 @@ int toporank_get_report(MPI_Comm comm, const toporank_report** report) {
     *report = toporank::stored_report(comm).view();
   });
 }
+
+int toporank_get_figure(MPI_Comm comm, const char* name, double* value) {
+  using namespace toporank;
+  return as_status([&] {
+    require(name && value, "the name or the result's pointer is null");
+    const Decision& decision = report_of(comm);
+    const std::string_view wanted = name;
+    require(wanted == "speedup" || wanted == "least_speedup",
+            "the figures are speedup and least_speedup");
+    *value = wanted == "speedup" ? decision.speedup : decision.least_speedup;
+  });
+}

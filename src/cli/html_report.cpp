@@ -70,6 +70,7 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
   const std::string launch =
       outcome.launch.empty() ? "" : html(R"(<pre id="launch">{}</pre>)", outcome.launch);
   return fmt::format(fmt::runtime(report_template), fmt::arg("style", report_style),
+                     fmt::arg("speedup", html_escape(summary.speedup_line())),
                      fmt::arg("traffic", html_escape(summary.traffic_line())),
                      fmt::arg("machine", html_escape(summary.machine_line())),
                      fmt::arg("baseline", html_escape(baseline)),

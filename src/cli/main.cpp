@@ -158,7 +158,7 @@ class CommandLine {
 
     for (CLI::App* command : {map, score}) {
       command->add_option("--report", advice_.report, "Also write a self-contained HTML page");
-      add_options(command, {"distances"});
+      add_options(command, {"objective", "distances", "cards", "taper"});
     }
     for (CLI::App* command : {map, score, inspect}) add_inputs(command);
 

@@ -59,13 +59,23 @@ void write_sparing_inputs(const std::vector<OutputFile>& files, const AdviceFlag
 std::string verdict_of(const Advice& advice) {
   const Comparison& comparison = advice.comparison;
   if (advice.plan.verdict == Verdict::moved) {
-    return fmt::format("move {} of {} ranks: {}", comparison.moved(), comparison.slots.size(),
-                       advice.plan.reason());
+    return fmt::format("{}: move {} of {} ranks", advice.plan.reason(), comparison.moved(),
+                       comparison.slots.size());
   }
   if (!advice.lost.empty()) return "this launcher's file can do no better than launch order";
   return advice.plan.verdict == Verdict::already_best
              ? advice.plan.reason()
              : "keep launch order: " + advice.plan.reason();
+}
+
+std::string verdict_of(const Comparison& comparison, Goal goal) {
+  if (goal == Goal::time) {
+    return fmt::format("the exchange is predicted to run {:.2f} times as fast as in launch order",
+                       comparison.after.speedup);
+  }
+  if (comparison.gain == 0) return "it costs the same as launch order";
+  return fmt::format("it costs {:.1f}% {} than launch order", 100 * std::abs(comparison.gain),
+                     comparison.gain > 0 ? "less" : "more");
 }
 
 }  // namespace
@@ -143,14 +153,9 @@ int score_command(const AdviceFlags& flags, const Options& options) {
                        : read_slots(TextFile::read(flags.placement),
                                     workload.traffic.vertex_count(), allocation.slot_count());
   const Comparison comparison =
-      Comparison::of(workload.traffic, allocation, std::move(slots), options.distances);
+      Comparison::of(workload.traffic, allocation, std::move(slots), options);
   const Summary summary{workload, allocation, comparison};
-  const double gain = saving(comparison.before.cost, comparison.after.cost);
-  const std::string verdict =
-      comparison.after.cost == comparison.before.cost
-          ? "it costs the same as launch order"
-          : fmt::format("it costs {:.1f}% {} than launch order", 100 * std::abs(gain),
-                        comparison.after.cost < comparison.before.cost ? "less" : "more");
+  const std::string verdict = verdict_of(comparison, options.objective);
   if (!flags.report.empty()) {
     write_sparing_inputs({{flags.report, report_html(summary, {verdict, "", {}})}}, flags, options);
   }

@@ -30,6 +30,15 @@ std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string Summary::speedup_line() const {
+  const Score& after = comparison.after;
+  const std::string mean = fmt::format("{:.2f}", after.speedup);
+  const std::string least = fmt::format("{:.2f}", after.least_speedup);
+  return fmt::format(
+      "predicted speed-up {}{}", mean,
+      least == mean ? "" : fmt::format(", and at least {} on every plausible network", least));
+}
+
 std::string Summary::traffic_line() const {
   return fmt::format("{} ({}): {} ranks, {} edges", workload.name, workload.format,
                      workload.traffic.vertex_count(), workload.traffic.edge_count());
@@ -71,7 +80,8 @@ std::vector<TableRow> Summary::rows() const {
 
 std::string Summary::text() const {
   constexpr const char* layout = "  {:<26}{:>16}{:>12}{:>10}\n";
-  std::string text = fmt::format("Traffic  {}\nMachine  {}\n\n", traffic_line(), machine_line());
+  std::string text = fmt::format("Exchange {}\nTraffic  {}\nMachine  {}\n\n", speedup_line(),
+                                 traffic_line(), machine_line());
   text += fmt::format(layout, "", allocation.baseline_name() + " order", "after", "change");
   for (const TableRow& row : rows())
     text += fmt::format(layout, row.label, row.before, row.after, row.change);
@@ -94,7 +104,9 @@ Json Summary::json() const {
                       {"before", number(before.traffic[depth], unit)},
                       {"after", number(after.traffic[depth], unit)}});
   }
-  return {{"ranks", workload.traffic.vertex_count()},
+  return {{"speedup", after.speedup},
+          {"least_speedup", after.least_speedup},
+          {"ranks", workload.traffic.vertex_count()},
           {"edges", workload.traffic.edge_count()},
           {"nodes", allocation.node_count()},
           {"slots", allocation.slot_count()},

@@ -25,6 +25,7 @@ struct Summary {
   const Allocation& allocation;
   const Comparison& comparison;
 
+  std::string speedup_line() const;
   std::string traffic_line() const;
   std::string machine_line() const;
   std::string node_name(int machine_node) const;

@@ -47,7 +47,7 @@ class MutualEdges {
                     fmt::format("the header implies {} neighbours in all, but {} are listed",
                                 declared_arcs, arcs_));
     }
-    return edges_.finish(std::ssize(balance_), std::move(format));
+    return edges_.finish(std::ssize(balance_), std::move(format), Direction::unknown);
   }
 
  private:

@@ -61,9 +61,9 @@ double EdgeCollector::scale_to_integers() {
   return scale;
 }
 
-GraphFile EdgeCollector::finish(std::int64_t ranks, std::string format) {
+GraphFile EdgeCollector::finish(std::int64_t ranks, std::string format, Direction direction) {
   const double unit = whole_ ? 1 : 1 / scale_to_integers();
-  return {Graph(static_cast<int>(ranks), edges_), unit, std::move(format)};
+  return {Graph(static_cast<int>(ranks), edges_, direction), unit, std::move(format)};
 }
 
 }  // namespace toporank

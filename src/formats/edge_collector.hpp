@@ -14,7 +14,7 @@ class EdgeCollector {
   /// Fails at the current line if `weight` is not a finite number of at least zero.
   void add(const Lines& lines, std::int64_t from, std::int64_t to, std::string_view weight);
 
-  GraphFile finish(std::int64_t ranks, std::string format);
+  GraphFile finish(std::int64_t ranks, std::string format, Direction direction);
 
  private:
   double scale_to_integers();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct GraphFile {
   Graph graph;
   double unit = 1;  ///< The file's value of a weight of one: not 1 if it has fractions.
   std::string format;
+  std::optional<Graph> on_the_wire{};  ///< As for Traffic, if the file counts messages.
 };
 
 /// Reads a graph in the named format, or if that is empty in the one of its extension.

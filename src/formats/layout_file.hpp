@@ -28,7 +28,7 @@ AdviceFile read_advice_file(const TextFile& file);
 struct PlacementFile {
   RankLayout layout;           ///< By launch rank.
   std::vector<int> new_rank;   ///< By launch rank; empty if no rank moves.
-  double gain = 0;             ///< The share of the cost that it saved when it was planned.
+  double gain = 0;             ///< The share of the objective that it saved when it was planned.
   std::string reason;          ///< Why no rank moves.
   std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
 };

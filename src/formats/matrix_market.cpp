@@ -80,7 +80,8 @@ GraphFile read_matrix_market(const TextFile& file) {
     }
   }
   if (lines.next_content('%')) lines.fail("there are more than the {} entries declared", entries);
-  return edges.finish(ranks, "Matrix Market");
+  return edges.finish(ranks, "Matrix Market",
+                      banner.triangle ? Direction::unknown : Direction::known);
 }
 
 }  // namespace toporank

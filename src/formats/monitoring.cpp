@@ -5,7 +5,9 @@
 #include <set>
 
 #include "formats/edge_collector.hpp"
+#include "model/limits.hpp"
 #include "model/text.hpp"
+#include "model/traffic.hpp"
 
 namespace toporank {
 namespace {
@@ -68,6 +70,7 @@ GraphFile read_monitoring(const std::vector<TextFile>& files) {
   }
 
   EdgeCollector edges;
+  EdgeCollector on_the_wire;
   for (const TextFile& file : files) {
     Lines lines(file);
     while (lines.next_content('#')) {
@@ -86,11 +89,18 @@ GraphFile read_monitoring(const std::vector<TextFile>& files) {
       }
       const std::int64_t from = lines.integer(first, "rank", 0, ranks - 1);
       const std::int64_t to = lines.integer(take_word(rest), "peer", 0, ranks - 1);
-      edges.add(lines, from, to, take_word(rest));
+      const std::string_view bytes = take_word(rest);
+      edges.add(lines, from, to, bytes);
+      on_the_wire.add(lines, from, to, bytes);
       if (lower(take_word(rest)) != "bytes") lines.fail("the row is cut short before 'bytes'");
+      const std::int64_t messages = lines.integer(take_word(rest), "number of messages", 0,
+                                                  limits::total_weight / bytes_per_message);
+      on_the_wire.add(lines, from, to, std::to_string(messages * bytes_per_message));
     }
   }
-  return edges.finish(ranks, "Open MPI monitoring");
+  GraphFile file = edges.finish(ranks, "Open MPI monitoring", Direction::known);
+  file.on_the_wire = on_the_wire.finish(ranks, "", Direction::known).graph;
+  return file;
 }
 
 }  // namespace toporank

@@ -100,7 +100,7 @@ GraphFile read_edges(TableRows rows, const Columns& columns, size_t widest) {
     highest = std::max({highest, from, to});
     edges.add(lines, from, to, columns.weight < 0 ? "1" : rows.weight(columns.weight));
   }
-  return edges.finish(highest + 1, "edge list");
+  return edges.finish(highest + 1, "edge list", Direction::known);
 }
 
 GraphFile read_dense(TableRows rows, size_t labels, std::int64_t ranks, bool reversed) {
@@ -119,7 +119,7 @@ GraphFile read_dense(TableRows rows, size_t labels, std::int64_t ranks, bool rev
     }
   }
   if (row < ranks) lines.fail("the matrix is cut short after {} of its {} rows", row, ranks);
-  return edges.finish(ranks, "dense matrix");
+  return edges.finish(ranks, "dense matrix", Direction::known);
 }
 
 std::int64_t count_rows(TableRows rows) {

@@ -96,9 +96,11 @@ Workload load_workload(const WorkloadFlags& flags) {
       fail(Fault::input, "{}: it has {} ranks, more than --ranks {}", printable(flags.graph),
            file.graph.vertex_count(), flags.ranks);
     }
-    file.graph.pad(flags.ranks);
   }
-  return {Traffic(std::move(file.graph)), file.unit, printable(flags.graph), file.format, {}};
+  Traffic traffic = file.on_the_wire ? Traffic(std::move(file.graph), std::move(*file.on_the_wire))
+                                     : Traffic(std::move(file.graph));
+  if (flags.ranks > traffic.vertex_count()) traffic = traffic.padded(flags.ranks);
+  return {std::move(traffic), file.unit, printable(flags.graph), file.format, {}};
 }
 
 Workload check_job_traffic(const WorkloadFlags& flags) {
@@ -115,9 +117,7 @@ Traffic load_traffic_for(int ranks, const WorkloadFlags& flags) {
   if (given > ranks || workload.format != "edge list")
     fail(Fault::input, "{} has {} ranks, but the job has {}",
          flags.grid.empty() ? workload.name : "the grid " + printable(flags.grid), given, ranks);
-  Graph graph = workload.traffic.graph();
-  graph.pad(ranks);
-  return Traffic(std::move(graph));
+  return workload.traffic.padded(ranks);
 }
 
 }  // namespace toporank

@@ -83,7 +83,12 @@ Located machine_of(const RankLayout& layout, int count, const std::string& switc
     locations.push_back(binding.location);
   std::vector<Slot> slots;
   Machine machine = Machine::over(locations, switches_above(layout.nodes, switches_option), slots);
-  return {std::move(machine), Placement(std::move(slots))};
+  std::vector<std::string> names(machine.nodes().group_count());
+  for (int rank = 0; rank < count; ++rank) {
+    std::string& name = names[machine.nodes().group(slots[rank])];
+    if (name.empty()) name = layout.nodes[locations[rank].node].host;
+  }
+  return {std::move(machine), Placement(std::move(slots)), std::move(names)};
 }
 
 std::string usable_switch_address(const char* address, const char* pattern) {

@@ -16,6 +16,7 @@ SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::st
 struct Located {
   Machine machine;
   Placement launch;
+  std::vector<std::string> node_names;  ///< In the order of the machine.
 };
 Located machine_of(const RankLayout& layout, int count, const std::string& switches_option);
 

@@ -8,7 +8,8 @@
 
 namespace toporank {
 
-Graph::Graph(int vertex_count, std::span<const Edge> edges) : first_arc_(vertex_count + 1, 0) {
+Graph::Graph(int vertex_count, std::span<const Edge> edges, Direction direction)
+    : first_arc_(vertex_count + 1, 0) {
   if (std::ssize(edges) > limits::edges) {
     fail(Fault::limit, "{} edges are more than the limit of {}", edges.size(), limits::edges);
   }
@@ -39,6 +40,19 @@ Graph::Graph(int vertex_count, std::span<const Edge> edges) : first_arc_(vertex_
     weights_[forward] = weights_[backward] = edge.weight;
   }
   merge_parallel_arcs();
+  if (direction == Direction::known) keep_directions(edges);
+}
+
+void Graph::keep_directions(std::span<const Edge> edges) {
+  sent_.resize(heads_.size());
+  for (const Edge& edge : edges) {
+    if (edge.from == edge.to || edge.weight == 0) continue;
+    const auto heads = neighbours(edge.from);
+    sent_[&*std::lower_bound(heads.begin(), heads.end(), edge.to) - heads_.data()] += edge.weight;
+  }
+  const auto is_half = [](Weight sent, Weight both) { return sent == both - sent; };
+  if (std::equal(sent_.begin(), sent_.end(), weights_.begin(), is_half))
+    sent_ = std::vector<Weight>();
 }
 
 void Graph::merge_parallel_arcs() {

@@ -16,14 +16,17 @@ struct Edge {
   Weight weight;
 };
 
-/// Who talks to whom: sparse and undirected, with positive weights and no loops.
+/// Whether edges run from `from` to `to`. If that is unknown, half of a weight goes each way.
+enum class Direction { unknown, known };
+
+/// Who talks to whom: sparse, with positive weights and no loops. A weight has both directions.
 class Graph {
  public:
   Graph() = default;
 
   /// Adds up duplicates and both directions; drops loops and zero weights. Throws on a vertex out
   /// of range, a negative weight or a total past the limit.
-  Graph(int vertex_count, std::span<const Edge> edges);
+  Graph(int vertex_count, std::span<const Edge> edges, Direction direction = Direction::unknown);
 
   int vertex_count() const { return static_cast<int>(first_arc_.size()) - 1; }
   std::int64_t edge_count() const { return first_arc_.back() / 2; }
@@ -42,6 +45,16 @@ class Graph {
     }
   }
 
+  /// Calls visit(neighbour, sent, received).
+  template <class Visit>
+  void for_each_flow(Vertex v, Visit visit) const {
+    for (int arc = first_arc_[v], end = first_arc_[v + 1]; arc < end; ++arc) {
+      const auto both = static_cast<double>(weights_[arc]);
+      const double sent = sent_.empty() ? both / 2 : static_cast<double>(sent_[arc]);
+      visit(heads_[arc], sent, both - sent);
+    }
+  }
+
   /// Calls visit(u, v, weight) once for each edge.
   template <class Visit>
   void for_each_edge(Visit visit) const {
@@ -52,14 +65,15 @@ class Graph {
     }
   }
 
-  /// The graph among `members` (ascending), renumbered from zero. `scratch` holds -1 for every
-  /// vertex before and after, so that many small extractions cost no more than one large one.
+  /// The graph among `members` (ascending), renumbered from zero and without directions. `scratch`
+  /// holds -1 for every vertex before and after, so that many small extractions cost no more than
+  /// one large one.
   Graph induced(std::span<const Vertex> members, std::vector<Vertex>& scratch) const;
 
   /// Appends silent vertices up to the given count.
   void pad(int vertex_count);
 
-  void serialize(auto& archive) { archive(first_arc_, heads_, weights_, total_weight_); }
+  void serialize(auto& archive) { archive(first_arc_, heads_, weights_, sent_, total_weight_); }
 
  private:
   template <class T>
@@ -67,10 +81,12 @@ class Graph {
     return {arcs.data() + first_arc_[v], static_cast<size_t>(degree(v))};
   }
   void merge_parallel_arcs();
+  void keep_directions(std::span<const Edge> edges);
 
   std::vector<int> first_arc_{0};
   std::vector<Vertex> heads_;
   std::vector<Weight> weights_;
+  std::vector<Weight> sent_;  ///< The part of each weight that goes along its arc; empty for half.
   Weight total_weight_ = 0;
 };
 

@@ -27,6 +27,7 @@ std::string Machine::level_name(int depth) const {
 Machine::Machine(std::vector<Level> levels) {
   int groups_above = 1;
   for (Level& level : levels) {
+    knows_switches_ |= level.kind == LevelKind::switches;
     if (level.kind == LevelKind::node) {
       node_depth_ = depth();
     } else if (level.group_count() == groups_above) {

@@ -45,6 +45,10 @@ class Machine {
   const std::vector<Level>& levels() const { return levels_; }
   int depth() const { return static_cast<int>(levels_.size()); }
   int node_depth() const { return node_depth_; }
+
+  /// Also true where all nodes are known to be under one switch, which is then no level.
+  bool knows_switches() const { return knows_switches_; }
+
   const Level& nodes() const { return levels_[node_depth_]; }
 
   /// The name of a level, where depth() stands for the slots themselves.
@@ -69,6 +73,7 @@ class Machine {
  private:
   std::vector<Level> levels_;
   int node_depth_ = 0;
+  bool knows_switches_ = false;
 };
 
 /// One term of a machine's shape.

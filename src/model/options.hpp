@@ -13,6 +13,7 @@ namespace toporank {
 
 enum class Mode { reorder, off, advise, record, scramble };
 enum class Constructors { dist_graph, all };
+enum class Goal { time, cost };
 enum class Effort { standard, fast, high };
 enum class MapperName { automatic, scotch, grid, anneal, exhaustive };
 
@@ -40,12 +41,15 @@ struct Allowances {
 struct Options {
   Mode mode{};
   Constructors constructors{};
+  Goal objective{};
   Effort effort{};
   MapperName mapper{};
   double min_gain{};
   bool guard{};
   std::uint64_t seed{};
   Distances distances;
+  int cards{};
+  double taper{};
   int verbose{};
   std::int64_t max_edges{};
   std::string switches;

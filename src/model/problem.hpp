@@ -11,8 +11,9 @@ struct Problem {
   const Traffic& traffic;
   const Machine& machine;
   const Placement& launch;
-  bool pin_first = false;   ///< Vertex 0 keeps its slot.
-  bool keep_nodes = false;  ///< Every vertex keeps its node.
+  bool pin_first = false;                ///< Vertex 0 keeps its slot.
+  bool keep_nodes = false;               ///< Every vertex keeps its node.
+  std::span<const int> nodes_by_name{};  ///< Empty if the names say no more than launch order.
 };
 
 }  // namespace toporank

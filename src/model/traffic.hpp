@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "model/graph.hpp"
@@ -7,11 +8,31 @@
 
 namespace toporank {
 
+/// A network card takes as long over each message as over this many bytes: about 0.2 us at 100
+/// Gbit/s.
+inline constexpr Weight bytes_per_message = 2048;
+
 /// Who talks to whom: a graph, or a declared grid whose edges are stored only if a mapper asks.
 class Traffic {
  public:
   explicit Traffic(Graph graph) : graph_(std::move(graph)) {}
   explicit Traffic(Grid grid) : grid_(std::move(grid)) {}
+
+  /// `on_the_wire` is `bytes` with bytes_per_message added for each message.
+  Traffic(Graph bytes, Graph on_the_wire)
+      : graph_(std::move(bytes)), on_the_wire_(std::make_shared<Traffic>(std::move(on_the_wire))) {}
+
+  /// What takes time: this traffic with the cost of its messages, where those are known.
+  const Traffic& on_the_wire() const { return on_the_wire_ ? *on_the_wire_ : *this; }
+
+  /// With silent vertices added, up to the given count.
+  Traffic padded(int vertex_count) const {
+    const auto pad = [&](Graph copy) {
+      copy.pad(vertex_count);
+      return copy;
+    };
+    return on_the_wire_ ? Traffic(pad(graph()), pad(on_the_wire_->graph())) : Traffic(pad(graph()));
+  }
 
   int vertex_count() const { return grid_ ? grid_->cell_count() : graph_->vertex_count(); }
   std::int64_t edge_count() const { return grid_ ? grid_->edge_count() : graph_->edge_count(); }
@@ -31,9 +52,25 @@ class Traffic {
     }
   }
 
+  /// Calls visit(u, v, from u to v, from v to u).
+  template <class Visit>
+  void for_each_flow(Visit visit) const {
+    if (!graph_) {
+      return grid_->for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+        visit(u, v, static_cast<double>(weight) / 2, static_cast<double>(weight) / 2);
+      });
+    }
+    for (Vertex u = 0; u < vertex_count(); ++u) {
+      graph_->for_each_flow(u, [&](Vertex v, double sent, double received) {
+        if (u < v) visit(u, v, sent, received);
+      });
+    }
+  }
+
  private:
   mutable std::optional<Graph> graph_;
   std::optional<Grid> grid_;
+  std::shared_ptr<const Traffic> on_the_wire_;
 };
 
 }  // namespace toporank

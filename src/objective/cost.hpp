@@ -5,10 +5,12 @@
 #include "model/distances.hpp"
 #include "model/placement.hpp"
 #include "model/traffic.hpp"
+#include "objective/link_loads.hpp"
 
 namespace toporank {
 
-/// What a placement costs. Traffic is in the graph's units.
+/// What a placement costs, and how long its exchange is predicted to take. Traffic is in the
+/// graph's units.
 struct Score {
   Cost cost = 0;
   std::vector<Weight> traffic;    ///< Indexed by Machine::parting_level().
@@ -16,11 +18,12 @@ struct Score {
   std::vector<Weight> node_load;  ///< The off-node traffic into and out of each node.
   int busiest_node = 0;
 
-  Weight busiest_load() const { return node_load.empty() ? 0 : node_load[busiest_node]; }
+  // Set by Objective::score().
+  Times times{};
+  double speedup = 1;        ///< Over launch order: the geometric mean on the plausible networks.
+  double least_speedup = 1;  ///< On the least favourable of them.
 
-  bool better_than(const Score& other) const {
-    return cost != other.cost ? cost < other.cost : busiest_load() < other.busiest_load();
-  }
+  Weight busiest_load() const { return node_load.empty() ? 0 : node_load[busiest_node]; }
 };
 
 Score score(const Graph& graph, const Machine& machine, const Distances& distances,

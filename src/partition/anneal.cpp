@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <limits>
 
 #include "model/random.hpp"
-#include "partition/partition_table.hpp"
+#include "partition/part_loads.hpp"
 
 namespace toporank {
 namespace {
@@ -39,10 +40,12 @@ const std::array<float, 4096>& thresholds() {
 /// Single vertices move to a neighbour's part. Exact sizes would forbid every such move, so a part
 /// pays for its excess: a quadratic penalty, plus a price that learns how attractive the part is.
 /// Temperature and penalty are steered by what they cause, so weights need no unit.
+template <bool balances>
 class Annealer {
  public:
   Annealer(const PartitionProblem& split, const Partition& start, std::uint64_t seed)
       : table_(split, start),
+        loads_(split, table_),
         random_(seed),
         price_(split.part_count()),
         potential_(split.part_count()),
@@ -71,6 +74,7 @@ class Annealer {
                                    std::pow(quenched_heat_share, quench);
       const double wanted_excess = std::pow(quenched_excess, quench);
       if (step % steps_per_draw == 0) draw_proposals();
+      if constexpr (balances) loads_.recount();
       const int boundary = list_movable();
       const double uphill = sweep() / (sweeps_per_step * std::max(1.0, 1.0 * boundary));
       const double excess = static_cast<double>(table_.squared_excess()) / table_.part_count();
@@ -79,8 +83,10 @@ class Annealer {
       penalty_ = std::max(penalty_, 0.1F * temperature_);
     }
     table_.restore_sizes();
-    // An equal cut is taken too: drifting along a plateau is how later rounds find a way down.
-    return table_.cut() <= best_cut_ ? table_.parts() : best_;
+    assert(table_.cut() == table_.recounted_cut());
+    if constexpr (balances) loads_.recount();
+    // An equal result is taken too: drifting along a plateau is how later rounds find a way down.
+    return badness() <= least_badness_ ? table_.parts() : best_;
   }
 
  private:
@@ -114,9 +120,9 @@ class Annealer {
     size_t count = 0;
     int boundary = 0;
     for (Vertex v = 0; v < table_.vertex_count(); ++v) {
-      const bool may_move =
-          table_.arcs(v).empty() ||
-          (!table_.is_interior(v) && static_cast<float>(table_.least_loss(v)) < hopeless);
+      const bool may_move = table_.arcs(v).empty() ||
+                            (!table_.is_interior(v) &&
+                             (balances || static_cast<float>(table_.least_loss(v)) < hopeless));
       movable_[count] = v;
       count += may_move && !table_.locked(v);
       boundary += !table_.is_interior(v);
@@ -144,13 +150,15 @@ class Annealer {
         const int from = part[v];
         const int to =
             part[proposals_[static_cast<size_t>(v) * proposals_per_vertex + (state >> 60)]];
-        const std::int32_t loss = table_.loss(v, to);
+        if (balances && to == from) continue;
         // Staying put is made to fail the same test, which saves a branch that cannot be predicted.
-        const float change = static_cast<float>(loss | (to == from) << 30) + potential_[to] -
-                             potential_[from] + toll;
+        const float loss = balances ? loads_.loss(v, from, to)
+                                    : static_cast<float>(table_.loss(v, to) | (to == from) << 30);
+        const float change = loss + potential_[to] - potential_[from] + toll;
         if (change >= temperature * threshold[(state >> 48) & 4095] || to == from) [[likely]] {
           continue;
         }
+        if constexpr (balances) loads_.move(v, from, to);
         table_.move(v, to);
         potential_[from] -= toll;
         potential_[to] += toll;
@@ -161,13 +169,22 @@ class Annealer {
     return uphill;
   }
 
+  auto badness() const {
+    if constexpr (balances) {
+      return loads_.peak();
+    } else {
+      return table_.cut();
+    }
+  }
+
   void remember_if_best() {
-    if (table_.squared_excess() != 0 || table_.cut() >= best_cut_) return;
-    best_cut_ = table_.cut();
+    if (table_.squared_excess() != 0 || badness() >= least_badness_) return;
+    least_badness_ = badness();
     best_ = table_.parts();
   }
 
   PartitionTable table_;
+  PartLoads loads_;  ///< Kept up only if it balances.
   Random random_;
   std::vector<float> price_;
   std::vector<float> potential_;
@@ -176,14 +193,16 @@ class Annealer {
   float temperature_;
   float penalty_;
   Partition best_;
-  Weight best_cut_ = std::numeric_limits<Weight>::max();
+  using Badness = std::conditional_t<balances, float, Weight>;
+  Badness least_badness_ = std::numeric_limits<Badness>::max();
 };
 
 }  // namespace
 
 Partition anneal(const PartitionProblem& split, const Partition& start, Schedule schedule,
                  std::uint64_t seed) {
-  return Annealer(split, start, seed).run(schedule);
+  return schedule.balances ? Annealer<true>(split, start, seed).run(schedule)
+                           : Annealer<false>(split, start, seed).run(schedule);
 }
 
 }  // namespace toporank

@@ -9,8 +9,9 @@ namespace toporank {
 struct Schedule {
   int sweeps;
   double heat;  ///< The share of proposals accepted uphill at the start: 0.2 melts, 0.02 mends.
+  bool balances = false;  ///< Lowers the loads of the busiest parts, at some cost in the cut.
 
-  void serialize(auto& archive) { archive(sweeps, heat); }
+  void serialize(auto& archive) { archive(sweeps, heat, balances); }
 };
 
 /// Simulated annealing with soft part sizes. `start` may have wrong sizes; the result is exact.

@@ -52,20 +52,6 @@ Budget budget_for(Effort effort, bool minor) {
   return {};
 }
 
-/// A move costs its vertex's degree, so dense graphs get fewer sweeps for the same work.
-Schedule fitted(Schedule schedule, const Graph& graph) {
-  constexpr double usual_degree = 32;
-  const double degree = 2.0 * static_cast<double>(graph.edge_count()) / graph.vertex_count();
-  if (degree > usual_degree)
-    schedule.sweeps = static_cast<int>(schedule.sweeps * usual_degree / degree);
-  return schedule;
-}
-
-Task annealing_task(const std::shared_ptr<const PartitionProblem>& split, const Partition& start,
-                    Schedule schedule, std::uint64_t seed) {
-  return {split, {Method::anneal, seed, 0, fitted(schedule, split->graph), start}};
-}
-
 bool is_uneven(const PartitionProblem& split) {
   return std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) < split.part_count();
 }

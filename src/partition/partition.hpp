@@ -11,10 +11,11 @@ namespace toporank {
 struct PartitionProblem {
   Graph graph;
   std::vector<int> sizes;
-  Vertex locked = -1;  ///< A vertex that refinement must leave in its part, if any.
+  Vertex locked = -1;             ///< A vertex that refinement must leave in its part, if any.
+  std::vector<Weight> outside{};  ///< Each vertex's weight to other problems, if loads matter.
 
   int part_count() const { return static_cast<int>(sizes.size()); }
-  void serialize(auto& archive) { archive(graph, sizes, locked); }
+  void serialize(auto& archive) { archive(graph, sizes, locked, outside); }
 };
 
 /// The part of each vertex.

@@ -19,12 +19,11 @@ PartitionTable::PartitionTable(const PartitionProblem& split, const Partition& p
     const auto weights = graph.weights(v);
     heaviest_vertex = std::max(heaviest_vertex, std::reduce(weights.begin(), weights.end()));
   }
-  int shift = 0;
-  while (heaviest_vertex >> shift >= 1 << 28) ++shift;
+  while (heaviest_vertex >> shift_ >= 1 << 28) ++shift_;
   arcs_.reserve(2 * graph.edge_count());
   for (Vertex v = 0; v < vertex_count(); ++v) {
     graph.for_each_arc(v, [&](Vertex to, Weight full) {
-      const auto weight = static_cast<std::int32_t>(std::max<Weight>(1, full >> shift));
+      const auto weight = static_cast<std::int32_t>(std::max<Weight>(1, full >> shift_));
       arcs_.push_back({to, weight});
       pull_[static_cast<size_t>(v) * part_count_ + parts[to]] += weight;
       total_pull_[v] += weight;
@@ -37,6 +36,14 @@ PartitionTable::PartitionTable(const PartitionProblem& split, const Partition& p
     excess_[part] -= split.sizes[part];
     squared_excess_ += std::int64_t{excess_[part]} * excess_[part];
   }
+}
+
+Weight PartitionTable::recounted_cut() const {
+  Weight cut = 0;
+  for (Vertex v = 0; v < vertex_count(); ++v) {
+    for (const Arc arc : arcs(v)) cut += v < arc.to && parts_[v] != parts_[arc.to] ? arc.weight : 0;
+  }
+  return cut;
 }
 
 void PartitionTable::restore_sizes() {

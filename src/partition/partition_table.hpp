@@ -22,6 +22,7 @@ class PartitionTable {
   int part_count() const { return part_count_; }
   const Partition& parts() const { return parts_; }
   Weight cut() const { return cut_; }
+  Weight recounted_cut() const;
   bool locked(Vertex v) const { return v == locked_; }
   std::span<const Arc> arcs(Vertex v) const {
     return {arcs_.data() + first_arc_[v], arcs_.data() + first_arc_[v + 1]};
@@ -30,6 +31,15 @@ class PartitionTable {
   /// Vertices above the part's size; negative if it has room.
   int excess(int part) const { return excess_[part]; }
   std::int64_t squared_excess() const { return squared_excess_; }
+
+  /// The weight of `v` towards a part, and towards all.
+  std::int32_t pull(Vertex v, int part) const {
+    return pull_[static_cast<size_t>(v) * part_count_ + part];
+  }
+  std::int32_t total_pull(Vertex v) const { return total_pull_[v]; }
+
+  /// A weight of the problem, in the units here.
+  float rescaled(Weight weight) const { return static_cast<float>(weight >> shift_); }
 
   /// What moving `v` would add to the cut.
   std::int32_t loss(Vertex v, int to) const { return pull(v, parts_[v]) - pull(v, to); }
@@ -57,9 +67,6 @@ class PartitionTable {
   void restore_sizes();
 
  private:
-  std::int32_t pull(Vertex v, int part) const {
-    return pull_[static_cast<size_t>(v) * part_count_ + part];
-  }
   void move_along_cheapest_chain();
 
   int part_count_;
@@ -72,6 +79,7 @@ class PartitionTable {
   std::vector<int> excess_;
   std::int64_t squared_excess_ = 0;
   Weight cut_ = 0;
+  int shift_ = 0;
 };
 
 }  // namespace toporank

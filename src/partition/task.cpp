@@ -27,6 +27,19 @@ constexpr double min_work_per_worker = 500;
 
 }  // namespace
 
+Schedule fitted(Schedule schedule, const Graph& graph) {
+  constexpr double usual_degree = 32;
+  const double degree = 2.0 * static_cast<double>(graph.edge_count()) / graph.vertex_count();
+  if (degree > usual_degree)
+    schedule.sweeps = static_cast<int>(schedule.sweeps * usual_degree / degree);
+  return schedule;
+}
+
+Task annealing_task(const std::shared_ptr<const PartitionProblem>& split, const Partition& start,
+                    Schedule schedule, std::uint64_t seed) {
+  return {split, {Method::anneal, seed, 0, fitted(schedule, split->graph), start}};
+}
+
 Partition run_attempt(const PartitionProblem& split, const Attempt& attempt) {
   switch (attempt.method) {
     case Method::scotch: {

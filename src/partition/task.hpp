@@ -30,6 +30,12 @@ struct Task {
   Attempt attempt;
 };
 
+/// A move costs its vertex's degree, so dense graphs get fewer sweeps for the same work.
+Schedule fitted(Schedule schedule, const Graph& graph);
+
+Task annealing_task(const std::shared_ptr<const PartitionProblem>& split, const Partition& start,
+                    Schedule schedule, std::uint64_t seed);
+
 /// Whoever runs tasks: threads in the advisor, the task's own processes inside MPI.
 class Workers {
  public:

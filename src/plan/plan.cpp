@@ -1,15 +1,13 @@
 #include "plan/plan.hpp"
 
-#include "mappers/table.hpp"
+#include "mappers/multisection.hpp"
 #include "model/random.hpp"
-#include "refine/align.hpp"
-#include "refine/settle.hpp"
-#include "refine/uplinks.hpp"
+#include "refine/refiners.hpp"
 
 namespace toporank {
 namespace {
 
-constexpr int uplink_allowance_percent = 3;
+using Finish = Proposal::Finish;
 
 /// Sattolo's shuffle: one cycle, so that every vertex but the first is sure to move.
 Placement scrambled(Placement placement, std::uint64_t seed) {
@@ -35,65 +33,178 @@ void check_constraints(const Problem& problem, const Placement& placement) {
   if (!valid) fail(Fault::internal, "a mapper moved a rank that must stay");
 }
 
-void search(const Problem& problem, const Options& options, Workers& workers, Plan& result) {
-  const auto score_of = [&](const Placement& placement) {
-    return score(problem.traffic, problem.machine, options.distances, placement);
-  };
-  Plan best;
-  best.before = best.after = result.before;
-  bool conclusive = false;
-  for (const Proposal& proposal : propose(problem, options, workers)) {
-    for (const Placement& candidate : proposal.placements) {
-      Score scored = score_of(candidate);
-      if (scored.cost >= result.before.cost || best.after.better_than(scored)) continue;
-      // The exhaustive search has counted moves exactly, which aligning only estimates.
-      Placement aligned =
-          proposal.mapper == MapperName::exhaustive ? candidate : align(problem, candidate);
-      const int moved = aligned.moved_from(problem.launch);
-      if (!scored.better_than(best.after) && moved >= best.moved) continue;
-      best.placement = std::move(aligned);
-      best.after = std::move(scored);
-      best.moved = moved;
-      best.mapper = name_of(proposal.mapper);
-      conclusive = proposal.conclusive;
+/// A placement on its way through the refiners.
+struct Candidate {
+  Placement placement;
+  Score score;
+  int moved = 0;
+  std::string_view mapper = "none";
+  Finish finish = Finish::searched;
+};
+
+class Planner {
+ public:
+  Planner(const Objective& objective, Workers& workers)
+      : objective_(objective),
+        workers_(workers),
+        launch_{objective.problem().launch, objective.launch()},
+        best_(launch_) {}
+
+  Candidate best() && {
+    const std::vector<Proposal> proposals = propose(objective_, workers_);
+    if (!objective_.is_time()) {
+      lower_cost(proposals);
+    } else if (proposals.front().finish == Finish::optimal) {
+      offer(aligned(proposals.front(), proposals.front().placements.front()));
+    } else {
+      lower_time(proposals);
+    }
+    return std::move(best_);
+  }
+
+ private:
+  Candidate with(Candidate candidate, Placement placement) const {
+    if (placement == candidate.placement) return candidate;
+    candidate.score = objective_.quick_score(placement);
+    candidate.moved = placement.moved_from(launch_.placement);
+    candidate.placement = std::move(placement);
+    return candidate;
+  }
+
+  Candidate refined(Candidate candidate, std::initializer_list<Refiner> refiners) const {
+    Placement placement = candidate.placement;
+    for (const Refiner refiner : refiners) placement = refiner(objective_, placement, workers_);
+    return with(std::move(candidate), std::move(placement));
+  }
+
+  /// The exhaustive search has counted moves exactly, which aligning only estimates.
+  Candidate aligned(const Proposal& proposal, const Placement& placement) const {
+    return with(
+        {{}, {}, 0, name_of(proposal.mapper), proposal.finish},
+        proposal.finish == Finish::optimal ? placement : align(objective_, placement, workers_));
+  }
+
+  void offer(const Candidate& candidate) {
+    if (objective_.gain(candidate.score) <= 0 || objective_.is_better(best_.score, candidate.score))
+      return;
+    if (objective_.is_better(candidate.score, best_.score) || candidate.moved < best_.moved)
+      best_ = candidate;
+  }
+
+  void lower_cost(const std::vector<Proposal>& proposals) {
+    for (const Proposal& proposal : proposals) {
+      for (const Placement& placement : proposal.placements) offer(aligned(proposal, placement));
+    }
+    if (best_.moved > 0 && best_.finish < Finish::compact) best_ = refined(best_, {settle});
+  }
+
+  /// The placements worth refining. Unknown uplinks say nothing until the nodes have been ordered.
+  std::vector<Candidate> starts(const std::vector<Proposal>& proposals) const {
+    const bool has_switches = objective_.problem().machine.node_depth() > 0;
+    const auto is_better = [&](const Score& a, const Score& b) {
+      return has_switches ? a.speedup > b.speedup
+                          : std::pair(a.times.cards, a.cost) < std::pair(b.times.cards, b.cost);
+    };
+    std::vector<Candidate> chosen;
+    for (const Proposal& proposal : proposals) {
+      std::optional<Candidate> best;
+      for (const Placement& placement : proposal.placements) {
+        Candidate candidate = aligned(proposal, placement);
+        if (has_switches && proposal.finish == Finish::nodes_only) {
+          chosen.push_back(std::move(candidate));
+        } else if (!best || is_better(candidate.score, best->score)) {
+          best = std::move(candidate);
+        }
+      }
+      if (best) chosen.push_back(std::move(*best));
+    }
+    return chosen;
+  }
+
+  void lower_time(const std::vector<Proposal>& proposals) {
+    for (Candidate candidate : starts(proposals)) {
+      if (candidate.finish == Finish::nodes_only) {
+        candidate = refined(std::move(candidate),
+                            {balance_nodes, order_nodes, map_inside_nodes, align_inside_nodes});
+      } else {
+        offer(candidate);
+        candidate = refined(std::move(candidate), {order_nodes, align_inside_nodes});
+      }
+      offer(candidate);
+      if (candidate.finish != Finish::compact || objective_.options().cards > 1 ||
+          objective_.gain(candidate.score) < 0)
+        offer(refined(std::move(candidate), {relieve_links}));
+    }
+    // A start of its own may be slower on some network, where small steps from launch order are
+    // not.
+    if (best_.moved == 0) {
+      launch_.mapper = "swaps";
+      offer(refined(launch_, {order_nodes, align_inside_nodes, relieve_links}));
     }
   }
-  if (best.moved == 0) return;
-  if (!conclusive) {
-    // Relief may use up some of the gain, but never half of it.
-    const Cost cost = best.after.cost;
-    const Cost ceiling =
-        cost + std::min(cost / 100 * uplink_allowance_percent, (best.before.cost - cost) / 2);
-    if (const auto relieved = relieve_uplinks(problem, options, best.placement, cost, ceiling)) {
-      best.placement = align(problem, *relieved);
-    }
-    settle(problem, options.distances, best.placement);
+
+  const Objective& objective_;
+  Workers& workers_;
+  Candidate launch_;
+  Candidate best_;
+};
+
+Plan staying(const Objective& objective, Verdict verdict) {
+  return {objective.problem().launch, objective.launch(), objective.launch(), verdict,
+          objective.options().objective};
+}
+
+Plan moving(const Objective& objective, Verdict verdict, Candidate candidate) {
+  Plan result = staying(objective, verdict);
+  result.after =
+      objective.is_time() ? std::move(candidate.score) : objective.score(candidate.placement);
+  result.placement = std::move(candidate.placement);
+  result.best_gain = objective.gain(result.after);
+  result.moved = candidate.moved;
+  result.mapper = candidate.mapper;
+  return result;
+}
+
+Plan decide(const Objective& objective, Workers& workers) {
+  const Problem& problem = objective.problem();
+  if (objective.options().mode == Mode::scramble) {
+    const Placement placement = scrambled(problem.launch, objective.options().seed);
+    return moving(
+        objective, Verdict::scrambled,
+        {placement, objective.score(placement), placement.moved_from(problem.launch), "scramble"});
   }
+  if (objective.to_solve().traffic.edge_count() == 0)
+    return staying(objective, Verdict::no_traffic);
+  if (all_slots_alike(problem.machine) && (!objective.is_time() || objective.layouts().empty()))
+    return staying(objective, Verdict::flat_machine);
+  Candidate best = Planner(objective, workers).best();
+  if (best.moved == 0) return staying(objective, Verdict::already_best);
   check_constraints(problem, best.placement);
-  best.after = score_of(best.placement);
-  best.moved = best.placement.moved_from(problem.launch);
-  best.verdict = Verdict::moved;
-  best.best_gain = saving(best.before.cost, best.after.cost);
-  if (best.best_gain >= options.min_gain) {
-    result = std::move(best);
-  } else {
-    result.verdict = Verdict::small_gain;
-    result.best_gain = best.best_gain;
-    result.mapper = best.mapper;
-  }
+  if (objective.gain(best.score) >= objective.options().min_gain)
+    return moving(objective, Verdict::moved, std::move(best));
+  Plan result = staying(objective, Verdict::small_gain);
+  result.best_gain = objective.gain(best.score);
+  result.mapper = best.mapper;
+  return result;
 }
 
 }  // namespace
 
+std::string gain_clause(Goal goal, double gain) {
+  return goal == Goal::time
+             ? fmt::format("the exchange is predicted to run {:.2f} times as fast", 1 / (1 - gain))
+             : fmt::format("the cost falls by {:.1f}%", 100 * gain);
+}
+
 std::string Plan::reason() const {
   switch (verdict) {
-    case Verdict::moved: return fmt::format("the cost falls by {:.1f}%", 100 * best_gain);
+    case Verdict::moved: return gain_clause(goal, best_gain);
     case Verdict::no_traffic: return "the graph has no traffic between ranks";
     case Verdict::flat_machine: return "all ranks are equally far apart, so no order is better";
     case Verdict::already_best: return "launch order is already best";
     case Verdict::small_gain:
-      return fmt::format("the cost would fall by only {:.2f}%, less than min_gain",
-                         100 * best_gain);
+      return fmt::format("the {} would fall by only {:.2f}%, less than min_gain",
+                         goal == Goal::time ? "predicted time" : "cost", 100 * best_gain);
     case Verdict::scrambled: return "mode=scramble permutes at random";
   }
   return {};
@@ -106,23 +217,7 @@ Plan plan(const Problem& problem, const Options& options, Workers& workers) {
   }
   const double cpu_before = thread_cpu_seconds() + workers.extra_cpu_seconds();
   const double path_before = thread_cpu_seconds() + workers.extra_path_seconds();
-  Plan result;
-  result.before = score(problem.traffic, problem.machine, options.distances, problem.launch);
-  result.after = result.before;
-  if (options.mode == Mode::scramble) {
-    result.placement = scrambled(problem.launch, options.seed);
-    result.after = score(problem.traffic, problem.machine, options.distances, result.placement);
-    result.moved = result.placement.moved_from(problem.launch);
-    result.verdict = Verdict::scrambled;
-    result.mapper = "scramble";
-  } else if (problem.traffic.edge_count() == 0) {
-    result.verdict = Verdict::no_traffic;
-  } else if (all_slots_alike(problem.machine)) {
-    result.verdict = Verdict::flat_machine;
-  } else {
-    search(problem, options, workers, result);
-  }
-  if (result.moved == 0) result.placement = problem.launch;
+  Plan result = decide(Objective(problem, options), workers);
   result.cpu_seconds = thread_cpu_seconds() + workers.extra_cpu_seconds() - cpu_before;
   result.path_seconds = thread_cpu_seconds() + workers.extra_path_seconds() - path_before;
   return result;

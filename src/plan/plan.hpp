@@ -4,7 +4,7 @@
 
 #include "model/options.hpp"
 #include "model/problem.hpp"
-#include "objective/cost.hpp"
+#include "objective/objective.hpp"
 #include "partition/task.hpp"
 
 namespace toporank {
@@ -16,7 +16,9 @@ struct Plan {
   Score before;
   Score after;
   Verdict verdict = Verdict::already_best;
-  double best_gain = 0;  ///< The share of the cost that the best placement found would save.
+  Goal goal = Goal::time;
+  /// The share of the time or cost that the best placement found would save.
+  double best_gain = 0;
   int moved = 0;
   std::string mapper = "none";
   double cpu_seconds = 0;   ///< Of all workers.
@@ -26,8 +28,11 @@ struct Plan {
   std::string reason() const;
 };
 
-/// Runs the mappers, then validates, scores and decides. The result is never worse than launch
-/// order, scrambling aside, and depends on the problem and the options alone.
+/// A gain in the objective, as a clause.
+std::string gain_clause(Goal goal, double gain);
+
+/// Runs the mappers and refiners, then validates, scores and decides. The result is never worse
+/// than launch order, scrambling aside, and depends on the problem and the options alone.
 Plan plan(const Problem& problem, const Options& options, Workers& workers);
 
 }  // namespace toporank

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "hardware/switches.hpp"
-#include "objective/cost.hpp"
 #include "plan/plan.hpp"
 
 namespace toporank {
@@ -24,6 +23,28 @@ std::vector<int> inverse(const std::vector<int>& permutation) {
   return result;
 }
 
+class OrderJudge {
+ public:
+  OrderJudge(const RankLayout& layout, const Traffic& traffic, const Options& options)
+      : here_(machine_of(layout, traffic.vertex_count(), options.switches)),
+        by_name_(order_by_name(here_.node_names)),
+        problem_{traffic, here_.machine, here_.launch, true, false, by_name_},
+        objective_(problem_, options) {}
+
+  double gain_of(const std::vector<int>& new_rank) const {
+    std::vector<Slot> slots(new_rank.size());
+    for (int process = 0; process < std::ssize(new_rank); ++process)
+      slots[new_rank[process]] = here_.launch.slot_of(process);
+    return objective_.gain(objective_.quick_score(Placement(std::move(slots))));
+  }
+
+ private:
+  Located here_;
+  std::vector<int> by_name_;
+  Problem problem_;
+  Objective objective_;
+};
+
 class WorldPlanner {
  public:
   WorldPlanner(const Traffic& traffic, const RankLayout& layout, const TradingRules& rules,
@@ -33,7 +54,7 @@ class WorldPlanner {
         rules_(rules),
         options_(options),
         workers_(workers),
-        switches_(switches_above(layout.nodes, options.switches)),
+        whole_(layout, traffic, options),
         ranks_(traffic.vertex_count()) {
     for (int rank = 1; rank < ranks_; ++rank)
       members_.try_emplace(rules.classes[rank], 1, 0).first->second.push_back(rank);
@@ -54,7 +75,7 @@ class WorldPlanner {
     WorldOrder best;
     for (std::vector<int>& candidate : candidates) {
       if (rules_.keep_local_order && !restore_local_order(candidate)) continue;
-      const double gain = gain_of(candidate, traffic_, layout_, options_);
+      const double gain = whole_.gain_of(candidate);
       if (gain > best.gain && gain >= options_.min_gain) best = {std::move(candidate), gain, ""};
     }
     if (best.new_rank.empty()) {
@@ -72,12 +93,12 @@ class WorldPlanner {
   /// Sets the new ranks of `members`, who have `traffic` among them. The first one stays.
   Plan plan_among(const std::vector<int>& members, const Traffic& traffic,
                   std::vector<int>& new_rank) const {
-    std::vector<Location> locations;
-    for (const int process : members) locations.push_back(layout_.bindings[process].location);
-    std::vector<Slot> slots;
-    const Machine machine = Machine::over(locations, switches_, slots);
-    const Placement launch(std::move(slots));
-    Plan result = plan({traffic, machine, launch, true}, options_, workers_);
+    RankLayout part{layout_.nodes, {}};
+    for (const int process : members) part.bindings.push_back(layout_.bindings[process]);
+    const Located here = machine_of(part, static_cast<int>(members.size()), options_.switches);
+    const Placement& launch = here.launch;
+    const std::vector<int> by_name = order_by_name(here.node_names);
+    Plan result = plan({traffic, here.machine, launch, true, false, by_name}, options_, workers_);
     for (int i = 0; i < std::ssize(members); ++i)
       new_rank[members[i]] = members[result.placement.vertex_in(launch.slot_of(i))];
     return result;
@@ -141,7 +162,7 @@ class WorldPlanner {
   const TradingRules& rules_;
   const Options& options_;
   Workers& workers_;
-  SwitchPaths switches_;
+  OrderJudge whole_;
   int ranks_;
   std::map<int, std::vector<int>> members_;  ///< Of each class, after rank 0, which anchors it.
 };
@@ -155,14 +176,7 @@ WorldOrder plan_world(const Traffic& traffic, const RankLayout& layout, const Tr
 
 double gain_of(const std::vector<int>& new_rank, const Traffic& traffic, const RankLayout& layout,
                const Options& options) {
-  const Located here = machine_of(layout, traffic.vertex_count(), options.switches);
-  std::vector<Slot> slots(new_rank.size());
-  for (int process = 0; process < std::ssize(new_rank); ++process)
-    slots[new_rank[process]] = here.launch.slot_of(process);
-  const auto cost = [&](const Placement& placement) {
-    return score(traffic, here.machine, options.distances, placement).cost;
-  };
-  return saving(cost(here.launch), cost(Placement(std::move(slots))));
+  return OrderJudge(layout, traffic, options).gain_of(new_rank);
 }
 
 std::vector<int> local_ranks(const std::vector<int>& new_rank, const RankLayout& layout) {

@@ -19,7 +19,7 @@ struct TradingRules {
 /// An order of MPI_COMM_WORLD.
 struct WorldOrder {
   std::vector<int> new_rank;  ///< By launch rank; empty if no rank moves.
-  double gain = 0;            ///< The share of the cost that it saves.
+  double gain = 0;            ///< The share of the objective that it saves.
   std::string reason;         ///< Why no rank moves.
 };
 
@@ -30,7 +30,8 @@ inline constexpr const char* unlike_ranks_reason =
 WorldOrder plan_world(const Traffic& traffic, const RankLayout& layout, const TradingRules& rules,
                       const Options& options, Workers& workers);
 
-/// The share of the cost of `traffic` that an order saves over launch order; negative for a loss.
+/// The share of the time or cost of `traffic` that an order saves over launch order; negative for a
+/// loss.
 double gain_of(const std::vector<int>& new_rank, const Traffic& traffic, const RankLayout& layout,
                const Options& options);
 

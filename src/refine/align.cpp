@@ -1,7 +1,9 @@
-#include "refine/align.hpp"
-
+#include <algorithm>
 #include <map>
+#include <numeric>
 #include <tuple>
+
+#include "refine/refiners.hpp"
 
 namespace toporank {
 namespace {
@@ -79,14 +81,14 @@ class LevelMatcher {
   std::vector<char> taken_;
 };
 
-}  // namespace
-
-Placement align(const Problem& problem, const Placement& placement) {
+/// Groups above the level `top` stay where they are.
+Placement align_from(int top, const Problem& problem, const Placement& placement) {
   const Machine& machine = problem.machine;
   const auto shapes = machine.shapes();
   const Level root(LevelKind::switches, 0, {0, machine.slot_count()});
-  std::vector<int> target{0};
-  for (int depth = 0; depth < machine.depth(); ++depth) {
+  std::vector<int> target(top == 0 ? 1 : machine.levels()[top - 1].group_count());
+  std::iota(target.begin(), target.end(), 0);
+  for (int depth = top; depth < machine.depth(); ++depth) {
     const Level& above = depth == 0 ? root : machine.levels()[depth - 1];
     target = LevelMatcher(machine.levels()[depth], shapes[depth], above, target)
                  .match(problem, placement);
@@ -114,6 +116,17 @@ Placement align(const Problem& problem, const Placement& placement) {
     guests.clear();
   }
   return Placement::from_occupants(occupants);
+}
+
+}  // namespace
+
+Placement align(const Objective& objective, const Placement& placement, Workers& /*workers*/) {
+  return align_from(0, objective.problem(), placement);
+}
+
+Placement align_inside_nodes(const Objective& objective, const Placement& placement,
+                             Workers& /*workers*/) {
+  return align_from(objective.problem().machine.node_depth() + 1, objective.problem(), placement);
 }
 
 }  // namespace toporank

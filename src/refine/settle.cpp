@@ -1,6 +1,6 @@
-#include "refine/settle.hpp"
-
 #include <set>
+
+#include "refine/refiners.hpp"
 
 namespace toporank {
 namespace {
@@ -10,13 +10,13 @@ constexpr std::int64_t visits_per_edge = 16;
 
 class Settler {
  public:
-  Settler(const Problem& problem, const Distances& distances, Placement& placement)
-      : problem_(problem),
-        graph_(problem.traffic.graph()),
-        nodes_(problem.machine.nodes()),
-        distance_(distances.by_level(problem.machine)),
+  Settler(const Objective& objective, Placement& placement)
+      : objective_(objective),
+        problem_(objective.problem()),
+        graph_(problem_.traffic.graph()),
+        nodes_(problem_.machine.nodes()),
         placement_(placement),
-        load_(score(graph_, problem.machine, distances, placement).node_load),
+        load_(objective.quick_score(placement).node_load),
         loads_(load_.begin(), load_.end()) {}
 
   void relieve_busiest_node() {
@@ -72,29 +72,23 @@ class Settler {
     budget_ -= graph_.degree(a) + graph_.degree(b) + 1;
     const int node_a = node_of(a);
     const int node_b = node_of(b);
-    Cost change = 0;
+    if (objective_.swap_cost(placement_, a, b) > 0) return false;
     Cost load_a = load_[node_a];
     Cost load_b = load_[node_b];
     const auto weigh = [&](Vertex mover, Vertex other, Cost& left, Cost& entered) {
       graph_.for_each_arc(mover, [&](Vertex v, Weight weight) {
-        if (v == other) return;
-        change += Cost{weight} * (distance(other, v) - distance(mover, v));
-        if (node_a == node_b) return;
+        if (v == other || node_a == node_b) return;
         left += node_of(v) == node_of(mover) ? weight : -weight;
         entered += node_of(v) == node_of(other) ? -weight : weight;
       });
     };
     weigh(a, b, load_a, load_b);
     weigh(b, a, load_b, load_a);
-    if (change > 0 || std::max(load_a, load_b) > max_load) return false;
+    if (std::max(load_a, load_b) > max_load) return false;
     placement_.swap(a, b);
     set_load(node_a, static_cast<Weight>(load_a));
     set_load(node_b, static_cast<Weight>(load_b));
     return true;
-  }
-
-  Weight distance(Vertex a, Vertex b) const {
-    return distance_[problem_.machine.parting_level(placement_.slot_of(a), placement_.slot_of(b))];
   }
 
   void set_load(int node, Weight load) {
@@ -102,10 +96,10 @@ class Settler {
     loads_.insert(load_[node] = load);
   }
 
+  const Objective& objective_;
   const Problem& problem_;
   const Graph& graph_;
   const Level& nodes_;
-  std::vector<Weight> distance_;
   Placement& placement_;
   std::vector<Weight> load_;
   std::multiset<Weight> loads_;
@@ -114,10 +108,12 @@ class Settler {
 
 }  // namespace
 
-void settle(const Problem& problem, const Distances& distances, Placement& placement) {
-  Settler settler(problem, distances, placement);
-  if (!problem.keep_nodes) settler.relieve_busiest_node();
+Placement settle(const Objective& objective, const Placement& placement, Workers& /*workers*/) {
+  Placement settled = placement;
+  Settler settler(objective, settled);
+  if (!objective.problem().keep_nodes) settler.relieve_busiest_node();
   settler.send_home();
+  return settled;
 }
 
 }  // namespace toporank

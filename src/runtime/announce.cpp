@@ -18,10 +18,8 @@ std::string off_node_change(const Decision& report) {
   const auto before = static_cast<double>(report.before.off_node);
   const auto after = static_cast<double>(report.after.off_node);
   std::string text = fmt::format("off-node traffic {} -> {}", amount(before), amount(after));
-  if (before != after && before > 0)
-    return text + fmt::format(" ({:+.0f}%)", 100 * (after / before - 1));
-  if (report.before.cost == 0) return text;
-  return text + fmt::format(" (cost {:+.0f}%)", 100 * (report.after.cost / report.before.cost - 1));
+  if (before != after && before > 0) text += fmt::format(" ({:+.0f}%)", 100 * (after / before - 1));
+  return text + fmt::format(", exchange speed {:.3g}x (predicted)", report.speedup);
 }
 
 }  // namespace

@@ -33,6 +33,8 @@ struct Decision {
   std::vector<LevelTraffic> levels;
   Figures before;
   Figures after;
+  double speedup = 1;
+  double least_speedup = 1;
   std::string machine;
   std::string mapper = "none";
   std::string reason;
@@ -41,8 +43,8 @@ struct Decision {
   PhaseSeconds phase_seconds{};
 
   void serialize(auto& archive) {
-    archive(new_rank, old_rank, moved, levels, before, after, machine, mapper, reason,
-            mapping_cpu_seconds, mapping_path_seconds);
+    archive(new_rank, old_rank, moved, levels, before, after, speedup, least_speedup, machine,
+            mapper, reason, mapping_cpu_seconds, mapping_path_seconds);
   }
 };
 

@@ -49,7 +49,7 @@ std::optional<Traffic> gather_edges(const Channel& channel, const RankList& dest
   edges = channel.gather<Edge>(Phase::gather, edges);
   std::optional<Traffic> traffic;
   channel.together(Phase::gather, [&] {
-    if (channel.is_root()) traffic.emplace(Graph(channel.size(), edges));
+    if (channel.is_root()) traffic.emplace(Graph(channel.size(), edges, Direction::known));
   });
   return traffic;
 }

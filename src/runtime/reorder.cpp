@@ -47,7 +47,8 @@ Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Opti
   const int count = traffic.vertex_count();
   const Located here = machine_of(layout, count, options.switches);
   const Machine& machine = here.machine;
-  const Plan result = plan({traffic, machine, here.launch, true}, options, workers);
+  const std::vector<int> by_name = order_by_name(here.node_names);
+  const Plan result = plan({traffic, machine, here.launch, true, false, by_name}, options, workers);
 
   Decision report;
   report.new_rank.resize(count);
@@ -63,13 +64,13 @@ Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Opti
         {machine.level_name(depth), result.before.traffic[depth], result.after.traffic[depth]});
   }
   const auto figures = [&](const Score& score) {
-    const Vertex there =
-        here.launch.vertex_in(Slot{machine.nodes().first_slot[score.busiest_node]});
     return Figures{static_cast<double>(score.cost), score.off_node, score.busiest_load(),
-                   layout.nodes[layout.bindings[there].location.node].host};
+                   here.node_names[score.busiest_node]};
   };
   report.before = figures(result.before);
   report.after = figures(result.after);
+  report.speedup = result.after.speedup;
+  report.least_speedup = result.after.least_speedup;
   report.moved = result.moved;
   report.machine = machine.describe();
   report.mapper = result.mapper;

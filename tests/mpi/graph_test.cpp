@@ -233,14 +233,21 @@ TEST(Library, GivesThePlacementOfOneProcessThoughRanksShareTheWork) {
   toporank::Options options = toporank::default_options();
   options.effort = toporank::Effort::high;
   toporank::ThreadWorkers alone;
+  std::vector<toporank::Location> locations(16);
+  for (int rank = 0; rank < 16; ++rank) locations[rank].node = rank / 4;
+  std::vector<toporank::Slot> slots;
+  const toporank::Machine machine = toporank::Machine::over(locations, {}, slots);
+  const toporank::Traffic traffic(toporank::Graph(16, edges, toporank::Direction::known));
   const toporank::Plan expected =
-      toporank::plan({toporank::Traffic(toporank::Graph(16, edges)),
-                      toporank::Machine::parse("4x1x4"), toporank::Placement::in_order(16), true},
-                     options, alone);
+      toporank::plan({traffic, machine, toporank::Placement(slots), true}, options, alone);
   EXPECT_EQ(rank_in(graph), expected.placement.vertex_in(toporank::Slot{world_rank()}));
   const toporank_report* report = nullptr;
   toporank_get_report(graph, &report);
   EXPECT_LT(report->mapping_path_seconds, report->mapping_cpu_seconds);
+  double speedup = 0;
+  EXPECT_EQ(toporank_get_figure(graph, "speedup", &speedup), MPI_SUCCESS);
+  EXPECT_NEAR(speedup, expected.after.speedup, 1e-6);
+  EXPECT_EQ(toporank_get_figure(graph, "speed", &speedup), MPI_ERR_ARG);
 }
 
 }  // namespace

@@ -1,73 +1,26 @@
-#include <rapidcheck.h>
-
 #include <algorithm>
 
-#include "refine/uplinks.hpp"
-#include "support.hpp"
+#include "random_case.hpp"
 
 namespace toporank {
 namespace {
-
-/// A random graph on a random, uneven and deep machine, launched in a random order.
-struct Case {
-  Traffic traffic;
-  std::vector<Slot> slots;
-  Machine machine;
-  Placement launch;
-
-  Case(int ranks, std::uint64_t seed)
-      : traffic(random_graph(ranks, seed)),
-        machine(random_machine(ranks, seed, slots)),
-        launch(slots) {}
-
-  static Graph random_graph(int ranks, std::uint64_t seed) {
-    Random random(seed);
-    const int heaviest = std::vector{1, 10, 2147483647}[random.below(3)];
-    std::vector<Edge> edges(random.below(4 * ranks));
-    for (Edge& edge : edges)
-      edge = {random.below(ranks), random.below(ranks), 1 + Weight{random.below(heaviest)}};
-    return {ranks, edges};
-  }
-
-  static Machine random_machine(int ranks, std::uint64_t seed, std::vector<Slot>& slots) {
-    Random random(seed + 1);
-    const int nodes = 1 + random.below(std::min(ranks, 9));
-    const bool even = random.below(2) == 0;
-    std::vector<Location> locations;
-    for (int rank = 0; rank < ranks; ++rank) {
-      locations.push_back(even ? Location{rank % nodes, rank / nodes % 2, 0, 0}
-                               : Location{random.below(nodes), random.below(3) - 1, random.below(2),
-                                          random.below(2)});
-    }
-    SwitchPaths switches(random.below(2) == 0 ? nodes : 0);
-    for (auto& path : switches) path = {random.below(2), random.below(2)};
-    return Machine::over(locations, switches, slots);
-  }
-
-  Plan solve(const Options& options, bool pin, int threads = 1, bool keep_nodes = false) const {
-    ThreadWorkers workers(threads);
-    return plan({traffic, machine, launch, pin, keep_nodes}, options, workers);
-  }
-  Score score_of(const Placement& placement) const {
-    return score(traffic, machine, {}, placement);
-  }
-};
-
-int draw(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
 
 TEST(Plan, IsNeverWorseKeepsRankZeroAndDoesNotDependOnTheWorkers) {
   EXPECT_TRUE(rc::check([] {
     const Case problem(draw(1, 90), draw(0, 1 << 30));
     const Options options =
         options_with({{"mapper", std::vector{"auto", "scotch", "grid", "anneal"}[draw(0, 3)]},
+                      {"objective", draw(0, 1) == 0 ? "cost" : "time"},
                       {"effort", "fast"}});
     const Plan result = problem.solve(options, true);
     RC_ASSERT(result.placement.size() == problem.launch.size());
     RC_ASSERT(result.placement.slot_of(0) == problem.launch.slot_of(0));
     const bool scored_truly = problem.score_of(result.placement).cost == result.after.cost;
     RC_ASSERT(scored_truly);
-    const bool justified = result.moved > 0 ? result.after.cost < result.before.cost
-                                            : result.placement == problem.launch;
+    const bool gains = options.objective == Goal::cost
+                           ? result.after.cost < result.before.cost
+                           : result.after.speedup > 1 && result.after.least_speedup > 1 - 1e-6;
+    const bool justified = result.moved > 0 ? gains : result.placement == problem.launch;
     RC_ASSERT(justified);
     RC_ASSERT(problem.solve(options, true, 3).placement.moved_from(result.placement) == 0);
   }));
@@ -110,7 +63,7 @@ TEST(Plan, IsTheOptimumUpToEightRanks) {
     } while (std::next_permutation(slots.begin() + pin, slots.end()));
     // Ranks do not move for a lighter busiest node alone.
     if (std::get<0>(best) == std::get<0>(merit(problem.launch))) best = merit(problem.launch);
-    EXPECT_EQ(merit(problem.solve(options_with(), pin).placement), best) << "seed " << seed;
+    EXPECT_EQ(merit(problem.solve(by_cost(), pin).placement), best) << "seed " << seed;
   }
 }
 
@@ -161,10 +114,9 @@ TEST(Plan, UsesEveryLevelOfADeepTree) {
   const Graph graph(128, edges);
   const Cost ideal = score(graph, machine, {}, Placement::in_order(128)).cost;
   for (const char* mapper : {"auto", "anneal"}) {
-    EXPECT_EQ(
-        plan_for(Traffic(shuffled(graph, 3)), machine, options_with({{"mapper", mapper}}), true)
-            .after.cost,
-        ideal);
+    EXPECT_EQ(plan_for(Traffic(shuffled(graph, 3)), machine, by_cost({{"mapper", mapper}}), true)
+                  .after.cost,
+              ideal);
   }
 }
 
@@ -182,8 +134,8 @@ TEST(Plan, MovesOnlyTheRanksThatAreOutOfPlace) {
 TEST(Plan, PinningRankZeroCostsNothingOnAnEvenMachine) {
   const Traffic traffic(Case::random_graph(96, 11));
   const Machine machine = machine_shaped("6x2x8");
-  EXPECT_EQ(plan_for(traffic, machine, options_with(), true).after.cost,
-            plan_for(traffic, machine).after.cost);
+  EXPECT_EQ(plan_for(traffic, machine, by_cost(), true).after.cost,
+            plan_for(traffic, machine, by_cost()).after.cost);
 }
 
 TEST(Plan, SaysWhyRanksStay) {
@@ -208,31 +160,6 @@ TEST(Plan, ScramblesEveryRankButTheFirstEvenOnOneNode) {
   EXPECT_EQ(scrambled("1").placement.slot_of(0), Slot{0});
   EXPECT_EQ(scrambled("1").placement, scrambled("1").placement);
   EXPECT_NE(scrambled("1").placement, scrambled("2").placement);
-}
-
-TEST(Uplinks, AreRelievedWithinTheAllowance) {
-  // The cheapest grouping has all traffic between switches pass through the first.
-  std::vector<Slot> slots;
-  const std::vector<Location> locations{{0}, {1}, {2}, {3}, {4}, {5}};
-  const Machine machine = Machine::over(locations, {{0}, {0}, {1}, {1}, {2}, {2}}, slots);
-  const Traffic traffic(graph_of(
-      6, {{0, 2, 10}, {0, 4, 10}, {1, 3, 10}, {1, 5, 10}, {0, 1, 11}, {2, 3, 11}, {4, 5, 11}}));
-  const Placement start(slots);
-  const auto busiest_switch = [&](const Placement& placement) {
-    std::vector<Weight> loads(3);
-    traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-      const int a = index_of(placement.slot_of(u)) / 2;
-      const int b = index_of(placement.slot_of(v)) / 2;
-      if (a != b) loads[a] += weight, loads[b] += weight;
-    });
-    return *std::max_element(loads.begin(), loads.end());
-  };
-  const Cost cost = score(traffic, machine, {}, start).cost;
-  EXPECT_FALSE(relieve_uplinks({traffic, machine, start}, options_with(), start, cost, cost));
-  const auto relieved =
-      relieve_uplinks({traffic, machine, start}, options_with(), start, cost, 2 * cost);
-  ASSERT_TRUE(relieved);
-  EXPECT_LT(busiest_switch(*relieved), busiest_switch(start));
 }
 
 TEST(Plan, WorksInWindowsOnManyNodes) {

@@ -70,6 +70,11 @@ inline Options options_with(const std::map<std::string, std::string>& values = {
   return options;
 }
 
+inline Options by_cost(std::map<std::string, std::string> values = {}) {
+  values["objective"] = "cost";
+  return options_with(values);
+}
+
 inline Plan plan_for(const Traffic& traffic, const Machine& machine,
                      const Options& options = options_with(), bool pin = false) {
   ThreadWorkers workers;

@@ -7,6 +7,7 @@
 
 #include "formats/workload.hpp"
 #include "model/random.hpp"
+#include "objective/switch_layouts.hpp"
 
 namespace toporank {
 
@@ -40,9 +41,15 @@ std::uint64_t Placer::cache_key() const {
     const Fingerprint& of = ranks_[rank];
     key = mix(mix(mix(mix(key, of.place), of.code), of.named_gpus), classes_[rank]);
   }
-  for (const char* name :
-       {"effort", "mapper", "min_gain", "seed", "distances", "switches", "allow"})
+  for (const char* name : {"objective", "cards", "taper", "effort", "mapper", "min_gain", "seed",
+                           "distances", "switches", "allow"})
     key = mix(key, option_named(name).fingerprint(options_));
+  std::vector<std::string> hosts;
+  for (size_t rank = 0; rank < ranks_.size(); ++rank) {
+    if (ranks_[rank].first_rank_on_node == static_cast<int>(rank))
+      hosts.emplace_back(ranks_[rank].host.data());
+  }
+  for (const int node : order_by_name(hosts)) key = mix(key, node);
   if (!options_.workload.given()) return key;
   for (const double number : sketch_of(runs_.front()))
     key = mix(key, std::bit_cast<std::uint64_t>(number));

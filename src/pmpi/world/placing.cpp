@@ -1,5 +1,6 @@
 #include "pmpi/world/placing.hpp"
 
+#include "plan/plan.hpp"
 #include "pmpi/world/library_symbols.hpp"
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/rank_variables.hpp"
@@ -81,6 +82,7 @@ class Placing {
       const int first = first_rank_of(node.comm(), world_.comm());
       own = {start_of(launch_.start, variables_, of_host), launch_.code.digest(), first,
              place_digest(first, node.size(), options_.switches), gpus_named_in_environment()};
+      own_identity().host.copy(own.host.data(), own.host.size() - 1);
       all.resize(world_.is_root() ? world_.size() : 0);
       instructions_.resize(all.size());
     });
@@ -108,10 +110,10 @@ class Placing {
     if (!decision_.placement) return;
     const PlacementFile& placement = *decision_.placement;
     if (options_.verbose > 1) {
-      say(fmt::format(
-          "MPI_Init: {} an order for {} ranks on {} nodes that lowers the cost by {:.1f}%",
-          is_cached ? "the profile has" : "planned", world_.size(), placement.layout.nodes.size(),
-          100 * placement.gain));
+      say(fmt::format("MPI_Init: {} an order for {} ranks on {} nodes: {}",
+                      is_cached ? "the profile has" : "planned", world_.size(),
+                      placement.layout.nodes.size(),
+                      gain_clause(options_.objective, placement.gain)));
     }
     if (options_.mode == Mode::advise) return;
     const std::vector<int> local = local_ranks(placement.new_rank, placement.layout);

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "objective/cost.hpp"
+
+namespace toporank {
+
+/// What makes one placement better than another. It refers to its problem and options.
+class Objective {
+ public:
+  Objective(const Problem& problem, const Options& options);
+
+  const Problem& problem() const { return problem_; }
+  const Options& options() const { return options_; }
+  bool is_time() const { return options_.objective == Goal::time; }
+
+  /// The problem as mappers and refiners are to see it: for time, with the cost of its messages.
+  const Problem& to_solve() const { return to_solve_; }
+
+  const Score& launch() const { return launch_; }
+  Score score(const Placement& placement) const;
+
+  /// With only what is_better() needs, which for the objective `cost` is far less.
+  Score quick_score(const Placement& placement) const;
+
+  /// The only tie-break. Time: never slower, then faster, then cheaper. Cost: cheaper, then a
+  /// lighter busiest node.
+  bool is_better(const Score& a, const Score& b) const;
+
+  /// The share of launch order's time or cost that is saved. It is negative if the time rises on
+  /// any plausible network.
+  double gain(const Score& score) const;
+
+  /// Gives `score` these times, and their speed-ups.
+  void set_times(Score& score, Times times) const;
+
+  /// What a unit of weight costs between two slots.
+  Weight distance(Slot a, Slot b) const { return distance_[problem_.machine.parting_level(a, b)]; }
+
+  /// What swapping two vertices would add to the cost.
+  Cost swap_cost(const Placement& placement, Vertex a, Vertex b) const;
+
+  const std::vector<SwitchLayout>& layouts() const { return layouts_; }
+
+  /// With no load yet, and the uplinks of all layouts.
+  LinkLoads empty_links() const;
+
+  /// The highest plausible taper of a layout's switches.
+  double steepest_taper(size_t layout) const { return taper_of(layout, tapers_.back()); }
+
+  /// The time of an exchange on that network.
+  double tapered_time(const Times& times, size_t layout) const {
+    return std::max(times.flat(), times.uplinks[layout] * steepest_taper(layout));
+  }
+
+ private:
+  /// A switch has at least one node's worth of uplinks.
+  double taper_of(size_t layout, double taper) const {
+    return std::min<double>(taper, layouts_[layout].nodes_per_switch);
+  }
+
+  const Problem& problem_;
+  const Options& options_;
+  Problem to_solve_;
+  std::vector<Weight> distance_;
+  std::vector<SwitchLayout> layouts_;
+  std::vector<double> tapers_;  ///< Ascending.
+  Score launch_;
+};
+
+}  // namespace toporank

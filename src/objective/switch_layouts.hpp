@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/problem.hpp"
+
+namespace toporank {
+
+/// One tier of switches above the nodes.
+struct SwitchLayout {
+  std::vector<int> switch_of_node;
+  int switch_count = 0;
+  /// That a switch has room for, which its uplinks are in proportion to.
+  int nodes_per_switch = 0;
+};
+
+/// The machine's own tiers. If it has none, those that it may have: switches that each join a run
+/// of nodes, in launch order or in the order of their names.
+std::vector<SwitchLayout> plausible_layouts(const Problem& problem);
+
+/// The nodes in the order of their names, with numbers taken as numbers. Empty if that is the order
+/// that they are in, or if the names do not tell them apart.
+std::vector<int> order_by_name(const std::vector<std::string>& names);
+
+}  // namespace toporank

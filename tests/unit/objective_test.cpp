@@ -1,0 +1,99 @@
+#include "random_case.hpp"
+
+namespace toporank {
+namespace {
+
+Traffic directed(int ranks, const std::vector<Edge>& edges) {
+  return Traffic(Graph(ranks, edges, Direction::known));
+}
+
+Times times_of(const Traffic& traffic, const Machine& machine,
+               const Options& options = options_with()) {
+  const Placement launch = Placement::in_order(machine.slot_count());
+  return Objective({traffic, machine, launch}, options).launch().times;
+}
+
+TEST(Time, IsThatOfTheBusierDirectionOfTheBusiestCard) {
+  const Machine machine = machine_shaped("3x1x2");
+  EXPECT_EQ(times_of(directed(6, {{0, 2, 100}, {3, 1, 60}}), machine).cards, 100);
+  EXPECT_EQ(times_of(directed(6, {{0, 2, 100}, {1, 3, 60}}), machine).cards, 160);
+  EXPECT_EQ(times_of(directed(6, {{2, 0, 100}, {4, 1, 60}, {2, 3, 900}}), machine).cards, 160);
+  EXPECT_EQ(times_of(Traffic(graph_of(6, {{0, 2, 100}})), machine).cards, 50);
+}
+
+TEST(Time, SharesANodesCardsAmongItsNearestRanks) {
+  const Machine machine = machine_shaped("2x2x2");
+  const Options two_cards = options_with({{"cards", "2"}});
+  EXPECT_EQ(times_of(directed(8, {{0, 4, 10}, {2, 6, 10}}), machine, two_cards).cards, 10);
+  EXPECT_EQ(times_of(directed(8, {{0, 4, 10}, {1, 6, 10}}), machine, two_cards).cards, 20);
+}
+
+TEST(Time, CountsTheLinkBetweenSockets) {
+  const Machine machine = machine_shaped("1x2x2");
+  const Plan result = plan_for(directed(4, {{0, 2, 10}, {1, 3, 10}}), machine);
+  EXPECT_EQ(result.before.times.cards, 0);
+  EXPECT_LT(result.after.times.inside, result.before.times.inside);
+  EXPECT_EQ(result.moved, 2);
+}
+
+TEST(Time, KeepsManySmallMessagesOnANodeRatherThanOneLargerOne) {
+  const std::vector<Edge> bytes{{0, 1, 9000}, {2, 3, 9000}, {0, 2, 800}, {1, 3, 800}};
+  std::vector<Edge> on_the_wire = bytes;
+  for (Edge& edge : on_the_wire) edge.weight += (edge.weight == 800 ? 100 : 1) * bytes_per_message;
+  const Machine machine = machine_shaped("2x1x2");
+  EXPECT_EQ(plan_for(Traffic(Graph(4, bytes)), machine).moved, 0);
+  EXPECT_EQ(plan_for(Traffic(Graph(4, bytes), Graph(4, on_the_wire)), machine).after.off_node,
+            18000);
+}
+
+TEST(Time, DoesNotBuyALowerCostWithABusierNode) {
+  int lower_cost_is_slower = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    const Traffic traffic(Case::random_graph(8, seed));
+    const Machine machine = machine_shaped("4x1x2");
+    lower_cost_is_slower += plan_for(traffic, machine, by_cost()).after.least_speedup < 0.99;
+    EXPECT_GT(plan_for(traffic, machine).after.least_speedup, 1 - 1e-6) << "seed " << seed;
+  }
+  EXPECT_GT(lower_cost_is_slower, 0);
+}
+
+TEST(Time, IsTheOptimumOfFewRanks) {
+  for (int seed = 0; seed < 24; ++seed) {
+    const Case problem(3 + seed % 4, seed);
+    const Options options = options_with();
+    const Problem pinned{problem.traffic, problem.machine, problem.launch, true};
+    const Objective objective(pinned, options);
+    std::vector<Slot> slots = problem.slots;
+    std::sort(slots.begin() + 1, slots.end());
+    double best = 0;
+    do {
+      best = std::max(best, objective.gain(objective.score(Placement(slots))));
+    } while (std::next_permutation(slots.begin() + 1, slots.end()));
+    EXPECT_NEAR(problem.solve(options, true).best_gain, best, 1e-6) << "seed " << seed;
+  }
+}
+
+TEST(Objective, PricesASwapAsARecountDoes) {
+  EXPECT_TRUE(rc::check([] {
+    const Case made(draw(2, 40), draw(0, 1 << 30));
+    const Problem problem{made.traffic, made.machine, made.launch};
+    const Options options = by_cost();
+    const Objective objective(problem, options);
+    const Vertex a = draw(0, made.launch.size() - 1);
+    const Vertex b = draw(0, made.launch.size() - 1);
+    Placement swapped = made.launch;
+    swapped.swap(a, b);
+    const bool agree = objective.swap_cost(made.launch, a, b) ==
+                       objective.score(swapped).cost - objective.launch().cost;
+    RC_ASSERT(agree);
+  }));
+}
+
+TEST(SwitchLayouts, FollowTheNumbersInNames) {
+  EXPECT_THAT(order_by_name({"n10", "n9", "n100", "m2"}), ElementsAre(3, 1, 0, 2));
+  EXPECT_THAT(order_by_name({"n9", "n10"}), testing::IsEmpty());
+  EXPECT_THAT(order_by_name({"b", "a", "b"}), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace toporank
