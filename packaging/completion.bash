@@ -3,6 +3,7 @@
 
 _toporank() {
   local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' i
+  set -- "${1/#\~/$HOME}"
   for ((i = 2; i < COMP_CWORD; i++)); do
     [ "${COMP_WORDS[i]}" = -- ] || continue
     # The rest is the launcher's, which bash-completion completes as a command of its own.

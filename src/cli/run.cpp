@@ -68,16 +68,15 @@ class ReceiptFile {
     if (!file) return nullptr;
     if (file.tellg() == receipt_of_placed_job) {
       return "nothing was learnt: the job ended without MPI_Finalize. It was placed, so the ranks "
-             "in "
-             "the launcher's messages are not the program's; --mode off keeps them the same";
+             "in the launcher's messages are not the program's; --mode off keeps them the same";
     }
     if (file.tellg() == receipt_of_running_job)
       return "nothing was learnt or recorded: the job ended without MPI_Finalize";
-    return failed ? "nothing was learnt: the launch failed, and no rank loaded the drop-in and "
-                    "finished MPI_Init"
-                  : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
-                    "uses "
-                    "only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
+    return failed
+               ? "nothing was learnt: the launch failed, and no rank loaded the drop-in and "
+                 "finished MPI_Init"
+               : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
+                 "uses only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
   }
 
  private:
@@ -148,7 +147,8 @@ void become_launcher(const RunFlags& flags) {
 
 int run_command(const RunFlags& flags, const Options& options) {
   check_launch(flags);
-  if (options.verbose == 0) become_launcher(flags);
+  // Inside another `toporank run`, that one awaits the receipt.
+  if (options.verbose == 0 || std::getenv(receipt_variable)) become_launcher(flags);
   int status = 0;
   {
     const ReceiptFile receipt(options);

@@ -2,12 +2,14 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from support import (
     DROP_IN,
     FAMILY,
     HOSTS,
+    MPIEXEC,
     PRETEND,
     PROGRAMS,
     TALK,
@@ -81,3 +83,30 @@ def test_beside_a_preload_on_the_launchers_command_line():
     flags = ("-genv", "LD_PRELOAD", other) if FAMILY == "mpich" else ("-x", f"LD_PRELOAD={other}")
     done = launch(*flags, "-n", 4, TALK)
     assert pairs_share_hosts(done) and done.stderr.count("profiler saw") == 4
+
+
+@only_open_mpi
+def test_beside_a_preload_in_the_users_list():
+    other = f"LD_PRELOAD={PROGRAMS}/libcounting_profiler.so:{PRETEND.parent}/libtestbed_wait.so"
+    for done in (
+        launch("--mca", "mca_base_env_list", f"LABEL=mine;{other}", "-n", 4, TALK),
+        launch("-n", 4, TALK, env={"OMPI_MCA_mca_base_env_list": other}),
+    ):
+        assert pairs_share_hosts(done) and done.stderr.count("profiler saw") == 4
+
+
+def test_the_programs_own_arguments_stay_as_typed():
+    words = "-x LD_PRELOAD=a -env ASAN_OPTIONS b --mca mca_base_env_list A -genvnone -genvlist A z"
+    assert launch("-n", 1, "echo", *words.split()).stdout == words + "\n"
+
+
+@pytest.mark.skipif(FAMILY != "mpich", reason="these are Hydra's flags")
+@pytest.mark.parametrize("flags", ["-genvnone", "-genvlist A", "-n 1 true : -envnone"])
+def test_hydra_filters_let_the_preload_through(flags):
+    write("rsh", '#!/bin/sh\nshift\nexec env -i sh -c "$*"\n')
+    Path("rsh").chmod(0o755)
+    rsh = ("-launcher", "rsh", "-launcher-exec", "./rsh")
+    command = (MPIEXEC, *rsh, "-localhost", "127.0.0.1", "-hosts", HOSTS[0], *flags.split())
+    done = toporank("run", "--", *command, "-n", 1, "env", env=OPTIONS | {"LABEL": "mine"})
+    assert "libtoporank_pmpi" in done.stdout and "TOPORANK_SEED=5" in done.stdout
+    assert "LABEL" not in done.stdout

@@ -10,6 +10,7 @@ import pytest
 from support import (
     BUILD,
     DROP_IN,
+    EXAMPLES,
     FAMILY,
     IS_DEBIANS_MPI,
     IS_SANITIZED,
@@ -50,7 +51,9 @@ def test_only_our_names_and_mpis_are_exported():
     def exported(library):
         return run("nm", "-D", "--defined-only", "-j", library).stdout.split()
 
-    assert all(re.match(r"p?mpi[xr]?_", name.lower()) for name in exported(DROP_IN))
+    assert all(
+        re.match(r"p?mpi[xr]?_|__asan_default_options", name.lower()) for name in exported(DROP_IN)
+    )
     for library in (BUILD / "lib/libtoporank.so", *BUILD.glob("lib/toporank/*.so")):
         assert all(name.startswith("toporank_") for name in exported(library))
 
@@ -119,12 +122,33 @@ def test_a_weak_reference_to_a_call_that_the_mpi_lacks_stays_null():
     assert preloaded("1", "./weak").stdout == run(PRETEND, "1", "./weak").stdout != ""
 
 
+def test_a_serial_program_that_looks_for_mpi_finds_none():
+    source = "int MPI_Init() __attribute__((weak)); int main() { return MPI_Init ? 1 : 42; }"
+    run("cc", "-fPIC", write("serial.c", source), "-o", "serial")
+    run("./serial", env={"LD_PRELOAD": f"{DROP_IN}:{REORDER}"}, status=42)
+
+
+def test_a_placed_job_with_the_other_preload_or_a_second_install():
+    other = shutil.copytree(DROP_IN.parent, Path("other").resolve(), symlinks=True)
+    for preload in (REORDER, other / REORDER.name, other / DROP_IN.name):
+        for both in (f"{DROP_IN}:{preload}", f"{preload}:{DROP_IN}"):
+            env = {"LD_PRELOAD": both, "TOPORANK_GRAPH": across(4)[1]}
+            done = run(PRETEND, "2,2", EXAMPLES / "four_ranks", env=env)
+            assert done.stdout.count("same node") == 4 and "toporank: placed" in done.stderr
+
+
+def test_one_run_inside_another_ends_with_one_line():
+    done = toporank("run", "--", TOPORANK, "run", *across(4), "--", PRETEND, "2,2", TALK)
+    assert own_line(done).startswith("placed")
+
+
 def test_a_program_built_with_asan_starts_and_is_placed():
     run(MPICC, "-w", "-fsanitize=address", TALK_SOURCE, "-o", "talk")
     name, value = "ASAN_OPTIONS", "detect_leaks=0"
     given = ("-genv", name, value) if FAMILY == "mpich" else ("-x", f"{name}={value}")
     env = {"LD_PRELOAD": str(DROP_IN), name: value, "TOPORANK_GRAPH": across(4)[1]}
     assert pairs_share_hosts(run(PRETEND, "2,2", *given, "./talk", env=env))
+    assert pairs_share_hosts(run(PRETEND, "2,2", "env", f"{name}={value}", "./talk", env=env))
 
 
 def test_a_program_keeps_its_own_scotch_and_rand():

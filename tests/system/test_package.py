@@ -85,9 +85,15 @@ def test_the_module_file_sets_the_paths_of_a_moved_prefix(prefix):
     if not modulecmd:
         pytest.skip("Environment Modules is not installed")
     script = f'eval "$({modulecmd} sh load toporank)"; command -v toporank; '
-    script += "pkg-config --exists toporank"
-    done = run("sh", "-ec", script, env={"MODULEPATH": str(prefix / "share/modulefiles")})
-    assert done.stdout == f"{prefix}/bin/toporank\n"
+    script += "pkg-config --exists toporank; LD_PRELOAD=libtoporank_reorder.so env true; "
+    script += 'echo "$MANPATH"'
+    Path("site/toporank").mkdir(parents=True)
+    Path("site/toporank/1").symlink_to(next(prefix.glob("share/modulefiles/toporank/*")))
+    for modules in (prefix / "share/modulefiles", Path("site").resolve()):
+        done = run("sh", "-ec", script, env={"MODULEPATH": str(modules)})
+        command, manuals = done.stdout.split()
+        assert command == f"{prefix}/bin/toporank" and done.stderr == ""
+        assert "" in manuals.split(":")  # Which stands for the system's own.
 
 
 def test_shell_completion(prefix):

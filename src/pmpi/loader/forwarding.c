@@ -7,10 +7,12 @@
 
 #include "io/job_protocol.h"
 #include "pmpi/loader/environment.h"
+#include "pmpi/loader/launcher_flags.h"
 #include "pmpi/loader/objects.h"
 
 /* Open MPI passes on all that starts with OMPI_, whatever else it is told. */
 #define CARRIED "OMPI_TOPORANK_"
+#define ENV_LIST "OMPI_MCA_mca_base_env_list"
 enum { carrier_length = sizeof "OMPI_" - 1 };
 
 static void pack_options(void) {
@@ -57,19 +59,40 @@ static void make_preload_absolute(void) {
     put_variable(formatted("LD_PRELOAD=%.*s%s%s", (int)(start - list), list, path, rest));
 }
 
-/* A value on the launcher's command line would take the place of ours. Both are lists. */
+/* The value of `name` in a list such as A=1;B=2, or null. */
+static const char* value_in(const char* list, const char* name) {
+  for (const char* item = list; item; item = strchr(item, ';')) {
+    item += *item == ';';
+    if (starts_with(item, name) && item[strlen(name)] == '=') return item + strlen(name) + 1;
+  }
+  return NULL;
+}
+
+/* `text` with ours put before the value that begins at `value`; null if there is no need. */
+static char* joined(const char* text, const char* value, const char* ours) {
+  if (!value || strstr(value, basename(ours))) return NULL;
+  return formatted("%.*s%s:%s", (int)(value - text), text, ours, value);
+}
+
+static int is_env_list(int argc, char** argv, int at) {
+  return at + 2 < argc && is_among(argv[at], " gmca mca omca ") &&
+         is(argv[at + 1], "mca_base_env_list");
+}
+
+/* A value that the launcher is given would take the place of ours. Both are lists. */
 static void join_given_values(int argc, char** argv, const char* name, const char* ours) {
-  for (int i = 2; i < argc; ++i) {
-    const int has_name = starts_with(argv[i], name) && argv[i][strlen(name)] == '=';
-    const int is_flag =
-        is(argv[i - 1], "-x") || is(argv[i - 1], "-genv") || is(argv[i - 1], "-env");
-    if (strstr(argv[i], basename(ours))) continue;
-    if (has_name && is_flag) {
-      replace(&argv[i], formatted("%s=%s:%s", name, ours, strchr(argv[i], '=') + 1));
-    } else if (is(argv[i - 1], name) && (is(argv[i - 2], "-genv") || is(argv[i - 2], "-env"))) {
-      replace(&argv[i], formatted("%s:%s", ours, argv[i]));
+  for (int i = 0; (i = next_flag(argc, argv, i)) + 2 < argc;) {
+    char** given = &argv[i + 1];
+    if (is_env_list(argc, argv, i)) {
+      replace(&given[1], joined(given[1], value_in(given[1], name), ours));
+    } else if (is_among(argv[i], " env genv ") && is(*given, name)) {
+      replace(&given[1], joined(given[1], given[1], ours));
+    } else if (is_among(argv[i], " env genv x ")) {
+      replace(given, joined(*given, value_in(*given, name), ours));
     }
   }
+  const char* list = variable(ENV_LIST);
+  if (list) put_variable(joined(list - strlen(ENV_LIST "="), value_in(list, name), ours));
 }
 
 /* A remote shell reads this, so only plain paths are passed. */
@@ -89,10 +112,11 @@ static void tell_open_mpi_4(int argc, char** argv) {
   if (!preload || (agent && strstr(agent, preload))) return;
   put_variable(formatted("OMPI_MCA_orte_launch_agent=env LD_PRELOAD=%s %s", preload,
                          agent ? agent : "orted"));
-  for (int i = 2; i < argc; ++i) {
-    if (is(argv[i - 1], "orte_launch_agent") || is(argv[i - 1], "--launch-agent") ||
-        is(argv[i - 1], "-launch-agent"))
-      replace(&argv[i], formatted("env LD_PRELOAD=%s %s", preload, argv[i]));
+  for (int i = 0; (i = next_flag(argc, argv, i)) + 2 < argc;) {
+    const int is_parameter = is(argv[i + 1], "orte_launch_agent");
+    char** given = &argv[i + 1 + is_parameter];
+    if (is_parameter || is_among(argv[i], " launch-agent "))
+      replace(given, formatted("env LD_PRELOAD=%s %s", preload, *given));
   }
 }
 
@@ -102,11 +126,38 @@ static void tell_open_mpi_5(int argc, char** argv) {
   for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
     const char* value = variable(names[i]);
     const char* item = value && !strchr(value, ';') ? formatted("%s=%s", names[i], value) : NULL;
-    extend_variable("OMPI_MCA_mca_base_env_list", ';', item);
-    for (int a = 2; item && a < argc; ++a) {
-      if (is(argv[a - 1], "mca_base_env_list"))
-        replace(&argv[a], formatted("%s;%s", argv[a], item));
+    int is_given = value_in(variable(ENV_LIST), names[i]) != NULL;
+    for (int at = 0; item && (at = next_flag(argc, argv, at)) < argc;) {
+      if (!is_env_list(argc, argv, at)) continue;
+      if (value_in(argv[at + 2], names[i])) {
+        is_given = 1;
+      } else {
+        replace(&argv[at + 2], formatted("%s;%s", argv[at + 2], item));
+      }
     }
+    if (!is_given) extend_variable(ENV_LIST, ';', item);
+  }
+}
+
+/* `list`, with the names of our variables added and `prefix` in front. */
+static char* with_our_names(const char* prefix, const char* list) {
+  char* text = formatted("%sLD_PRELOAD,ASAN_OPTIONS%s%s", prefix, *list ? "," : "", list);
+  for (char** entry = environ; text && *entry; ++entry) {
+    if (starts_with(*entry, "TOPORANK_"))
+      text = formatted("%s,%.*s", text, (int)strcspn(*entry, "="), *entry);
+  }
+  return text;
+}
+
+/* Hydra passes on all variables, unless a flag names some or none. It refuses two such flags. */
+static void tell_hydra(int argc, char** argv) {
+  for (int i = 0, last = 0; (i = next_flag(argc, argv, i)) + 1 < argc; last = i) {
+    const int is_beside_list = is_among(argv[i + 1], " envlist genvlist ") ||
+                               (last > 0 && is_among(argv[last], " envlist genvlist "));
+    if (is_among(argv[i], " envlist genvlist "))
+      replace(&argv[i + 1], with_our_names("", argv[i + 1]));
+    if (is_among(argv[i], " envnone genvnone ") && !is_beside_list)
+      replace(&argv[i], with_our_names(strchr(argv[i], 'g') ? "-genvlist=" : "-envlist=", ""));
   }
 }
 
@@ -114,13 +165,7 @@ static void tell_open_mpi_5(int argc, char** argv) {
 static char* exporting_ours(const char* prefix, const char* list) {
   if (strcasecmp(list, "ALL") == 0 || strncasecmp(list, "ALL,", strlen("ALL,")) == 0) return NULL;
   const int is_none = strcasecmp(list, "NONE") == 0 || strcasecmp(list, "NIL") == 0;
-  char* text =
-      formatted("%sLD_PRELOAD,ASAN_OPTIONS%s%s", prefix, is_none ? "" : ",", is_none ? "" : list);
-  for (char** entry = environ; text && *entry; ++entry) {
-    if (starts_with(*entry, "TOPORANK_"))
-      text = formatted("%s,%.*s", text, (int)strcspn(*entry, "="), *entry);
-  }
-  return text;
+  return with_our_names(prefix, is_none ? "" : list);
 }
 
 /* The program may have an --export of its own, so this errs towards yes. */
@@ -144,6 +189,12 @@ static void tell_srun(int argc, char** argv) {
   }
 }
 
+/* ASan asks for this, unless the program has its own. It holds even if ASAN_OPTIONS is replaced. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
+__attribute__((visibility("default"))) const char* __asan_default_options(void) {
+  return TOPORANK_ASAN_OPTION;
+}
+
 /* glibc gives a constructor the arguments of main(). */
 __attribute__((constructor)) static void forward_to_ranks(int argc, char** argv) {
   if (!environ) return;
@@ -158,12 +209,14 @@ __attribute__((constructor)) static void forward_to_ranks(int argc, char** argv)
   const char* program = basename(path);
   const int is_open_mpi_4 = is(program, "orterun");
   const int is_open_mpi_5 = is(program, "prte") || is(program, "prterun");
-  if (is_open_mpi_4) tell_open_mpi_4(argc, argv);
-  if (is_open_mpi_5) tell_open_mpi_5(argc, argv);
-  if (is_open_mpi_4 || is_open_mpi_5) pack_options();
-  if (is_open_mpi_4 || is_open_mpi_5 || starts_with(program, "mpiexec.hydra")) {
+  const int is_hydra = starts_with(program, "mpiexec.hydra");
+  if (is_open_mpi_4 || is_open_mpi_5 || is_hydra) {
     join_given_values(argc, argv, "LD_PRELOAD", own_object()->l_name);
     join_given_values(argc, argv, "ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
   }
+  if (is_open_mpi_4) tell_open_mpi_4(argc, argv);
+  if (is_open_mpi_5) tell_open_mpi_5(argc, argv);
+  if (is_open_mpi_4 || is_open_mpi_5) pack_options();
+  if (is_hydra) tell_hydra(argc, argv);
   if (is(program, "srun")) tell_srun(argc, argv);
 }

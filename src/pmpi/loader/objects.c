@@ -49,7 +49,10 @@ void* definition_in(const struct link_map* object, const char* name) {
   if (!handle) return NULL;
   void* found = dlsym(handle, name);
   dlclose(handle);
-  return object_at(found) == object ? found : NULL;
+  /* In a placed job, MPI's symbols lead into the back end. */
+  const struct link_map* holder = object_at(found);
+  return holder == object || (holder && strstr(holder->l_name, "/toporank/backend-")) ? found
+                                                                                      : NULL;
 }
 
 void* next_definition(const char* name) {

@@ -11,7 +11,8 @@ static void clear_if_missing(void** reference, const char* name, int is_weak, vo
     overwrite_word(reference, 0);
 }
 
-void clear_weak_references_to_missing_calls(void) {
+/* Also at the start, for a program that so finds out whether it has an MPI at all. */
+__attribute__((constructor)) void clear_weak_references_to_missing_calls(void) {
   for (const struct link_map* object = first_object(); object; object = object->l_next)
     for_each_mpi_reference(object, clear_if_missing, NULL);
 }

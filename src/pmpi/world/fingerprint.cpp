@@ -45,7 +45,8 @@ std::uint64_t place_digest(int first_rank_on_node, int ranks_on_node, const std:
 
 std::string difference_between(const Start& a, std::span<const Variable> a_variables,
                                const Start& b, std::span<const Variable> b_variables) {
-  if (a.command != b.command || a.application != b.application) return "their program or arguments";
+  if (a.command != b.command) return "their program or arguments";
+  if (a.application != b.application) return "their section of the launch command";
   if (a.directory != b.directory) return "their directory";
   if (a.streams != b.streams) return "their standard input, output or other open files";
   if (a.cpu_count != b.cpu_count) return "their number of cores";
