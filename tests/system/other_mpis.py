@@ -124,3 +124,19 @@ def test_open_mpi_5_forwards_the_drop_in_beside_the_users_variables(flags):
     before = (TOPORANK, "run", "--grid", "2x2", "--stencil", "1,0=9;0,1=1", "--", "nice")
     done = mpi.launch(mpi.compile(SOURCES / "talk.c"), before=before, flags=flags)
     assert pairs_share_hosts(done) and done.stdout.count("label=mine") == 4
+
+
+@pytest.mark.parametrize(
+    "name, flags",
+    [
+        ("Open MPI 5", "--mca mca_base_env_list LD_PRELOAD=libm.so.6"),
+        ("MPICH 5", "-genvlist {}"),
+        ("Intel MPI", "-genvlist {}"),
+        ("Intel MPI", "-genvnone -genvlist {}"),
+    ],
+)
+def test_the_users_own_list_of_variables_keeps_the_drop_in(name, flags):
+    mpi = MPIS[name]
+    talk, flags = mpi.compile(SOURCES / "talk.c"), flags.format(",".join(mpi.env)).split()
+    done = mpi.launch(talk, before=(TOPORANK, "run", *across(4), "--"), flags=flags)
+    assert pairs_share_hosts(done)

@@ -190,7 +190,6 @@ static void tell_srun(int argc, char** argv) {
 }
 
 /* ASan asks for this, unless the program has its own. It holds even if ASAN_OPTIONS is replaced. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
 __attribute__((visibility("default"))) const char* __asan_default_options(void) {
   return TOPORANK_ASAN_OPTION;
 }

@@ -19,6 +19,7 @@ struct Start {
   int cpu_count = 0;
   int application = 0;  ///< MPI_APPNUM.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the zero that it sees is the compiler's own.
   auto operator<=>(const Start&) const = default;
 };
 
