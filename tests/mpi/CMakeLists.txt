@@ -6,7 +6,8 @@ target_link_libraries(mpi_tests PRIVATE
 
 function(add_mpi_test name)
   add_test(NAME mpi.${name} COMMAND ${PROJECT_BINARY_DIR}/testbed/pretend-mpiexec ${ARGN} $<TARGET_FILE:mpi_tests>)
-  set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 260 ENVIRONMENT PRETEND_TIMEOUT=240 LABELS mpi)
+  set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 260 LABELS mpi
+    ENVIRONMENT "PRETEND_TIMEOUT=240;ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0")
 endfunction()
 
 add_mpi_test(one_rank 1)

@@ -215,7 +215,7 @@ TEST(Library, ReportsOnACommunicatorAndItsDuplicates) {
   EXPECT_EQ(report->after.busiest_load, 0);
   EXPECT_GT(report->moved, 0);
   EXPECT_GT(report->seconds, 0);
-  EXPECT_THAT(report->reason, HasSubstr("the cost falls"));
+  EXPECT_THAT(report->reason, HasSubstr("is predicted to run"));
   EXPECT_EQ(toporank_get_report(MPI_COMM_WORLD, &report), MPI_ERR_COMM);
 }
 

@@ -172,15 +172,13 @@ struct Door {
   }
 };
 
-/// For a program that is declared.
+/// For a program that is declared, as main() makes this one.
 inline const Door drop_in{"DropIn",
                           [](auto... arguments) {
-                            const Variable declared("TOPORANK_GUARD", "off");
                             return toporank::create_adjacent(PMPI_Dist_graph_create_adjacent,
                                                              arguments...);
                           },
                           [](auto... arguments) {
-                            const Variable declared("TOPORANK_GUARD", "off");
                             return toporank::create_general(PMPI_Dist_graph_create, arguments...);
                           }};
 inline const Door library{"Library", toporank_dist_graph_create_adjacent,

@@ -9,10 +9,10 @@ foreach(name advisor forwarding guest launch learning network package placed_wor
   add_test(NAME system.${name}
     COMMAND ${TOPORANK_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(system.${name} PROPERTIES TIMEOUT 900 LABELS system
-    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1;ASAN_OPTIONS=detect_leaks=0"
+    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1;ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0"
     # A file whose tests are all skipped shows as skipped.
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()
 
-# Other tests would starve TCP of the CPU, and its repeated segments would count as traffic.
+# Tests beside it would starve TCP of the CPU, and its repeated segments would count as traffic.
 set_tests_properties(system.network PROPERTIES RUN_SERIAL ON)

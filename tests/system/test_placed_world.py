@@ -109,7 +109,8 @@ def test_python_that_opens_mpi_itself_is_left_alone():
 
 
 def exported(library):
-    return set(run("nm", "-D", "--defined-only", "-j", library).stdout.split())
+    names = run("nm", "-D", "--defined-only", "-j", library).stdout.split()
+    return {name for name in names if "mpi" in name.lower()}
 
 
 def test_every_call_of_the_header_that_takes_a_communicator_is_wrapped():
