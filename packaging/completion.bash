@@ -15,8 +15,9 @@ _toporank() {
   elif [[ $word = -* ]]; then
     choices=$("$1" "${COMP_WORDS[1]}" --help | grep -E '^ {2,10}-' | grep -oE '(^| |,)--[a-z-]+' | tr -d ,)
   elif [[ $previous = --* ]]; then
-    choices=$("$1" options | awk -F ' [|] ' -v flag="\`$previous\`" \
-      '$3 == flag && $5 ~ /^[a-z_]+(, [a-z_]+)+$/ { gsub(",", "", $5); print $5 }')
+    # A flag's choices are the list that ends its help.
+    choices=$("$1" "${COMP_WORDS[1]}" --help | tr -s '\n ' '  ' | sed 's/ --\?[a-z]/\n&/g' |
+      grep -m1 -e "^ $previous " | grep -oE '[a-z_-]+(, [a-z_-]+)+(]| *$| [A-Z])' | tail -1 | tr -d ',]A-Z')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -66,9 +66,9 @@ OptionSpec text(const char* name, const char* initial, const char* accepts, cons
 OptionSpec allowances() {
   return {"allow",
           "",
-          "a list of gpus, rank_variable and environment",
-          "Place a job although its ranks each see several GPUs, its code names the launcher's "
-          "rank variable, or its ranks' environments differ.",
+          "any of gpus, rank_variable, environment",
+          "Place a job although its ranks each see several GPUs, it reads the launcher's rank "
+          "variable before MPI_Init, or its ranks' environments differ.",
           [](Options& options, std::string_view text) {
             const std::string list = lower(text);
             const auto items = words(list, ", ");

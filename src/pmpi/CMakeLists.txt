@@ -11,8 +11,8 @@ endfunction()
 
 add_library(toporank_objects OBJECT loader/objects.c loader/references.c)
 add_library(toporank_loader OBJECT
-  loader/binding.c loader/environment.c loader/forwarding.c loader/launcher_flags.c
-  loader/weak_references.c)
+  loader/binding.c loader/environment.c loader/forwarding.c loader/hydra.c
+  loader/launcher_flags.c loader/open_mpi.c loader/srun.c loader/weak_references.c)
 function(compile_as_loader target)
   toporank_view(own ${CMAKE_CURRENT_SOURCE_DIR})
   toporank_view(io ${PROJECT_SOURCE_DIR}/src/io)
@@ -74,3 +74,4 @@ foreach(name pmpi reorder)
   add_dependencies(${preload} ${backends})
   add_library(toporank::${name} ALIAS ${preload})
 endforeach()
+target_sources(toporank_pmpi PRIVATE loader/python_tripwires.c loader/tripwires.c)

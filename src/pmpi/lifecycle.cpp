@@ -177,7 +177,7 @@ int initialise_with(const std::function<int()>& init) {
   const Inside inside;
   Launch launch;
   try {
-    launch = {StartConditions::observe(), LoadedCode::observe()};
+    launch = {EarlyReads::observe(), StartConditions::observe(), LoadedCode::observe()};
     if (has_session) launch.obstacle = "an MPI session was opened before MPI_Init";
   } catch (const std::exception&) {
     launch.obstacle = "/proc does not tell how the process was started";

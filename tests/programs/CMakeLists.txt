@@ -12,10 +12,8 @@ endfunction()
 foreach(name callers reads_rank talk traffic where world)
   add_program(${name} ${name}.c MPI::MPI_C Threads::Threads)
 endforeach()
-add_program(names_rank reads_rank.c MPI::MPI_C)
-target_compile_definitions(names_rank PRIVATE NAMES_VARIABLE)
 
-foreach(name PGAS BYPASS COLLECTIVES)
+foreach(name PGAS BYPASS COLLECTIVES READS_RANK)
   add_library(guest_${name} SHARED guests.c)
   target_compile_definitions(guest_${name} PRIVATE ${name})
   target_link_libraries(guest_${name} PRIVATE ${CMAKE_DL_LIBS})
@@ -25,7 +23,7 @@ add_library(counting_profiler SHARED counting_profiler.c)
 target_link_libraries(counting_profiler PRIVATE MPI::MPI_C)
 
 # These are preloaded into the launcher too.
-foreach(library counting_profiler guest_PGAS guest_BYPASS guest_COLLECTIVES)
+foreach(library counting_profiler guest_PGAS guest_BYPASS guest_COLLECTIVES guest_READS_RANK)
   toporank_never_sanitize(${library})
 endforeach()
 

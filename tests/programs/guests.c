@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #pragma GCC visibility push(default)
 typedef uintptr_t Word;
@@ -11,6 +12,12 @@ typedef int Call(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 #if defined(PGAS)
 /* A runtime with ranks of its own. */
 int shmem_my_pe(void) { return 0; }
+
+#elif defined(READS_RANK)
+const char* rank_at_load;
+__attribute__((constructor)) static void read_rank(void) {
+  rank_at_load = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("OMPI_COMM_WORLD_RANK");
+}
 
 #elif defined(BYPASS)
 /* A profiler that finds MPI's function by dlsym(). */

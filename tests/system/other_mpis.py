@@ -126,6 +126,15 @@ def test_open_mpi_5_forwards_the_drop_in_beside_the_users_variables(flags):
     assert pairs_share_hosts(done) and done.stdout.count("label=mine") == 4
 
 
+def test_open_mpi_5_keeps_the_list_in_a_parameter_file():
+    mpi = MPIS["Open MPI 5"]
+    Path(".openmpi").mkdir()
+    write(".openmpi/mca-params.conf", "mca_base_env_list = LABEL=mine\n")
+    before = ("env", f"HOME={Path.cwd()}", TOPORANK, "run", *across(4), "--")
+    done = mpi.launch(mpi.compile(SOURCES / "talk.c"), before=before)
+    assert pairs_share_hosts(done) and done.stdout.count("label=mine") == 4
+
+
 @pytest.mark.parametrize(
     "name, flags",
     [

@@ -78,6 +78,14 @@ def test_beside_the_users_own_forwarding(flags, env):
     assert pairs_share_hosts(done) and set(column(done, "label")) == {"mine"}
 
 
+@only_open_mpi
+def test_beside_the_users_parameter_file():
+    Path(".openmpi").mkdir()
+    write(".openmpi/mca-params.conf", "orte_launch_agent = env LABEL=mine orted\n")
+    done = launch("-n", 4, TALK, env={"HOME": str(Path.cwd())})
+    assert pairs_share_hosts(done) and set(column(done, "label")) == {"mine"}
+
+
 def test_beside_a_preload_on_the_launchers_command_line():
     other = f"{PROGRAMS}/libcounting_profiler.so:{PRETEND.parent}/libtestbed_wait.so"
     flags = ("-genv", "LD_PRELOAD", other) if FAMILY == "mpich" else ("-x", f"LD_PRELOAD={other}")
@@ -101,12 +109,22 @@ def test_the_programs_own_arguments_stay_as_typed():
 
 
 @pytest.mark.skipif(FAMILY != "mpich", reason="these are Hydra's flags")
-@pytest.mark.parametrize("flags", ["-genvnone", "-genvlist A", "-n 1 true : -envnone"])
-def test_hydra_filters_let_the_preload_through(flags):
+@pytest.mark.parametrize(
+    "flags, env",
+    [
+        ("-genvnone -n 1 env", {}),
+        ("-genvlist A -n 1 env", {}),
+        ("-n 1 true : -envnone -n 1 env", {}),
+        ("-configfile job.conf", {}),
+        ("-n 1 env", {"HYDRA_ENV": "none"}),
+    ],
+)
+def test_hydra_filters_let_the_preload_through(flags, env):
+    write("job.conf", "-envnone -n 1 env\n")
     write("rsh", '#!/bin/sh\nshift\nexec env -i sh -c "$*"\n')
     Path("rsh").chmod(0o755)
     rsh = ("-launcher", "rsh", "-launcher-exec", "./rsh")
     command = (MPIEXEC, *rsh, "-localhost", "127.0.0.1", "-hosts", HOSTS[0], *flags.split())
-    done = toporank("run", "--", *command, "-n", 1, "env", env=OPTIONS | {"LABEL": "mine"})
+    done = toporank("run", "--", *command, env=OPTIONS | env | {"LABEL": "mine"})
     assert "libtoporank_pmpi" in done.stdout and "TOPORANK_SEED=5" in done.stdout
     assert "LABEL" not in done.stdout

@@ -107,6 +107,8 @@ def test_shell_completion(prefix):
     assert completions("r") == ["run", "record"]
     assert sorted(completions("run", "--pr")) == ["--preload", "--profile"]
     assert completions("map", "--effort", "") == ["default", "fast", "high"]
+    assert completions("map", "--format", "hy") == ["hydra", "hydra-rankmap"]
+    assert completions("run", "--allow", "") == ["gpus", "rank_variable", "environment"]
     assert completions("run", "--", "mpirun", "--pr") == []
 
 

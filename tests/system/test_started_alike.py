@@ -83,14 +83,21 @@ def test_a_rank_keeps_its_number_of_cores():
     assert column(done, "cpus") == ["1", "1", "2", "2"] * 2 and pairs_share_hosts(done)
 
 
-@pytest.mark.parametrize("program, verdict", [("reads_rank", "placed"), ("names_rank", "left")])
-def test_the_launchers_variable_agrees_with_the_rank(program, verdict):
-    write("variable", RANK)
-    done = preloaded("4,4", PROGRAMS / program, flags=across(8))
-    assert done.stdout == "same\n" * 8 and own_line(done).startswith(verdict)
+@pytest.mark.parametrize("when", ["after", "getenv", "environ", "child", "fork"])
+def test_the_launchers_variable_agrees_with_the_rank(when):
+    done = preloaded("2,2", PROGRAMS / "reads_rank", when, RANK, flags=across(4))
+    assert done.stdout == "same\n" * 4
+    assert own_line(done).startswith("placed" if when == "after" else "left alone")
 
 
-def test_a_fortran_string_is_found_although_it_has_no_end():
+def test_a_library_may_read_the_variable_before_the_preload_starts():
+    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_READS_RANK.so")}
+    assert "libguest_READS_RANK.so may read its rank" in own_line(
+        preloaded("2,2", TALK, flags=across(4), env=env)
+    )
+
+
+def test_fortran_reads_the_variable():
     source = f"""include 'mpif.h'
     character(9) :: rank
     call get_environment_variable('{RANK}', rank)
@@ -106,7 +113,7 @@ def test_a_fortran_string_is_found_although_it_has_no_end():
         "early",
         *SANITIZER_FLAGS,
     )
-    assert f"may read its rank from {RANK}" in own_line(
+    assert f"has read or copied {RANK}" in own_line(
         preloaded("2,2", "./early", flags=across(4))
     )
 
@@ -117,8 +124,7 @@ READS = {
     "searching": "rank = max(v for k, v in os.environ.items() if k.endswith('_RANK'))\n"
     "from mpi4py import MPI",
     "by exec": "exec('rank = os.environ[%r]; from mpi4py import MPI' % open('name.txt').read())",
-    "named in a file": "config = {'name': open('name.txt').read()}\n"
-    "rank = os.environ[config['name']]\nfrom mpi4py import MPI",
+    "named in a file": "rank = os.getenv(open('name.txt').read())\nfrom mpi4py import MPI",
     "in a later module": "from mpi4py import MPI\nfrom later import rank",
 }
 
@@ -131,7 +137,14 @@ def test_pythons_copy_of_the_variable_agrees_with_the_rank(when):
     write("job.py", f"import os\n{READS[when]}\n{tells}")
     done = preloaded("2,2", python(), "job.py", flags=across(4))
     assert done.stdout == "0000"
-    assert own_line(done).startswith("placed" if "later" in when else "left alone")
+    assert own_line(done).startswith("placed" if when in ("after", "in a later module") else "left")
+
+
+def test_pythons_own_sitecustomize_still_runs():
+    write("sitecustomize.py", "import os\nos.write(1, b'x')")
+    command = (python(), "-X", "dev", "-c", "from mpi4py import MPI")
+    done = preloaded("2,2", "env", "PYTHONPATH=.", *command, flags=across(4))
+    assert done.stdout == "xxxx" and own_line(done).startswith("placed")
 
 
 def test_a_job_with_a_pgas_runtime_is_left_alone():

@@ -48,3 +48,16 @@ char* formatted(const char* format, ...) {
   va_end(arguments);
   return text;
 }
+
+int is(const char* text, const char* other) { return strcmp(text, other) == 0; }
+
+void extend_variable(const char* name, char separator, const char* item) {
+  const char* list = variable(name);
+  if (!item || (list && strstr(list, item))) return;
+  put_variable(list && *list ? formatted("%s=%s%c%s", name, list, separator, item)
+                             : formatted("%s=%s", name, item));
+}
+
+void replace(char** argument, char* text) {
+  if (text) *argument = text;
+}

@@ -12,3 +12,10 @@ void put_variable(char* entry);
 __attribute__((format(printf, 1, 2))) char* formatted(const char* format, ...);
 
 int starts_with(const char* text, const char* prefix);
+int is(const char* text, const char* other);
+
+/* Appends to a list that lacks the item, or begins one. Does nothing with null. */
+void extend_variable(const char* name, char separator, const char* item);
+
+/* Does nothing with null. */
+void replace(char** argument, char* text);

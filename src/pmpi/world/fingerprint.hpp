@@ -31,7 +31,8 @@ struct Fingerprint {
   std::int64_t first_rank_on_node = 0;
   std::uint64_t place = 0;  ///< Its node's first rank, its CPUs, its hardware and its switches.
   std::int64_t named_gpus = -1;  ///< As gpus_named_in_environment().
-  std::array<char, 64> host{};   ///< The start of its name, which hints at its switch.
+  std::int64_t has_read_local_rank = 0;
+  std::array<char, 64> host{};  ///< The start of its name, which hints at its switch.
 };
 
 /// The variables that may tell ranks apart: those that some rank has not from its host.

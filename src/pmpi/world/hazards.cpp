@@ -82,21 +82,18 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
   });
 }
 
-/// Python can also put the name together, or search the environment for it.
-bool may_search_environment(std::string_view source) {
-  return has_any(source, {"environ", "getenv"}) &&
-         has_any(source, {"'_RANK'", "\"_RANK\"", "}_RANK", "%s_RANK", "WORLD_RANK'",
-                          "WORLD_RANK\"", "'RANK' in", "\"RANK\" in", "'PROCID", "\"PROCID"});
-}
-
 /// A function that it has looked up before MPI_Init is out of our reach.
 bool may_open_mpi_itself(std::string_view source) {
   return has_any(source, {"CDLL", "LoadLibrary", "dlopen"}) && has_any(source, {".MPI_", ".PMPI_"});
 }
 
+/// /proc has the variables as they were launched.
+bool may_go_round_tripwires(std::string_view code) { return has_any(code, {"/environ"}); }
+
+bool is_executable(const LoadedObject& object) { return object.path == "/proc/self/exe"; }
+
 std::string name_of(const LoadedObject& object) {
-  return object.path == "/proc/self/exe" ? "the program"
-                                         : fs::path(object.path).filename().string();
+  return is_executable(object) ? "the program" : fs::path(object.path).filename().string();
 }
 
 bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
@@ -197,27 +194,29 @@ std::string refusal_for_symbols(const std::vector<LoadedObject>& objects) {
 Hazards find_hazards(const LoadedCode& code, std::string_view arguments, const Allowances& allow) {
   const std::vector<LoadedObject> objects = code.of_program();
   Hazards hazards{refusal_for_symbols(objects)};
-  const auto search = [&](std::string_view text, const std::string& where, bool is_python) {
-    if (!hazards.refusal.empty()) return;
-    if (is_python && may_open_mpi_itself(text)) {
-      hazards.refusal = where + " opens MPI's library itself, and so would see the launch order";
-      return;
-    }
+  const auto search_for_variables = [&](std::string_view text, const std::string& where) {
     hazards.reads_local_rank |= first_mentioned(text, {TOPORANK_LOCAL_RANK_VARIABLES}) != nullptr;
-    if (allow.rank_variable) return;
     const char* variable = first_mentioned(text, {TOPORANK_RANK_VARIABLES});
-    if (!variable && !(is_python && may_search_environment(text))) return;
+    if (!variable || allow.rank_variable || !hazards.refusal.empty()) return;
     hazards.refusal = fmt::format(
         "{} may read its rank from {} before MPI_Init; if it does not, set "
         "TOPORANK_ALLOW=rank_variable",
-        where, variable ? variable : "the environment");
+        where, variable);
   };
-  search(arguments, "the program", true);
-  for (const LoadedObject& object : objects)
-    search(MappedFile(object.path).text(), name_of(object), false);
+  const auto search_script = [&](std::string_view text, const std::string& where) {
+    if (hazards.refusal.empty() && may_open_mpi_itself(text))
+      hazards.refusal = where + " opens MPI's library itself, and so would see the launch order";
+    if (may_go_round_tripwires(text)) search_for_variables(text, where);
+  };
+  search_script(arguments, "the program");
+  for (const LoadedObject& object : objects) {
+    const MappedFile file(object.path);
+    // A library's constructors run before the preload has set its tripwires.
+    if (!is_executable(object) || may_go_round_tripwires(file.text()))
+      search_for_variables(file.text(), name_of(object));
+  }
   for (const std::string& source : python::source_files())
-    search(MappedFile(source).text(), source, true);
-  search(python::live_strings(), "the Python program", true);
+    search_script(MappedFile(source).text(), source);
   return hazards;
 }
 

@@ -40,6 +40,7 @@ std::uint64_t Placer::cache_key() const {
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {
     const Fingerprint& of = ranks_[rank];
     key = mix(mix(mix(mix(key, of.place), of.code), of.named_gpus), classes_[rank]);
+    key = mix(key, of.has_read_local_rank);
   }
   for (const char* name : {"objective", "cards", "taper", "effort", "mapper", "min_gain", "seed",
                            "distances", "switches", "allow"})
@@ -102,6 +103,7 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
                            Workers& workers) {
   TradingRules rules{classes_};
   std::string refusal = gpu_refusal(layout, rules);
+  for (const Fingerprint& rank : ranks_) rules.keep_local_order |= rank.has_read_local_rank != 0;
   for (const Examination& examination : examinations) {
     if (refusal.empty()) refusal = examination.hazards.refusal;
     rules.keep_local_order |= examination.hazards.reads_local_rank;

@@ -3,7 +3,6 @@
 #include "plan/plan.hpp"
 #include "pmpi/world/library_symbols.hpp"
 #include "pmpi/world/placed_world.hpp"
-#include "pmpi/world/rank_variables.hpp"
 #include "pmpi/world/reduce_fault.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
@@ -72,6 +71,13 @@ class Placing {
     world_.together(Phase::locate, [&] {
       check(split);
       require(!launch_.obstacle, launch_.obstacle);
+      if (launch_.reads.rank && !options_.allow.rank_variable) {
+        throw MpiFailure(
+            MPI_ERR_ARG,
+            fmt::format("the program has read or copied {} before MPI_Init; if it does "
+                        "not use that value, set TOPORANK_ALLOW=rank_variable",
+                        launch_.reads.rank));
+      }
       const Channel node(node_comm.get());
       local_rank_ = node.rank();
       std::vector<Variable> of_host;
@@ -80,8 +86,12 @@ class Placing {
         of_host = launch_.start.host_variables;
       }
       const int first = first_rank_of(node.comm(), world_.comm());
-      own = {start_of(launch_.start, variables_, of_host), launch_.code.digest(), first,
-             place_digest(first, node.size(), options_.switches), gpus_named_in_environment()};
+      own = {start_of(launch_.start, variables_, of_host),
+             launch_.code.digest(),
+             first,
+             place_digest(first, node.size(), options_.switches),
+             gpus_named_in_environment(),
+             launch_.reads.local_rank};
       own_identity().host.copy(own.host.data(), own.host.size() - 1);
       all.resize(world_.is_root() ? world_.size() : 0);
       instructions_.resize(all.size());

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "pmpi/world/placer.hpp"
+#include "pmpi/world/rank_variables.hpp"
 #include "runtime/channel.hpp"
 
 namespace toporank {
 
 /// What a process has seen of itself before MPI_Init.
 struct Launch {
+  EarlyReads reads;
   StartConditions start;
   LoadedCode code;
   const char* obstacle = nullptr;  ///< Why the job cannot be placed, if that is known already.

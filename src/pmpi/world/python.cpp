@@ -62,23 +62,6 @@ std::vector<std::string> source_files() {
   return {paths.begin(), paths.end()};
 }
 
-std::string live_strings() {
-  if (!is_running()) return "";
-  // The collector lists neither code nor containers of plain values, but reaches them in a few
-  // steps.
-  return evaluate(
-      "(lambda gc, inside: (lambda found: os.fsencode('environ ' + ' '.join("
-      "  repr(text) for step in found for text in step"
-      "  if type(text) is str and 6 < len(text) < 64 and ('RANK' in text or 'PROCID' in text))))("
-      " __import__('itertools').accumulate(range(4), lambda step, _: ["
-      "  item for item in gc.get_referents(*step) + inside(step) if not gc.is_tracked(item)],"
-      "  initial=gc.get_objects() + [frame.f_code for frame, _ in"
-      "   __import__('traceback').walk_stack(sys._getframe())])))("
-      "__import__('gc'),"
-      " lambda step: [text for item in step if type(item) is type((lambda: 0).__code__)"
-      "  and item.co_filename != '<toporank>' for text in item.co_consts])");
-}
-
 void update_variable(const char* name, int value) {
   if (is_running()) evaluate(fmt::format("os.environ.update({}='{}') or b''", name, value));
 }

@@ -1,10 +1,15 @@
 #include "pmpi/world/rank_variables.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdint>
 #include <map>
 
 #include "io/job_protocol.h"
 #include "model/text.hpp"
 #include "pmpi/world/python.hpp"
+#include "pmpi/world/start_conditions.hpp"
 
 namespace toporank {
 namespace {
@@ -23,7 +28,32 @@ void update(const char* name, RankChange change) {
   python::update_variable(name, change.to);
 }
 
+/// Whether the value is still on the unmapped page that loader/tripwires.c has put it on.
+bool is_unread(const char* value) {
+  const auto address = reinterpret_cast<std::uintptr_t>(value);
+  constexpr std::uint64_t present_or_swapped = std::uint64_t{3} << 62;
+  std::uint64_t page = present_or_swapped;
+  const int pages = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  const auto at = static_cast<off_t>(address / getpagesize() * sizeof page);
+  const bool is_known = pread(pages, &page, sizeof page, at) == sizeof page;
+  close(pages);
+  return value && is_known && address % getpagesize() == 0 && (page & present_or_swapped) == 0;
+}
+
+const char* first_read(const Environment& launched, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (launched.contains(name) && !is_unread(std::getenv(name))) return name;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+EarlyReads EarlyReads::observe() {
+  const Environment launched = environment_of(getpid());
+  return {first_read(launched, {TOPORANK_RANK_VARIABLES}),
+          first_read(launched, {TOPORANK_LOCAL_RANK_VARIABLES}) != nullptr};
+}
 
 void update_rank_variables(RankChange in_world, RankChange on_node) {
   for (const char* name : {TOPORANK_RANK_VARIABLES}) update(name, in_world);

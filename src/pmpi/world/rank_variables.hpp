@@ -2,6 +2,16 @@
 
 namespace toporank {
 
+/// Which of the launcher's variables this process has read, and so holds a value that placing
+/// would make wrong.
+struct EarlyReads {
+  const char* rank = nullptr;  ///< The first such variable, if any.
+  bool local_rank = false;
+
+  /// Must be called before MPI_Init, which reads them too. What cannot be told counts as read.
+  static EarlyReads observe();
+};
+
 struct RankChange {
   int from;
   int to;

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <map>
 #include <random>
 #include <sstream>
 
@@ -22,7 +21,6 @@ namespace toporank {
 namespace {
 
 namespace fs = std::filesystem;
-using Environment = std::map<std::string, std::string>;
 
 constexpr int filter_hashes = 4;
 constexpr std::array gpu_variables{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
@@ -99,17 +97,6 @@ std::string process_link(pid_t process, std::string_view name) {
   return fs::read_symlink(fmt::format("/proc/{}/{}", process, name), closed);
 }
 
-/// As the process got it: what a program sets itself, it sets on whichever rank it has.
-Environment environment_of(pid_t process) {
-  Environment environment;
-  const std::string entries = process_file(process, "environ");
-  for (const std::string_view entry : words(entries, std::string_view("\0", 1))) {
-    const size_t equals = std::min(entry.find('='), entry.size());
-    environment.emplace(entry.substr(0, equals), entry.substr(equals));
-  }
-  return environment;
-}
-
 pid_t parent_of(pid_t process) {
   const std::string status = process_file(process, "status");
   std::string_view rest = status;
@@ -162,6 +149,16 @@ std::uint64_t other_streams_digest(std::string_view arguments, pid_t daemon) {
 }
 
 }  // namespace
+
+Environment environment_of(pid_t process) {
+  Environment environment;
+  const std::string entries = process_file(process, "environ");
+  for (const std::string_view entry : words(entries, std::string_view("\0", 1))) {
+    const size_t equals = std::min(entry.find('='), entry.size());
+    environment.emplace(entry.substr(0, equals), entry.substr(equals));
+  }
+  return environment;
+}
 
 StartConditions StartConditions::observe() {
   StartConditions start;

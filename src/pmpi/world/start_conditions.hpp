@@ -1,12 +1,20 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace toporank {
+
+using Environment = std::map<std::string, std::string>;
+
+/// As the process got it: what a program sets itself, it sets on whichever rank it has.
+Environment environment_of(pid_t process);
 
 struct Variable {
   std::string name;
