@@ -61,6 +61,33 @@ def mesh(rng: Generator, ranks: int, dimensions: int, sort: bool = False) -> Gra
     return from_edges(ranks, nearest[:, 0], nearest[:, 1], 1)
 
 
+def skewed(rng: Generator, graph: Graph, sigma: float) -> Graph:
+    """With log-normal weights, which span orders of magnitude as measured traffic does."""
+    edges = sparse.tril(graph).tocoo()
+    weights = np.ceil(100 * edges.data * rng.lognormal(0, sigma, edges.nnz)).astype(int)
+    return from_edges(graph.shape[0], edges.row, edges.col, weights)
+
+
+def tight_groups(rng: Generator, ranks: int, dimensions: int) -> Graph:
+    """Groups of 2 to 9 ranks that talk far more among themselves than to the groups nearby."""
+    group = np.repeat(np.arange(ranks), rng.integers(2, 10, ranks))[:ranks]
+    places = rng.random((ranks, dimensions))[group] + 0.02 * rng.random((ranks, dimensions))
+    near = cKDTree(places).query(places, k=16)[1]
+    own = np.arange(ranks)[:, None]
+    weights = rng.integers(10, 100, near.shape) * np.where(group[own] == group[near], 30, 1)
+    return shuffled(rng, from_edges(ranks, own, near, weights))
+
+
+def heavy_faces(rng: Generator, sides: Sequence[int]) -> Graph:
+    """A grid's faces, of uneven weight, among many light edges that reach further."""
+    faces = skewed(rng, grid(sides), 1.0) * 100
+    cells = np.indices(sides).reshape(len(sides), -1).T
+    own = np.repeat(np.arange(len(cells)), 15)
+    targets = cells[own] + rng.normal(0, 2, (len(own), len(sides))).round().astype(int)
+    ends = np.ravel_multi_index(tuple(targets.T), sides, mode="clip")
+    return faces + from_edges(len(cells), own, ends, rng.integers(1, 500, len(own)))
+
+
 def hubs(rng: Generator, ranks: int) -> Graph:
     ends = (ranks * rng.random((2, 5 * ranks)) ** 3).astype(int)
     return shuffled(rng, from_edges(ranks, ends[0], ends[1], rng.integers(1, 50, 5 * ranks)))

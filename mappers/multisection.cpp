@@ -109,7 +109,7 @@ std::vector<Vertex> regroup_nodes(const Problem& problem, const std::vector<Vert
   Partition node_of(occupants.size());
   for (size_t slot = 0; slot < occupants.size(); ++slot)
     node_of[occupants[slot]] = nodes.group_of[slot];
-  const Graph graph = quotient(problem.traffic.graph(), node_of, nodes.group_count());
+  const Graph graph = problem.traffic.graph().contracted(node_of, nodes.group_count());
   const Placement in_order = Placement::in_order(nodes.group_count());
   Multisection walk(graph, in_order, problem.pin_first ? node_of[0] : -1, methods, options,
                     workers);

@@ -16,6 +16,10 @@ set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_
 
 add_executable(toporank_cli main.cpp)
 target_link_libraries(toporank_cli PRIVATE toporank_commands CLI11::CLI11)
+if(NOT TOPORANK_SANITIZE)
+  # Loading libstdc++ takes longer than mapping a small job.
+  target_link_options(toporank_cli PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 target_compile_definitions(toporank_cli PRIVATE TOPORANK_VERSION="${PROJECT_VERSION}")
 set_target_properties(toporank_cli PROPERTIES OUTPUT_NAME toporank EXPORT_NAME advisor
   INSTALL_RPATH_USE_LINK_PATH ON)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "model/error.hpp"
 #include "model/limits.hpp"
@@ -87,19 +88,64 @@ Graph Graph::induced(std::span<const Vertex> members, std::vector<Vertex>& scrat
   }
   Graph part;
   part.first_arc_.reserve(members.size() + 1);
-  part.heads_.reserve(max_arcs);
-  part.weights_.reserve(max_arcs);
+  // Each arc is written and then kept or not, which saves a branch that cannot be predicted.
+  part.heads_.resize(max_arcs + 1);
+  part.weights_.resize(max_arcs + 1);
+  int kept = 0;
+  Weight total = 0;
   for (const Vertex v : members) {
     for_each_arc(v, [&](Vertex to, Weight weight) {
-      if (scratch[to] < 0) return;
-      part.heads_.push_back(scratch[to]);
-      part.weights_.push_back(weight);
-      if (v < to) part.total_weight_ += weight;
+      const Vertex inner = scratch[to];
+      part.heads_[kept] = inner;
+      part.weights_[kept] = weight;
+      kept += inner >= 0;
+      total += weight & -Weight{inner > scratch[v]};
     });
-    part.first_arc_.push_back(static_cast<int>(part.heads_.size()));
+    part.first_arc_.push_back(kept);
   }
+  part.heads_.resize(kept);
+  part.weights_.resize(kept);
+  part.total_weight_ = total;
   for (const Vertex v : members) scratch[v] = -1;
   return part;
+}
+
+Graph Graph::contracted(std::span<const int> group_of, int group_count) const {
+  std::vector<Vertex> first_member(group_count, -1);
+  std::vector<Vertex> next_member(vertex_count());
+  for (Vertex v = vertex_count(); v-- > 0;)
+    next_member[v] = std::exchange(first_member[group_of[v]], v);
+  // The rows come out in no order. Read by columns they are the same, and ascending.
+  Graph coarse;
+  std::vector<Vertex> heads(heads_.size() + 1);
+  std::vector<Weight> weights;
+  weights.reserve(heads_.size());
+  std::vector<Weight> towards(group_count);
+  for (int group = 0, arcs = 0; group < group_count; ++group) {
+    towards[group] = 1;
+    for (Vertex v = first_member[group]; v >= 0; v = next_member[v]) {
+      for_each_arc(v, [&](Vertex to, Weight weight) {
+        const int other = heads[arcs] = group_of[to];
+        arcs += towards[other] == 0;
+        towards[other] += weight & -Weight{other != group};
+      });
+    }
+    towards[group] = 0;
+    for (int arc = coarse.first_arc_.back(); arc < arcs; ++arc)
+      weights.push_back(std::exchange(towards[heads[arc]], 0));
+    coarse.first_arc_.push_back(arcs);
+  }
+  coarse.heads_.resize(weights.size());
+  coarse.weights_.resize(weights.size());
+  std::vector<int> next(coarse.first_arc_);
+  for (int group = 0; group < group_count; ++group) {
+    for (int arc = coarse.first_arc_[group]; arc < coarse.first_arc_[group + 1]; ++arc) {
+      coarse.heads_[next[heads[arc]]] = group;
+      coarse.weights_[next[heads[arc]]++] = weights[arc];
+      coarse.total_weight_ += weights[arc] & -Weight{group < heads[arc]};
+    }
+  }
+  return coarse;
 }
 
 void Graph::pad(int vertex_count) {

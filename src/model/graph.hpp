@@ -70,6 +70,9 @@ class Graph {
   /// one large one.
   Graph induced(std::span<const Vertex> members, std::vector<Vertex>& scratch) const;
 
+  /// The graph whose vertices are the groups, without directions.
+  Graph contracted(std::span<const int> group_of, int group_count) const;
+
   /// Appends silent vertices up to the given count.
   void pad(int vertex_count);
 

@@ -8,14 +8,15 @@ namespace toporank {
 
 struct Schedule {
   int sweeps;
-  double heat;  ///< The share of proposals accepted uphill at the start: 0.2 melts, 0.02 mends.
+  double heat;  ///< About the share of the boundary that a first sweep moves uphill: 0.01 mends.
   bool balances = false;  ///< Lowers the loads of the busiest parts, at some cost in the cut.
 
   void serialize(auto& archive) { archive(sweeps, heat, balances); }
 };
 
-/// Simulated annealing with soft part sizes. `start` may have wrong sizes; the result is exact.
-/// Memory is vertices x parts, so larger splits go through windows.hpp.
+/// Simulated annealing with soft part sizes. `start` may have wrong sizes. The result is exact,
+/// unless vertices have widths. Memory is vertices x parts, so larger splits go through
+/// windows.hpp.
 Partition anneal(const PartitionProblem& split, const Partition& start, Schedule schedule,
                  std::uint64_t seed);
 

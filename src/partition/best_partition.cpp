@@ -1,30 +1,36 @@
 #include "partition/best_partition.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "model/random.hpp"
+#include "partition/districts.hpp"
 #include "partition/windows.hpp"
 
 namespace toporank {
 namespace {
 
-/// Anneals every split `tries` times from its best division, whole or in windows of `width` parts.
+/// The work of one multilevel run.
+struct Work {
+  int coarse_sweeps;
+  Schedule schedule;
+};
+
+/// Runs every split `tries` times from its best division, whole or in windows of `width` parts.
 struct Round {
   int width;
   int tries;
-  Schedule schedule;
+  Work work;
   int repeats = 1;
+  bool afresh = false;  ///< Ignores the division that there is.
 };
 
 struct Budget {
-  int scotch_tries;
-  int uneven_scotch_tries;
+  int starts;
+  Work first;
   std::vector<Round> rounds;
 };
-
-/// A start that this many rounds have not bettered has a structure that annealing only spoils.
-constexpr int patience = 4;
 
 constexpr int whole = std::numeric_limits<int>::max();
 
@@ -33,55 +39,69 @@ constexpr int whole = std::numeric_limits<int>::max();
 Budget budget_for(Effort effort, bool minor) {
   switch (effort) {
     case Effort::fast:
-      if (minor) return {1, 1, {{whole, 1, {100, 0.05}}}};
-      return {1, 3, {{whole, 1, {700, 0.06}}, {8, 1, {200, 0.05}, 3}}};
+      if (minor) return {1, {18, {42, 0.12}}, {}};
+      return {1, {90, {600, 0.1}}, {{7, 1, {18, {90, 0.07}}, 2}}};
     case Effort::standard:
-      if (minor) return {1, 2, {{whole, 1, {300, 0.06}}}};
-      return {2, 10, {{whole, 2, {2400, 0.06}}, {8, 1, {250, 0.05}, 10}}};
+      if (minor) return {1, {60, {200, 0.12}}, {}};
+      return {2, {180, {1200, 0.11}}, {{7, 1, {36, {180, 0.07}}, 7}}};
     case Effort::high:
-      if (minor) return {2, 4, {{whole, 3, {1000, 0.08}}}};
-      return {4,
-              24,
-              {{whole, 2, {12000, 0.06}},
-               {8, 1, {1000, 0.06}, 3},
-               {whole, 4, {48000, 0.08}},
-               {16, 1, {8000, 0.06}, 6},
-               {8, 1, {2000, 0.06}, 40},
-               {4, 1, {500, 0.06}, 40}}};
+      if (minor) return {6, {200, {600, 0.12}}, {}};
+      return {12,
+              {1000, {12000, 0.11}},
+              {{whole, 4, {1000, {24000, 0.11}}},
+               {16, 2, {300, {4000, 0.1}}, 8},
+               {8, 1, {100, {1000, 0.1}}, 40},
+               {4, 1, {50, {300, 0.1}}, 40}}};
   }
   return {};
 }
 
-bool is_uneven(const PartitionProblem& split) {
-  return std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) < split.part_count();
+/// Two tiles that could as well be cut the other way, which no small step leads to.
+constexpr Round recut_pairs{.width = 2, .tries = 1, .work = {0, {12, 0.01}}, .afresh = true};
+
+/// Wide clusters suit weights that span orders of magnitude, and none suit a lattice, so further
+/// tries differ in that too.
+Attempt attempt_for(const Work& work, std::uint64_t seed, int nth, Partition start = {}) {
+  constexpr std::array widest_clusters{1.0, 0.0, 0.25};
+  return {.seed = mix(seed, nth),
+          .start = std::move(start),
+          .levels = {work.coarse_sweeps, widest_clusters[nth % widest_clusters.size()]},
+          .schedule = work.schedule};
 }
 
 /// With parts of several sizes it matters which region gets which size, and annealing seldom
-/// changes that. So there are more starts, each annealed briefly before they are compared.
-void find_starts(std::vector<BestPartition>& searches, Methods methods, const Budget& budget,
-                 std::uint64_t seed, Workers& workers) {
+/// changes that. So there are more and shorter starts, and only the best is annealed at length.
+bool needs_more_starts(const PartitionProblem& split) {
+  return std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) < split.part_count() &&
+         split.part_count() <= widest_window(split);
+}
+
+/// Returns, for each search, the best cut that was found without annealing.
+std::vector<Weight> find_starts(std::vector<BestPartition>& searches, Methods methods,
+                                const Budget& budget, std::uint64_t seed, Workers& workers) {
   std::vector<Task> tasks;
-  std::vector<BestPartition*> owners;
+  std::vector<size_t> owners;
+  std::vector<Weight> plain;
   for (BestPartition& search : searches) {
-    const PartitionProblem& split = *search.split;
     search.offer(search.launched);
+    plain.push_back(search.cut.weight);
     if (search.cut.weight == 0) continue;
-    if (methods.strips) tasks.push_back({search.split, {Method::strips, 0, 0, {}, {}}});
-    const bool varied =
-        methods.anneal && is_uneven(split) && split.part_count() <= widest_window(split);
-    const Schedule brief =
-        varied ? fitted(budget.rounds.front().schedule, split.graph) : Schedule{};
-    for (int i = 0;
-         methods.scotch && i < (varied ? budget.uneven_scotch_tries : budget.scotch_tries); ++i) {
-      const double tolerance = i % 2 == 0 ? 0.08 : 0.02;
-      tasks.push_back(
-          {search.split,
-           {Method::scotch, mix(seed, i), tolerance, {brief.sweeps / 3, brief.heat}, {}}});
-    }
-    owners.resize(tasks.size(), &search);
+    if (methods.strips) tasks.push_back({search.split, {.method = Method::strips}});
+    const int shares = needs_more_starts(*search.split) ? 4 : 1;
+    Work work = methods.anneal ? budget.first : Work{};
+    work.coarse_sweeps /= shares;
+    work.schedule.sweeps /= shares;
+    for (int i = 0; methods.scotch && i < shares * budget.starts; ++i)
+      tasks.push_back({search.split, attempt_for(work, seed, i)});
+    owners.resize(tasks.size(), plain.size() - 1);
   }
-  std::vector<Partition> results = workers.run(tasks);
-  for (size_t task = 0; task < tasks.size(); ++task) owners[task]->offer(std::move(results[task]));
+  std::vector<Partition> results = divide_afresh(tasks, workers);
+  for (size_t task = 0; task < tasks.size(); ++task) {
+    BestPartition& search = searches[owners[task]];
+    search.offer(std::move(results[task]));
+    if (tasks[task].attempt.method == Method::strips) plain[owners[task]] = search.cut.weight;
+  }
+  return plain;
 }
 
 void anneal_round(const std::vector<BestPartition*>& searches, const Round& round,
@@ -95,9 +115,9 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
     const BestPartition& search = *searches[s];
     const auto add_tries = [&](const std::shared_ptr<const PartitionProblem>& split,
                                const Partition& start) {
-      for (int i = 0; i < round.tries; ++i) {
-        tasks.push_back(annealing_task(split, start, round.schedule, mix(seed, i)));
-      }
+      for (int i = 0; i < round.tries; ++i)
+        tasks.push_back(
+            {split, attempt_for(round.work, seed, i, round.afresh ? Partition{} : start)});
     };
     if (fits(*search.split)) {
       add_tries(search.split, search.parts);
@@ -132,10 +152,12 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
 
 /// A division close to the launched one comes last, and so wins a tie: it moves the fewest ranks.
 void mend_launch(BestPartition& search, std::uint64_t seed, Workers& workers) {
-  constexpr Schedule barely_warm{100, 0.006};
+  constexpr Schedule barely_warm{60, 0.02};
   if (search.launched.empty() || search.split->part_count() > widest_window(*search.split)) return;
-  search.offer(
-      workers.run({annealing_task(search.split, search.launched, barely_warm, seed)}).front());
+  // Mending never gains much.
+  if (cut_of(*search.split, search.launched).weight / 5 * 4 > search.cut.weight) return;
+  const Attempt attempt{.seed = seed, .start = search.launched, .schedule = barely_warm};
+  search.offer(workers.run({{search.split, attempt}}).front());
 }
 
 }  // namespace
@@ -157,25 +179,34 @@ void BestPartition::offer(Partition candidate) {
 void improve(std::vector<BestPartition>& searches, Methods methods, const Options& options,
              bool minor, Workers& workers) {
   const Budget budget = budget_for(options.effort, minor);
-  find_starts(searches, methods, budget, options.seed, workers);
+  // Annealing finds the tiles of a small grid sooner than they are recognised.
+  methods.strips &= !minor || !methods.anneal;
+  const std::vector<Weight> plain = find_starts(searches, methods, budget, options.seed, workers);
   if (!methods.anneal) return;
   std::vector<BestPartition*> open;
-  std::vector<Weight> at_start;
   for (BestPartition& search : searches) {
     if (search.cut.weight > 0) open.push_back(&search);
-    // An uneven split's start has been annealed already, so its standing proves nothing.
-    at_start.push_back(is_uneven(*search.split) ? -1 : search.cut.weight);
   }
-  int rounds_done = 0;
+  std::vector<BestPartition*> uneven = open;
+  std::erase_if(uneven, [](BestPartition* search) { return !needs_more_starts(*search->split); });
+  anneal_round(uneven, {whole, budget.starts, budget.first}, options.seed, workers);
+  // What annealing has not bettered after a round has a structure that it only spoils.
+  const auto is_structured = [&](const BestPartition* search) {
+    return search->cut.weight == plain[search - searches.data()];
+  };
+  std::vector<BestPartition*> structured;
+  if (!minor) std::copy_if(open.begin(), open.end(), std::back_inserter(structured), is_structured);
+  std::uint64_t seed = options.seed;
   for (const Round& round : budget.rounds) {
     for (int repeat = 0; repeat < round.repeats; ++repeat) {
-      anneal_round(open, round, mix(options.seed, ++rounds_done), workers);
-      if (rounds_done < patience) continue;
-      std::erase_if(open, [&](const BestPartition* search) {
-        return search->cut.weight == at_start[search - searches.data()];
+      anneal_round(open, round, seed = mix(seed), workers);
+      std::erase_if(open, [&](BestPartition* search) {
+        return options.effort != Effort::high && is_structured(search);
       });
     }
   }
+  for (int repeat = 0; repeat < budget.starts; ++repeat)
+    anneal_round(structured, recut_pairs, seed = mix(seed), workers);
   for (BestPartition& search : searches) mend_launch(search, options.seed, workers);
 }
 
@@ -197,9 +228,11 @@ void force_into_part(BestPartition& search, Vertex vertex, int part, const Optio
   exchange_labels(together, 0, 1);
   Partition alone = window.start;
   alone[locked] = 1;
-  const Schedule schedule{options.effort == Effort::fast ? 400 : 4000, 0.05};
-  const auto results = workers.run({annealing_task(window.split, together, schedule, options.seed),
-                                    annealing_task(window.split, alone, schedule, options.seed)});
+  const Schedule schedule{options.effort == Effort::fast ? 200 : 1000, 0.08};
+  const auto task_from = [&](const Partition& start) {
+    return Task{window.split, {.seed = options.seed, .start = start, .schedule = schedule}};
+  };
+  const auto results = workers.run({task_from(together), task_from(alone)});
   const bool second = cut_of(*window.split, results[1]) < cut_of(*window.split, results[0]);
   window.write_back(results[second], search.parts);
   search.cut = cut_of(*search.split, search.parts);

@@ -10,10 +10,16 @@ constexpr int max_passes = 6;
 
 class Bisection {
  public:
-  Bisection(const Graph& graph, int left_size, Partition& side)
-      : graph_(graph), side_(side), gain_(side.size()), moved_(side.size()), excess_(-left_size) {
+  Bisection(const Graph& graph, int left_size, Partition& side, std::span<const int> widths)
+      : graph_(graph),
+        widths_(widths),
+        slack_(widths.empty() ? 0 : *std::max_element(widths.begin(), widths.end()) / 2),
+        side_(side),
+        gain_(side.size()),
+        moved_(side.size()),
+        excess_(-left_size) {
     for (Vertex v = 0; v < graph.vertex_count(); ++v) {
-      excess_ += side[v] == 0;
+      excess_ += side[v] == 0 ? width(v) : 0;
       graph.for_each_arc(v, [&](Vertex u, Weight w) { gain_[v] += side[u] != side[v] ? w : -w; });
     }
   }
@@ -26,7 +32,7 @@ class Bisection {
     Weight gained = 0;
     Weight best = 0;
     size_t keep = 0;
-    bool met_exact = excess_ == 0;
+    bool met_exact = is_exact();
     while (!met_exact || moves.size() < keep + patience) {
       const Vertex v = next_move();
       if (v < 0) break;
@@ -35,7 +41,7 @@ class Bisection {
       moves.push_back(v);
       flip(v);
       for (const Vertex u : graph_.neighbours(v)) enqueue(u);
-      if (excess_ == 0 && (!met_exact || gained > best)) {
+      if (is_exact() && (!met_exact || gained > best)) {
         met_exact = true;
         best = gained;
         keep = moves.size();
@@ -55,6 +61,9 @@ class Bisection {
       return gain != other.gain ? gain < other.gain : age < other.age;
     }
   };
+
+  int width(Vertex v) const { return widths_.empty() ? 1 : widths_[v]; }
+  bool is_exact() const { return std::abs(excess_) <= slack_; }
 
   void fill_queues() {
     std::fill(moved_.begin(), moved_.end(), 0);
@@ -84,7 +93,7 @@ class Bisection {
   }
 
   Vertex next_move() {
-    if (excess_ != 0) return best_of(excess_ > 0 ? 0 : 1);
+    if (!is_exact()) return best_of(excess_ > 0 ? 0 : 1);
     const Vertex left = best_of(0);
     const Vertex right = best_of(1);
     if (left < 0 || right < 0) return -1;
@@ -93,7 +102,7 @@ class Bisection {
 
   void flip(Vertex v) {
     side_[v] ^= 1;
-    excess_ += side_[v] == 0 ? 1 : -1;
+    excess_ += side_[v] == 0 ? width(v) : -width(v);
     gain_[v] = -gain_[v];
     graph_.for_each_arc(v, [&](Vertex u, Weight w) {
       const Weight change = side_[u] != side_[v] ? w : -w;
@@ -102,6 +111,8 @@ class Bisection {
   }
 
   const Graph& graph_;
+  std::span<const int> widths_;
+  int slack_;
   Partition& side_;
   std::vector<Weight> gain_;
   std::vector<char> moved_;
@@ -112,8 +123,9 @@ class Bisection {
 
 }  // namespace
 
-void make_bisection_exact(const Graph& graph, int left_size, Partition& side) {
-  Bisection bisection(graph, left_size, side);
+void make_bisection_exact(const Graph& graph, int left_size, Partition& side,
+                          std::span<const int> widths) {
+  Bisection bisection(graph, left_size, side, widths);
   for (int pass = 0; pass < max_passes && bisection.pass(); ++pass) {
   }
 }

@@ -6,6 +6,7 @@ namespace toporank {
 
 /// Moves vertices until side 0 has exactly `left_size` of them, then lowers the cut with
 /// Fiduccia-Mattheyses passes that keep it so.
-void make_bisection_exact(const Graph& graph, int left_size, Partition& side);
+void make_bisection_exact(const Graph& graph, int left_size, Partition& side,
+                          std::span<const int> widths = {});
 
 }  // namespace toporank

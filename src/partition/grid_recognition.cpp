@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 #include <set>
-#include <unordered_map>
+#include <utility>
 
 #include "model/limits.hpp"
 #include "partition/product_grid.hpp"
@@ -34,17 +34,34 @@ int step_between(const std::vector<int>& sides, int from, int to) {
   return step;
 }
 
-/// The different steps that a sample of the vertices takes, counted up to just above `enough`.
-size_t count_steps(const Graph& graph, const std::vector<int>& sides, size_t enough) {
-  constexpr int samples = 64;
-  constexpr std::int64_t large_prime = 2'147'483'647;
-  std::set<int> steps;
-  for (int i = 0; i < samples && steps.size() <= enough; ++i) {
-    const auto v = static_cast<Vertex>(i * large_prime % graph.vertex_count());
-    for (const Vertex u : graph.neighbours(v)) steps.insert(step_between(sides, v, u));
+/// Counts the different steps that a sample of the vertices takes.
+class StepCounter {
+ public:
+  explicit StepCounter(const Graph& graph) : graph_(graph), seen_in_(graph.vertex_count()) {}
+
+  /// Stops just above `enough`.
+  size_t count(const std::vector<int>& sides, size_t enough) {
+    constexpr std::int64_t large_prime = 2'147'483'647;
+    constexpr int least_samples = 12;
+    constexpr int most_samples = 64;
+    constexpr int enough_arcs = 512;
+    ++round_;
+    size_t steps = 0;
+    for (int i = 0, arcs = 0;
+         i < (arcs < enough_arcs ? most_samples : least_samples) && steps <= enough; ++i) {
+      const auto v = static_cast<Vertex>(i * large_prime % graph_.vertex_count());
+      for (const Vertex u : graph_.neighbours(v))
+        steps += std::exchange(seen_in_[step_between(sides, v, u)], round_) != round_;
+      arcs += graph_.degree(v);
+    }
+    return steps;
   }
-  return steps.size();
-}
+
+ private:
+  const Graph& graph_;
+  std::vector<int> seen_in_;  ///< The last round in which each step was taken.
+  int round_ = 0;
+};
 
 /// In row-major order each axis's stride divides the next and is a common difference of
 /// neighbours. The true sides explain the edges with the fewest different steps.
@@ -57,11 +74,12 @@ std::optional<Layout> row_major_layout(const Graph& graph) {
 
   std::vector<int> best;
   size_t fewest = 2 * static_cast<size_t>(highest_degree(graph));
+  StepCounter counter(graph);
   int chains_left = max_stride_chains;
   const std::function<void(std::vector<int>, int)> extend = [&](std::vector<int> sides, int inner) {
     if (--chains_left < 0) return;
     sides.push_back(inner);
-    const size_t steps = count_steps(graph, sides, fewest);
+    const size_t steps = counter.count(sides, fewest);
     if (steps < fewest || (steps == fewest && sides.size() > best.size())) {
       fewest = steps;
       best = sides;
@@ -79,17 +97,21 @@ std::optional<Layout> row_major_layout(const Graph& graph) {
   return Layout{best, vertex_at};
 }
 
+Graph heavy_part_of(const Graph& graph, Weight least) {
+  std::vector<Edge> heavy;
+  graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+    if (weight >= least) heavy.push_back({u, v, weight});
+  });
+  return {graph.vertex_count(), heavy};
+}
+
 /// Diagonal exchanges are lighter than those across faces, so leaving them out bares the grid.
 std::optional<Layout> heavy_edge_layout(const Graph& graph) {
   const std::set<Weight, std::greater<>> classes(graph.weights(0).begin(), graph.weights(0).end());
   size_t tried = 0;
   for (const Weight least : classes) {
     if (++tried > max_weight_classes || tried == classes.size()) break;
-    std::vector<Edge> heavy;
-    graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-      if (weight >= least) heavy.push_back({u, v, weight});
-    });
-    if (auto layout = product_layout(Graph(graph.vertex_count(), heavy))) return layout;
+    if (auto layout = product_layout(heavy_part_of(graph, least))) return layout;
   }
   return std::nullopt;
 }
@@ -103,18 +125,24 @@ std::optional<FoundGrid> describe(const Graph& graph, std::optional<Layout> layo
   for (int cell = 0; cell < graph.vertex_count(); ++cell) cell_of[layout->vertex_at[cell]] = cell;
 
   struct Tally {
+    int code;
+    Weight first;
     Weight total = 0;
     Weight edges = 0;
-    Weight first = 0;
   };
   const size_t max_steps = std::min(2 * highest_degree(graph), limits::stencil_offsets);
-  std::unordered_map<int, Tally> tallies;
+  std::vector<Tally> tallies;
+  std::vector<int> tally_of(graph.vertex_count(), -1);
   bool regular = true;
   graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
     if (tallies.size() > max_steps) return;
-    const int step = std::min(step_between(sides, cell_of[u], cell_of[v]),
-                              step_between(sides, cell_of[v], cell_of[u]));
-    Tally& tally = tallies.try_emplace(step, Tally{0, 0, weight}).first->second;
+    const int step = step_between(sides, cell_of[u], cell_of[v]);
+    if (tally_of[step] < 0) {
+      const int opposite = step_between(sides, cell_of[v], cell_of[u]);
+      tally_of[step] = tally_of[opposite] = static_cast<int>(tallies.size());
+      tallies.push_back({std::min(step, opposite), weight});
+    }
+    Tally& tally = tallies[tally_of[step]];
     tally.total += weight;
     ++tally.edges;
     regular = regular && weight == tally.first;
@@ -128,9 +156,9 @@ std::optional<FoundGrid> describe(const Graph& graph, std::optional<Layout> layo
     periodic[d] = sides[d] > 2 && std::binary_search(at_origin.begin(), at_origin.end(), last);
   }
   Stencil stencil;
-  for (const auto& [code, tally] : tallies) {
+  for (const Tally& tally : tallies) {
     std::vector<int> step(dimensions);
-    for (int d = dimensions - 1, rest = code; d >= 0; rest /= sides[d--]) {
+    for (int d = dimensions - 1, rest = tally.code; d >= 0; rest /= sides[d--]) {
       step[d] = rest % sides[d] - (rest % sides[d] > sides[d] / 2 ? sides[d] : 0);
     }
     // Sharing the total among the grid's edges also covers a step that meets each pair twice.
@@ -154,7 +182,14 @@ std::optional<FoundGrid> recognise_grid(const Graph& graph) {
   if (in_order && in_order->grid.dimensions() > 1) return in_order;
   if (auto found = describe(graph, product_layout(graph))) return found;
   if (auto found = describe(graph, heavy_edge_layout(graph))) return found;
-  return in_order;
+  // Measured traffic has its grid among many light edges, as from the coarse levels of a multigrid.
+  const Graph heavy = heavy_part_of(graph, graph.total_weight() / graph.edge_count());
+  if (heavy.total_weight() < graph.total_weight() / 3 * 2 ||
+      heavy.edge_count() > graph.edge_count() / 2)
+    return in_order;
+  std::optional<FoundGrid> found = describe(heavy, row_major_layout(heavy));
+  if (found) found->regular = false;
+  return found ? found : in_order;
 }
 
 }  // namespace toporank

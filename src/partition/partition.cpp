@@ -9,8 +9,8 @@ Cut cut_of(const PartitionProblem& split, const Partition& parts) {
   std::vector<Weight> load(split.part_count());
   for (Vertex v = 0; v < split.graph.vertex_count(); ++v) {
     Weight outside = 0;
-    split.graph.for_each_arc(v,
-                             [&](Vertex u, Weight w) { outside += parts[u] != parts[v] ? w : 0; });
+    split.graph.for_each_arc(
+        v, [&](Vertex u, Weight w) { outside += w & -Weight{parts[u] != parts[v]}; });
     load[parts[v]] += outside;
   }
   std::uint64_t twice = 0;
@@ -30,27 +30,6 @@ std::vector<std::vector<Vertex>> members_of(const Partition& parts, int part_cou
   std::vector<std::vector<Vertex>> members(part_count);
   for (Vertex v = 0; v < std::ssize(parts); ++v) members[parts[v]].push_back(v);
   return members;
-}
-
-Graph quotient(const Graph& graph, const Partition& parts, int part_count) {
-  std::vector<Edge> edges;
-  std::vector<size_t> edge_to(part_count);  // One past the latest edge that leads to each part.
-  int part = 0;
-  for (const std::vector<Vertex>& members : members_of(parts, part_count)) {
-    const size_t first = edges.size();
-    for (const Vertex v : members) {
-      graph.for_each_arc(v, [&](Vertex u, Weight weight) {
-        if (parts[u] <= part) return;
-        if (edge_to[parts[u]] <= first) {
-          edges.push_back({part, parts[u], 0});
-          edge_to[parts[u]] = edges.size();
-        }
-        edges[edge_to[parts[u]] - 1].weight += weight;
-      });
-    }
-    ++part;
-  }
-  return {part_count, edges};
 }
 
 }  // namespace toporank

@@ -13,9 +13,11 @@ struct PartitionProblem {
   std::vector<int> sizes;
   Vertex locked = -1;             ///< A vertex that refinement must leave in its part, if any.
   std::vector<Weight> outside{};  ///< Each vertex's weight to other problems, if loads matter.
+  std::vector<int> widths{};      ///< How many ranks each vertex stands for, if not one.
 
   int part_count() const { return static_cast<int>(sizes.size()); }
-  void serialize(auto& archive) { archive(graph, sizes, locked, outside); }
+  int width(Vertex v) const { return widths.empty() ? 1 : widths[v]; }
+  void serialize(auto& archive) { archive(graph, sizes, locked, outside, widths); }
 };
 
 /// The part of each vertex.
@@ -37,8 +39,5 @@ Partition consecutive_parts(const std::vector<int>& sizes);
 
 /// The vertices of each part, in ascending order.
 std::vector<std::vector<Vertex>> members_of(const Partition& parts, int part_count);
-
-/// The graph whose vertices are the parts.
-Graph quotient(const Graph& graph, const Partition& parts, int part_count);
 
 }  // namespace toporank

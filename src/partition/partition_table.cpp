@@ -1,6 +1,7 @@
 #include "partition/partition_table.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <limits>
 #include <numeric>
 
@@ -10,28 +11,41 @@ PartitionTable::PartitionTable(const PartitionProblem& split, const Partition& p
     : part_count_(split.part_count()),
       locked_(split.locked),
       parts_(parts),
+      first_arc_(parts.size() + 1),
+      arcs_(2 * split.graph.edge_count()),
       pull_(parts.size() * part_count_),
       total_pull_(parts.size()),
+      widths_(parts.size()),
+      near_parts_(parts.size()),
       excess_(part_count_) {
   const Graph& graph = split.graph;
+  constexpr Weight max_pull = 1 << 28;
   Weight heaviest_vertex = 1;
-  for (Vertex v = 0; v < vertex_count(); ++v) {
+  for (Vertex v = 0; graph.total_weight() >= max_pull && v < vertex_count(); ++v) {
     const auto weights = graph.weights(v);
     heaviest_vertex = std::max(heaviest_vertex, std::reduce(weights.begin(), weights.end()));
   }
-  while (heaviest_vertex >> shift_ >= 1 << 28) ++shift_;
-  arcs_.reserve(2 * graph.edge_count());
+  while (heaviest_vertex >> shift_ >= max_pull) ++shift_;
+  Arc* next = arcs_.data();
   for (Vertex v = 0; v < vertex_count(); ++v) {
-    graph.for_each_arc(v, [&](Vertex to, Weight full) {
-      const auto weight = static_cast<std::int32_t>(std::max<Weight>(1, full >> shift_));
-      arcs_.push_back({to, weight});
-      pull_[static_cast<size_t>(v) * part_count_ + parts[to]] += weight;
-      total_pull_[v] += weight;
-      if (v < to && parts[v] != parts[to]) cut_ += weight;
+    std::int32_t* row = &pull_[static_cast<size_t>(v) * part_count_];
+    std::int32_t total = 0;
+    std::uint64_t near = 0;
+    graph.for_each_arc(v, [&, shift = shift_](Vertex to, Weight full) {
+      const auto weight = static_cast<std::int32_t>(std::max<Weight>(1, full >> shift));
+      *next++ = {to, weight};
+      row[parts[to]] += weight;
+      total += weight;
+      near |= std::uint64_t{1} << parts[to];
     });
-    first_arc_.push_back(static_cast<int>(arcs_.size()));
-    ++excess_[parts[v]];
+    first_arc_[v + 1] = static_cast<int>(next - arcs_.data());
+    total_pull_[v] = total;
+    near_parts_[v] = near;
+    widths_[v] = split.width(v);
+    excess_[parts[v]] += widths_[v];
+    cut_ += total - row[parts[v]];
   }
+  cut_ /= 2;
   for (int part = 0; part < part_count_; ++part) {
     excess_[part] -= split.sizes[part];
     squared_excess_ += std::int64_t{excess_[part]} * excess_[part];
@@ -50,16 +64,34 @@ void PartitionTable::restore_sizes() {
   while (squared_excess_ > 0) move_along_cheapest_chain();
 }
 
+std::vector<Vertex> PartitionTable::cheapest_movers() {
+  std::vector<Vertex> mover(static_cast<size_t>(part_count_) * part_count_, -1);
+  std::vector<Vertex> loosest(part_count_, -1);
+  const auto offer = [&](Vertex v, int to) {
+    Vertex& best = mover[parts_[v] * part_count_ + to];
+    if (best < 0 || loss(v, to) < loss(best, to)) best = v;
+  };
+  for (Vertex v = 0; v < vertex_count(); ++v) {
+    if (locked(v)) continue;
+    const int part = parts_[v];
+    if (loosest[part] < 0 || pull(v, part) < pull(loosest[part], part)) loosest[part] = v;
+    for_each_near_part(v, [&](int to, std::int32_t /*pull*/) { offer(v, to); });
+  }
+  for (const Vertex v : loosest) {
+    for (int to = 0; v >= 0 && to < part_count_; ++to) offer(v, to);
+  }
+  return mover;
+}
+
 void PartitionTable::move_along_cheapest_chain() {
   constexpr double far = std::numeric_limits<double>::max();
   constexpr double toll = 0.01;
-  auto members = members_of(parts_, part_count_);
-  if (locked_ >= 0) std::erase(members[parts_[locked_]], locked_);
+  const std::vector<Vertex> mover = cheapest_movers();
   // Dijkstra over the parts. It cannot take negative steps, so a gain counts as free; the
   // toll on each step prefers short chains, whose moves disturb each other least.
   std::vector<double> distance(part_count_);
   std::vector<Vertex> arriving(part_count_, -1);
-  std::vector<char> settled(part_count_);
+  std::bitset<max_parts> settled;
   for (int part = 0; part < part_count_; ++part) distance[part] = excess_[part] > 0 ? 0 : far;
   while (true) {
     int part = -1;
@@ -74,14 +106,13 @@ void PartitionTable::move_along_cheapest_chain() {
       }
       return;
     }
-    settled[part] = 1;
-    for (const Vertex v : members[part]) {
-      for (int to = 0; to < part_count_; ++to) {
-        const double through = distance[part] + std::max(0, loss(v, to)) + toll;
-        if (through >= distance[to]) continue;
-        distance[to] = through;
-        arriving[to] = v;
-      }
+    settled.set(part);
+    for (int to = 0; to < part_count_; ++to) {
+      const Vertex v = mover[part * part_count_ + to];
+      const double through = v < 0 ? far : distance[part] + std::max(0, loss(v, to)) + toll;
+      if (through >= distance[to]) continue;
+      distance[to] = through;
+      arriving[to] = v;
     }
   }
 }

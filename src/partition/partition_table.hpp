@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -11,6 +12,8 @@ namespace toporank {
 /// move takes two look-ups. Sizes may be wrong. Weights are rescaled to 32 bits.
 class PartitionTable {
  public:
+  static constexpr int max_parts = 64;
+
   struct Arc {
     Vertex to;
     std::int32_t weight;
@@ -23,12 +26,13 @@ class PartitionTable {
   const Partition& parts() const { return parts_; }
   Weight cut() const { return cut_; }
   Weight recounted_cut() const;
+  int width(Vertex v) const { return widths_[v]; }
   bool locked(Vertex v) const { return v == locked_; }
   std::span<const Arc> arcs(Vertex v) const {
     return {arcs_.data() + first_arc_[v], arcs_.data() + first_arc_[v + 1]};
   }
 
-  /// Vertices above the part's size; negative if it has room.
+  /// Ranks above the part's size; negative if it has room.
   int excess(int part) const { return excess_[part]; }
   std::int64_t squared_excess() const { return squared_excess_; }
 
@@ -37,6 +41,9 @@ class PartitionTable {
     return pull_[static_cast<size_t>(v) * part_count_ + part];
   }
   std::int32_t total_pull(Vertex v) const { return total_pull_[v]; }
+
+  /// All pulls, vertex by vertex.
+  std::span<const std::int32_t> pulls() const { return pull_; }
 
   /// A weight of the problem, in the units here.
   float rescaled(Weight weight) const { return static_cast<float>(weight >> shift_); }
@@ -51,31 +58,51 @@ class PartitionTable {
   void move(Vertex v, int to) {
     const int from = parts_[v];
     cut_ += loss(v, to);
-    squared_excess_ += std::int64_t{2} * (excess_[to] - excess_[from] + 1);
-    --excess_[from];
-    ++excess_[to];
+    const int width = widths_[v];
+    squared_excess_ += std::int64_t{2} * width * (excess_[to] - excess_[from] + width);
+    excess_[from] -= width;
+    excess_[to] += width;
     parts_[v] = to;
     const size_t stride = part_count_;
     for (const Arc arc : arcs(v)) {
       std::int32_t* row = &pull_[arc.to * stride];
       row[from] -= arc.weight;
       row[to] += arc.weight;
+      near_parts_[arc.to] |= std::uint64_t{1} << to;
     }
+  }
+
+  /// Calls visit(part, pull) for the other parts that `v` has a neighbour in, and a few that it
+  /// had.
+  template <class Visit>
+  void for_each_near_part(Vertex v, Visit visit) {
+    std::uint64_t near = near_parts_[v];
+    for (std::uint64_t left = near & ~(std::uint64_t{1} << parts_[v]); left != 0;
+         left &= left - 1) {
+      const int part = std::countr_zero(left);
+      near ^= std::uint64_t{pull(v, part) == 0} << part;
+      visit(part, pull(v, part));
+    }
+    near_parts_[v] = near;
   }
 
   /// Makes every size exact by the cheapest chains of moves from full parts to parts with room.
   void restore_sizes();
 
  private:
+  /// For each pair of parts, the vertex that loses least from the one to the other, or -1.
+  std::vector<Vertex> cheapest_movers();
   void move_along_cheapest_chain();
 
   int part_count_;
   Vertex locked_;
   Partition parts_;
-  std::vector<int> first_arc_{0};
+  std::vector<int> first_arc_;
   std::vector<Arc> arcs_;
   std::vector<std::int32_t> pull_;
   std::vector<std::int32_t> total_pull_;
+  std::vector<int> widths_;
+  std::vector<std::uint64_t> near_parts_;  ///< One bit for each.
   std::vector<int> excess_;
   std::int64_t squared_excess_ = 0;
   Weight cut_ = 0;

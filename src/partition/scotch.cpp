@@ -16,6 +16,9 @@ namespace {
 /// A 32-bit Scotch overflows in silence somewhere above 2e8, counting each edge from both ends.
 constexpr double safe_total_weight = 5e7;
 
+/// A tighter balance costs Scotch much of its quality, so sizes are made exact afterwards.
+constexpr double tolerance = 0.08;
+
 constexpr auto check = ScotchLibrary::check;
 
 template <class T, auto initialise, auto finalise>
@@ -65,7 +68,7 @@ void reseed(const ScotchLibrary& scotch, SCOTCH_Num seed) {
 /// Maps graphs on the calling thread alone, with random numbers that depend only on the seed.
 class SeededMapper {
  public:
-  SeededMapper(SCOTCH_Num seed, double tolerance) {
+  explicit SeededMapper(SCOTCH_Num seed) {
     const std::string moves = fmt::format("f{{bal={:.3f},move=60}}", tolerance);
 #if SCOTCH_VERSION >= 7
     const std::lock_guard lock(scotch_globals);
@@ -108,16 +111,20 @@ class SeededMapper {
 
 class Bisector {
  public:
-  Bisector(std::uint64_t seed, double tolerance)
-      : mapper_(static_cast<SCOTCH_Num>(seed >> 34), tolerance) {}
+  Bisector(const PartitionProblem& whole, std::uint64_t seed)
+      : whole_(whole), mapper_(static_cast<SCOTCH_Num>(seed >> 34)) {}
 
   /// Divides `graph`, whose vertices are `names` in the whole, among the parts [first, last).
   void divide(const Graph& graph, const std::vector<Vertex>& names, const std::vector<int>& sizes,
               int first, int last, Partition& parts) {
     const int middle = (first + last) / 2;
     const int left_size = std::accumulate(sizes.begin() + first, sizes.begin() + middle, 0);
-    Partition side = bisect(graph, left_size);
-    make_bisection_exact(graph, left_size, side);
+    const int right_size = std::accumulate(sizes.begin() + middle, sizes.begin() + last, 0);
+    std::vector<int> widths;
+    for (const Vertex v : names) widths.push_back(whole_.width(v));
+    Partition side = bisect(graph, widths, left_size, right_size);
+    const int total = std::reduce(widths.begin(), widths.end());
+    make_bisection_exact(graph, left_size + (total - left_size - right_size) / 2, side, widths);
     std::vector<Vertex> scratch(names.size(), -1);
     for (const int half : {0, 1}) {
       const int begin = half == 0 ? first : middle;
@@ -136,11 +143,12 @@ class Bisector {
   }
 
  private:
-  Partition bisect(const Graph& graph, int left_size) {
+  Partition bisect(const Graph& graph, const std::vector<int>& widths, int left_size,
+                   int right_size) {
     const int count = graph.vertex_count();
-    if (graph.edge_count() == 0 || std::min(left_size, count - left_size) < 2) {
-      return consecutive_parts({left_size, count - left_size});
-    }
+    if (graph.edge_count() == 0 || std::min(left_size, right_size) < 2)
+      return Partition(count, left_size < right_size);
+    std::vector<SCOTCH_Num> loads(widths.begin(), widths.end());
     const double scale =
         std::min(1.0, safe_total_weight / static_cast<double>(graph.total_weight()));
     std::vector<SCOTCH_Num> first_arc{0};
@@ -157,15 +165,16 @@ class Bisector {
     }
     ScotchGraph source;
     ScotchArch halves;
-    const std::array<SCOTCH_Num, 2> half_sizes{left_size, count - left_size};
+    const std::array<SCOTCH_Num, 2> half_sizes{left_size, right_size};
     std::vector<SCOTCH_Num> side(count);
-    check(scotch_.SCOTCH_graphBuild(source.get(), 0, count, first_arc.data(), nullptr, nullptr,
+    check(scotch_.SCOTCH_graphBuild(source.get(), 0, count, first_arc.data(), nullptr, loads.data(),
                                     nullptr, first_arc.back(), heads.data(), weights.data()));
     check(scotch_.SCOTCH_archCmpltw(halves.get(), 2, half_sizes.data()));
     mapper_.map(source.get(), halves.get(), side.data());
     return {side.begin(), side.end()};
   }
 
+  const PartitionProblem& whole_;
   const ScotchLibrary& scotch_ = ScotchLibrary::get();
   SeededMapper mapper_;
 };
@@ -188,7 +197,7 @@ class PlainLocale {
 
 }  // namespace
 
-Partition scotch_parts(const PartitionProblem& split, std::uint64_t seed, double tolerance) {
+Partition scotch_parts(const PartitionProblem& split, std::uint64_t seed) {
   const PlainLocale locale;
   std::vector<Vertex> names(split.graph.vertex_count());
   std::iota(names.begin(), names.end(), 0);
@@ -197,7 +206,7 @@ Partition scotch_parts(const PartitionProblem& split, std::uint64_t seed, double
   const std::vector<int> order = Random(seed).permutation(split.part_count());
   std::vector<int> sizes;
   for (const int part : order) sizes.push_back(split.sizes[part]);
-  Bisector(seed, tolerance).divide(split.graph, names, sizes, 0, split.part_count(), parts);
+  Bisector(split, seed).divide(split.graph, names, sizes, 0, split.part_count(), parts);
   for (int& part : parts) part = order[part];
   return parts;
 }

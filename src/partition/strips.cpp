@@ -11,6 +11,7 @@ namespace {
 
 /// The walks tried are limited to about this many edge visits in all, and to 64 walks.
 constexpr std::int64_t work_limit = 1 << 24;
+constexpr int max_shifts = 8;
 
 /// Visits cells strip by strip, going back and forth so that the walk never jumps.
 class Snake {
@@ -72,11 +73,24 @@ Partition strip_parts(const PartitionProblem& split) {
   };
 
   if (std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) == split.part_count()) {
-    const auto order = tile_order(grid, best_tilings(grid, {{split.sizes[0], 1}}, 1).front());
-    for (size_t cell = 0; cell < order.size(); ++cell) {
-      parts[found->vertex_at[cell]] = part_at[index_of(order[cell])];
+    // Tilings that the stencil makes equal, turned or shifted, differ under measured weights.
+    for (const Tiling& tiling : best_tilings(grid, {{split.sizes[0], 1}}, 3)) {
+      const auto order = tile_order(grid, tiling);
+      const auto consider_shifted = [&](int stride, int side, int shift) {
+        for (int cell = 0; cell < grid.cell_count(); ++cell) {
+          const int x = cell / stride % side;
+          parts[found->vertex_at[cell]] =
+              part_at[index_of(order[cell + ((x + shift) % side - x) * stride])];
+        }
+        consider();
+      };
+      consider_shifted(1, 1, 0);
+      for (int d = dimensions - 1, stride = 1; d >= 0 && !found->regular;
+           stride *= grid.sides()[d--]) {
+        for (int shift = 1; grid.periodic(d) && shift < std::min(tiling[0][d], max_shifts); ++shift)
+          consider_shifted(stride, grid.sides()[d], shift);
+      }
     }
-    consider();
   }
 
   const std::vector<double> ideal = ideal_tile(grid, 1.0 * grid.cell_count() / split.part_count());

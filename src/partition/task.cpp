@@ -1,12 +1,10 @@
 #include "partition/task.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <ctime>
 #include <future>
 #include <numeric>
 
-#include "partition/scotch.hpp"
 #include "partition/strips.hpp"
 
 namespace toporank {
@@ -16,10 +14,9 @@ namespace {
 double estimated_work(const Task& task) {
   const Graph& graph = task.split->graph;
   const double size = graph.vertex_count() + static_cast<double>(graph.edge_count());
-  const double annealing = 0.001 * task.attempt.schedule.sweeps;
-  const double bisecting =
-      task.attempt.method == Method::scotch ? 0.2 * std::log2(task.split->part_count()) : 0;
-  return size * (0.05 + annealing + bisecting);
+  const Attempt& attempt = task.attempt;
+  const double annealing = 0.002 * (attempt.schedule.sweeps + 2 * attempt.levels.sweeps);
+  return size * (0.05 + annealing + (attempt.start.empty() ? 0.3 : 0));
 }
 
 /// Less work than this is done sooner than it is handed over.
@@ -27,30 +24,9 @@ constexpr double min_work_per_worker = 500;
 
 }  // namespace
 
-Schedule fitted(Schedule schedule, const Graph& graph) {
-  constexpr double usual_degree = 32;
-  const double degree = 2.0 * static_cast<double>(graph.edge_count()) / graph.vertex_count();
-  if (degree > usual_degree)
-    schedule.sweeps = static_cast<int>(schedule.sweeps * usual_degree / degree);
-  return schedule;
-}
-
-Task annealing_task(const std::shared_ptr<const PartitionProblem>& split, const Partition& start,
-                    Schedule schedule, std::uint64_t seed) {
-  return {split, {Method::anneal, seed, 0, fitted(schedule, split->graph), start}};
-}
-
 Partition run_attempt(const PartitionProblem& split, const Attempt& attempt) {
-  switch (attempt.method) {
-    case Method::scotch: {
-      const Partition parts = scotch_parts(split, attempt.seed, attempt.tolerance);
-      return attempt.schedule.sweeps > 0 ? anneal(split, parts, attempt.schedule, attempt.seed)
-                                         : parts;
-    }
-    case Method::strips: return strip_parts(split);
-    case Method::anneal: return anneal(split, attempt.start, attempt.schedule, attempt.seed);
-  }
-  return {};
+  if (attempt.method == Method::strips) return strip_parts(split);
+  return multilevel(split, attempt.start, attempt.levels, attempt.schedule, attempt.seed);
 }
 
 std::vector<Partition> Workers::run(const std::vector<Task>& tasks) {

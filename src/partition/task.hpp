@@ -4,22 +4,21 @@
 #include <memory>
 #include <vector>
 
-#include "partition/anneal.hpp"
-#include "partition/partition.hpp"
+#include "partition/multilevel.hpp"
 
 namespace toporank {
 
-enum class Method { scotch, strips, anneal };
+enum class Method { multilevel, strips };
 
 /// One try at a split. Its result depends on nothing else, so any thread or process may run it.
 struct Attempt {
-  Method method{};
+  Method method = Method::multilevel;
   std::uint64_t seed = 0;
-  double tolerance = 0;  ///< For Scotch.
-  Schedule schedule{};   ///< For annealing: from `start`, or after Scotch.
-  Partition start;
+  Partition start{};
+  CoarseLevels levels{};
+  Schedule schedule{};
 
-  void serialize(auto& archive) { archive(method, seed, tolerance, schedule, start); }
+  void serialize(auto& archive) { archive(method, seed, start, levels, schedule); }
 };
 
 /// Returns exact parts, or none if the method does not apply.
@@ -29,12 +28,6 @@ struct Task {
   std::shared_ptr<const PartitionProblem> split;
   Attempt attempt;
 };
-
-/// A move costs its vertex's degree, so dense graphs get fewer sweeps for the same work.
-Schedule fitted(Schedule schedule, const Graph& graph);
-
-Task annealing_task(const std::shared_ptr<const PartitionProblem>& split, const Partition& start,
-                    Schedule schedule, std::uint64_t seed);
 
 /// Whoever runs tasks: threads in the advisor, the task's own processes inside MPI.
 class Workers {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/random.hpp"
+#include "partition/partition_table.hpp"
 
 namespace toporank {
 namespace {
@@ -13,7 +14,7 @@ class WindowMaker {
   WindowMaker(const PartitionProblem& split, const Partition& parts)
       : split_(split),
         parts_(parts),
-        ties_(quotient(split.graph, parts, split.part_count())),
+        ties_(split.graph.contracted(parts, split.part_count())),
         members_(members_of(parts, split.part_count())),
         inner_part_(split.part_count(), -1),
         scratch_(parts.size(), -1) {}
@@ -70,11 +71,11 @@ void Window::write_back(const Partition& inner, Partition& outer) const {
 }
 
 int widest_window(const PartitionProblem& split) {
-  constexpr int max_parts = 64;
+  constexpr int always_affordable = 16;
   constexpr int max_table_cells = 1 << 22;
   const int largest = *std::max_element(split.sizes.begin(), split.sizes.end());
-  int width = max_parts;
-  while (width > 2 && width * width > max_table_cells / largest) --width;
+  int width = PartitionTable::max_parts;
+  while (width > always_affordable && width * width > max_table_cells / largest) --width;
   return width;
 }
 

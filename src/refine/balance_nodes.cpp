@@ -67,7 +67,8 @@ Placement balance_nodes(const Objective& objective, const Placement& placement, 
       std::vector<Task> tasks;
       for (Window& window : windows) {
         add_surroundings(window, whole);
-        tasks.push_back(annealing_task(window.split, window.start, round.schedule, seed));
+        tasks.push_back(
+            {window.split, {.seed = seed, .start = window.start, .schedule = round.schedule}});
       }
       const std::vector<Partition> results = workers.run(tasks);
       for (size_t i = 0; i < windows.size(); ++i) windows[i].write_back(results[i], node_of);

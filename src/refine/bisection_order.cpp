@@ -41,7 +41,7 @@ class Orderer {
     const PartitionProblem halves{graph_.induced(members, scratch_), {size / 2, size - size / 2}};
     Partition side = consecutive_parts(halves.sizes);
     if (size > largest_without_scotch) {
-      side = scotch_parts(halves, seed_, 0.08);
+      side = scotch_parts(halves, seed_);
     } else {
       make_bisection_exact(halves.graph, size / 2, side);
     }

@@ -235,7 +235,7 @@ Placement order_nodes(const Objective& objective, const Placement& placement,
   if (problem.keep_nodes || objective.layouts().empty()) return placement;
   Partition node_of(placement.size());
   for (Vertex v = 0; v < placement.size(); ++v) node_of[v] = nodes.group(placement.slot_of(v));
-  const Graph ties = quotient(problem.traffic.graph(), node_of, nodes.group_count());
+  const Graph ties = problem.traffic.graph().contracted(node_of, nodes.group_count());
   const int pinned = problem.pin_first ? node_of[0] : -1;
   UplinkSearch search(objective, ties, pinned);
 

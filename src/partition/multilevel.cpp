@@ -1,0 +1,52 @@
+#include "partition/multilevel.hpp"
+
+#include <deque>
+
+#include "model/random.hpp"
+#include "partition/coarsening.hpp"
+#include "partition/scotch.hpp"
+
+namespace toporank {
+namespace {
+
+constexpr double coarse_heat = 0.11;
+
+/// A level that keeps more of the vertices than this is not worth its time.
+constexpr double least_shrinking = 0.95;
+
+/// A move costs its vertex's degree, so dense graphs get fewer sweeps for the same work.
+Schedule fitted(Schedule schedule, const Graph& graph) {
+  constexpr double usual_degree = 32;
+  const double degree = 2.0 * static_cast<double>(graph.edge_count()) / graph.vertex_count();
+  if (degree > usual_degree)
+    schedule.sweeps = static_cast<int>(schedule.sweeps * usual_degree / degree);
+  return schedule;
+}
+
+}  // namespace
+
+Partition multilevel(const PartitionProblem& split, Partition start, CoarseLevels levels,
+                     Schedule schedule, std::uint64_t seed) {
+  const double widest = levels.widest_cluster * split.graph.vertex_count() / split.part_count();
+  std::deque<Coarsening> coarser;
+  const auto coarsest = [&]() -> const PartitionProblem& {
+    return coarser.empty() ? split : coarser.back().problem;
+  };
+  Partition parts = std::move(start);
+  for (int width = 2; levels.sweeps > 0 && width < 2 * widest; width *= 2) {
+    Coarsening next =
+        coarsen(coarsest(), parts, std::min(width, static_cast<int>(widest)), mix(seed, width));
+    if (next.problem.graph.vertex_count() > least_shrinking * coarsest().graph.vertex_count())
+      break;
+    parts = next.coarser(parts);
+    coarser.push_back(std::move(next));
+  }
+  if (parts.empty()) parts = scotch_parts(coarsest(), seed);
+  for (; !coarser.empty(); coarser.pop_back()) {
+    const Schedule on_level = fitted({levels.sweeps, coarse_heat}, coarsest().graph);
+    parts = coarser.back().finer(anneal(coarsest(), parts, on_level, seed));
+  }
+  return schedule.sweeps > 0 ? anneal(split, parts, fitted(schedule, split.graph), seed) : parts;
+}
+
+}  // namespace toporank
