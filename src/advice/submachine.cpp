@@ -1,6 +1,6 @@
 #include "advice/submachine.hpp"
 
-#include "objective/switch_layouts.hpp"
+#include "hardware/switches.hpp"
 
 namespace toporank {
 

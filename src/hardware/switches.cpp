@@ -1,7 +1,9 @@
 #include "hardware/switches.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "hardware/host_list.hpp"
@@ -77,6 +79,17 @@ SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::st
   return option == "xname" ? from_xnames(nodes) : from_table(nodes, read_switches(option));
 }
 
+std::vector<int> order_by_name(const std::vector<std::string>& names) {
+  std::vector<int> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto compare = [&](int a, int b) { return strverscmp(names[a].c_str(), names[b].c_str()); };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(a, b) < 0; });
+  const bool repeats = std::adjacent_find(order.begin(), order.end(), [&](int a, int b) {
+                         return compare(a, b) == 0;
+                       }) != order.end();
+  return repeats || std::is_sorted(order.begin(), order.end()) ? std::vector<int>{} : order;
+}
+
 Located machine_of(const RankLayout& layout, int count, const std::string& switches_option) {
   std::vector<Location> locations;
   for (const Binding& binding : std::span(layout.bindings).first(count))
@@ -88,7 +101,8 @@ Located machine_of(const RankLayout& layout, int count, const std::string& switc
     std::string& name = names[machine.nodes().group(slots[rank])];
     if (name.empty()) name = layout.nodes[locations[rank].node].host;
   }
-  return {std::move(machine), Placement(std::move(slots)), std::move(names)};
+  std::vector<int> by_name = order_by_name(names);
+  return {std::move(machine), Placement(std::move(slots)), std::move(names), std::move(by_name)};
 }
 
 std::string usable_switch_address(const char* address, const char* pattern) {

@@ -143,6 +143,21 @@ std::int64_t Grid::edge_count() const {
   return count;
 }
 
+Graph Grid::contracted(std::span<const int> group_of, int group_count) const {
+  std::vector<Edge> edges;
+  std::vector<size_t> latest(group_count);  // One past the last edge from each group.
+  for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+    if (group_of[u] == group_of[v]) return;
+    size_t& last = latest[group_of[u]];
+    if (last == 0 || edges[last - 1].to != group_of[v]) {
+      edges.push_back({group_of[u], group_of[v], 0});
+      last = edges.size();
+    }
+    edges[last - 1].weight += weight;
+  });
+  return {group_count, edges};
+}
+
 Graph Grid::graph() const {
   if (edge_count() > limits::edges) {
     fail(Fault::limit, "the grid has more edges than the limit of {}", limits::edges);

@@ -61,6 +61,9 @@ class Grid {
 
   Graph graph() const;
 
+  /// The graph whose vertices are the groups of cells.
+  Graph contracted(std::span<const int> group_of, int group_count) const;
+
  private:
   template <class Visit>
   void walk(const Offset& offset, int axis, Vertex from, Vertex to, Visit& visit) const {

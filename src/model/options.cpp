@@ -107,6 +107,11 @@ OptionSpec may_differ_between_ranks(OptionSpec spec) {
   return spec;
 }
 
+OptionSpec same_placement_for_any(OptionSpec spec) {
+  spec.shapes_placement = false;
+  return spec;
+}
+
 /// Only rank 0 reads the traffic.
 OptionSpec workload(const char* name, std::string WorkloadFlags::*member, const char* initial,
                     const char* accepts, const char* help) {
@@ -132,10 +137,11 @@ std::string unknown_option(std::string_view name, Spelling spelling) {
 
 const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
-      choice("mode", &Options::mode, {"reorder", "off", "advise", "record", "scramble"}, "reorder",
-             "What to do: reorder places jobs and reorders declared programs, advise only reports "
-             "the gain, record writes a recording, and scramble permutes roles at random to test "
-             "a program."),
+      same_placement_for_any(choice(
+          "mode", &Options::mode, {"reorder", "off", "advise", "record", "scramble"}, "reorder",
+          "What to do: reorder places jobs and reorders declared programs, advise only reports "
+          "the gain, record writes a recording, and scramble permutes roles at random to test "
+          "a program.")),
       choice("constructors", &Options::constructors, {"dist_graph", "all"}, "dist_graph",
              "With all, MPI_Cart_create and MPI_Graph_create reorder too."),
       choice("objective", &Options::objective, {"time", "cost"}, "time",
@@ -166,8 +172,8 @@ const std::vector<OptionSpec>& option_table() {
            "The switch layout: a Slurm topology file, one topology of a topology.yaml, or Cray "
            "host names.",
            &Options::switches),
-      text("output", "toporank-recording", "FOLDER", "Where a recording is written.",
-           &Options::output),
+      same_placement_for_any(text("output", "toporank-recording", "FOLDER",
+                                  "Where a recording is written.", &Options::output)),
       may_differ_between_ranks(text("profile", ".toporank", "FOLDER or none",
                                     "Where runs keep what they learn.", &Options::profile)),
       allowances(),

@@ -74,6 +74,7 @@ struct OptionSpec {
   std::function<bool(Options&, std::string_view)> parse;
   /// Equal on two ranks exactly if they can work together.
   std::function<std::uint64_t(const Options&)> fingerprint;
+  bool shapes_placement = true;  ///< Whether a cached placement depends on it.
 
   std::string info_key() const;
   std::string variable() const;

@@ -43,6 +43,12 @@ class Traffic {
     return *graph_;
   }
 
+  /// The graph whose vertices are the groups.
+  Graph contracted(std::span<const int> group_of, int group_count) const {
+    return graph_ ? graph_->contracted(group_of, group_count)
+                  : grid_->contracted(group_of, group_count);
+  }
+
   template <class Visit>
   void for_each_edge(Visit visit) const {
     if (graph_) {

@@ -92,6 +92,21 @@ double Objective::gain(const Score& score) const {
   return std::abs(speedup - 1) > equal_times ? 1 - 1 / speedup : 0;
 }
 
+std::vector<size_t> Objective::tightest_layouts(const Times& times, size_t most) const {
+  const double nearly = 0.85;
+  std::vector<std::pair<double, size_t>> by_speedup;
+  for (size_t layout = 0; layout < layouts_.size(); ++layout) {
+    const double uplinks = times.uplinks[layout] * steepest_taper(layout);
+    if (uplinks > nearly * times.flat())
+      by_speedup.emplace_back(tapered_time(launch_.times, layout) / uplinks, layout);
+  }
+  std::sort(by_speedup.begin(), by_speedup.end());
+  std::vector<size_t> tightest;
+  for (size_t i = 0; i < std::min(by_speedup.size(), most); ++i)
+    tightest.push_back(by_speedup[i].second);
+  return tightest;
+}
+
 Cost Objective::swap_cost(const Placement& placement, Vertex a, Vertex b) const {
   Cost change = 0;
   for (const auto& [mover, other] : {std::pair(a, b), std::pair(b, a)}) {

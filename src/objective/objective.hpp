@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "objective/cost.hpp"
 
 namespace toporank {
@@ -52,10 +54,26 @@ class Objective {
     return std::max(times.flat(), times.uplinks[layout] * steepest_taper(layout));
   }
 
+  /// Up to `most` layouts whose uplinks the exchange waits for, or nearly; the slowest first.
+  std::vector<size_t> tightest_layouts(const Times& times, size_t most) const;
+
+  /// What a switch's uplinks carry in the time that a node's links carry one, at the steepest
+  /// taper.
+  double uplink_capacity(size_t layout) const {
+    return layouts_[layout].nodes_per_switch / steepest_taper(layout);
+  }
+
+  /// The weight across a switch, in both directions together, that takes as long as launch order.
+  double uplink_ceiling(size_t layout) const {
+    return 2 * uplink_capacity(layout) * std::max(1, options_.cards) *
+           tapered_time(launch_.times, layout);
+  }
+
  private:
-  /// A switch has at least one node's worth of uplinks.
+  /// A switch has at least one uplink, and unless the user has said otherwise, a whole number.
   double taper_of(size_t layout, double taper) const {
-    return std::min<double>(taper, layouts_[layout].nodes_per_switch);
+    const double nodes = layouts_[layout].nodes_per_switch;
+    return options_.taper > 0 ? std::min(taper, nodes) : nodes / std::ceil(nodes / taper);
   }
 
   const Problem& problem_;

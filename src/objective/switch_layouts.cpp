@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <numeric>
 
 namespace toporank {
@@ -53,17 +52,6 @@ std::vector<SwitchLayout> plausible_layouts(const Problem& problem) {
   add_runs(launch_order, layouts);
   add_runs(problem.nodes_by_name, layouts);
   return layouts;
-}
-
-std::vector<int> order_by_name(const std::vector<std::string>& names) {
-  std::vector<int> order(names.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto compare = [&](int a, int b) { return strverscmp(names[a].c_str(), names[b].c_str()); };
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(a, b) < 0; });
-  const bool repeats = std::adjacent_find(order.begin(), order.end(), [&](int a, int b) {
-                         return compare(a, b) == 0;
-                       }) != order.end();
-  return repeats || std::is_sorted(order.begin(), order.end()) ? std::vector<int>{} : order;
 }
 
 }  // namespace toporank

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "model/problem.hpp"
@@ -18,9 +17,5 @@ struct SwitchLayout {
 /// The machine's own tiers. If it has none, those that it may have: switches that each join a run
 /// of nodes, in launch order or in the order of their names.
 std::vector<SwitchLayout> plausible_layouts(const Problem& problem);
-
-/// The nodes in the order of their names, with numbers taken as numbers. Empty if that is the order
-/// that they are in, or if the names do not tell them apart.
-std::vector<int> order_by_name(const std::vector<std::string>& names);
 
 }  // namespace toporank

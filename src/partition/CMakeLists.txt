@@ -3,9 +3,11 @@ toporank_layer(partition
   SOURCES anneal.cpp best_partition.cpp coarsening.cpp districts.cpp exact_bisection.cpp grid_recognition.cpp
           multilevel.cpp partition.cpp
           partition_table.cpp product_grid.cpp scotch.cpp scotch_library.cpp strips.cpp task.cpp
-          tiles.cpp windows.cpp
+          tiles.cpp uplink_loads.cpp windows.cpp
   USES toporank_model Threads::Threads)
 target_link_libraries(toporank_partition PRIVATE toporank_io)
+# Lets GCC make vector code of comparisons; it changes no result.
+target_compile_options(toporank_partition PRIVATE -fno-trapping-math)
 set(scotch_sources scotch.cpp scotch_library.cpp)
 set_source_files_properties(${scotch_sources} PROPERTIES INCLUDE_DIRECTORIES ${Scotch_INCLUDE_DIR})
 if(Scotch_IS_STATIC)

@@ -9,14 +9,14 @@
 #include <optional>
 
 #include "model/random.hpp"
-#include "partition/part_loads.hpp"
+#include "partition/uplink_loads.hpp"
 
 namespace toporank {
 namespace {
 
 constexpr int sweeps_per_step = 6;
 constexpr int max_moves_per_vertex = 8;
-constexpr float price_rate = 0.45F;
+constexpr float price_rate = 0.6F;
 
 /// How a run cools. Its share of uphill moves and its parts' squared excess both fall
 /// geometrically.
@@ -30,6 +30,9 @@ constexpr Cooling of_ranks{
     .first_temperature = 0.46, .last_heat = 0.0003, .first_excess = 1.8, .last_excess = 0.05};
 constexpr Cooling of_clusters{
     .first_temperature = 0.23, .last_heat = 0.0013, .first_excess = 1.3, .last_excess = 0.08};
+
+constexpr Cooling of_loads{
+    .first_temperature = 0.6, .last_heat = 0.0015, .first_excess = 3, .last_excess = 0.05};
 
 /// Samples of -ln(uniform): a move is accepted if it loses less than the temperature times one.
 const std::array<float, 4096>& thresholds() {
@@ -51,12 +54,12 @@ class Annealer {
  public:
   Annealer(const PartitionProblem& split, const Partition& start, std::uint64_t seed)
       : table_(split, start),
-        loads_(balances ? std::optional(PartLoads(split, table_)) : std::nullopt),
         random_(seed),
         is_coarse_(!split.widths.empty()),
         price_(split.part_count()),
         potential_(split.part_count()),
         movable_(start.size()) {
+    if constexpr (balances) uplinks_.emplace(split, table_, loads_.emplace(split, table_));
     if (is_coarse_) {
       squared_width_ =
           std::inner_product(split.widths.begin(), split.widths.end(), split.widths.begin(), 0.0F) /
@@ -66,7 +69,7 @@ class Annealer {
   }
 
   Partition run(Schedule schedule) {
-    const Cooling cooling = is_coarse_ ? of_clusters : of_ranks;
+    const Cooling cooling = balances ? of_loads : is_coarse_ ? of_clusters : of_ranks;
     temperature_ = static_cast<float>(typical_cut_weight() * cooling.first_temperature *
                                       std::sqrt(schedule.heat / 0.1));
     penalty_ = temperature_ / squared_width_;
@@ -77,7 +80,10 @@ class Annealer {
     double wanted_heat = schedule.heat;
     double wanted_excess = cooling.first_excess * squared_width_ * table_.part_count();
     for (int step = 0; step < steps; ++step) {
-      if constexpr (balances) loads_->recount();
+      if constexpr (balances) {
+        loads_->recount();
+        uplinks_->take_stock();
+      }
       const int boundary = list_moves();
       const Climb climb = sweep();
       // By number alone, the lightest vertices would set the temperature; by weight, the heaviest.
@@ -89,10 +95,19 @@ class Annealer {
       steer(penalty_, excess / (wanted_excess *= excess_factor) - 1, std::min(0.4, 1.8 * response));
       penalty_ = std::max(penalty_, 0.3F * temperature_ / squared_width_);
     }
-    if (is_coarse_) return table_.parts();
-    table_.restore_sizes();
+    if (is_coarse_) {
+      const float with_penalty =
+          static_cast<float>(table_.cut()) + penalty_ * static_cast<float>(table_.squared_excess());
+      return static_cast<float>(least_badness_) < with_penalty ? best_ : table_.parts();
+    }
+    table_.restore_sizes([&](Vertex v, int to) {
+      if constexpr (balances) {
+        const int from = table_.parts()[v];
+        uplinks_->loss(v, from, to);
+        move_loads(v, from, to);
+      }
+    });
     assert(table_.cut() == table_.recounted_cut());
-    if constexpr (balances) loads_->recount();
     // An equal result is taken too: drifting along a plateau is how later rounds find a way down.
     return badness() <= least_badness_ ? table_.parts() : best_;
   }
@@ -144,8 +159,7 @@ class Annealer {
       const float least_change =
           static_cast<float>(table_.least_loss(v)) +
           static_cast<float>(table_.width(v)) * (lowest - potential_[table_.parts()[v]]);
-      const bool may_move =
-          is_on_boundary ? balances || least_change < hopeless : least_change < loose;
+      const bool may_move = is_on_boundary ? least_change < hopeless : least_change < loose;
       movable_[count] = v;
       count += may_move && !table_.locked(v);
       boundary += is_on_boundary;
@@ -208,15 +222,20 @@ class Annealer {
         const Vertex v = move.vertex;
         const int from = part[v];
         const int to = from == move.to ? move.from : move.to;
-        const float loss =
-            balances ? loads_->loss(v, from, to)
-                     : static_cast<float>(pulls[v * parts + from] - pulls[v * parts + to]);
+        float loss = balances ? loads_->loss(v, from, to)
+                              : static_cast<float>(pulls[v * parts + from] - pulls[v * parts + to]);
         const auto width = static_cast<float>(table_.width(v));
         const float toll = 2 * penalty * width;
-        const float change = loss + width * (potential[to] - potential[from] + toll);
-        if (change >= temperature * threshold[(draw += stride) & 4095]) [[likely]]
+        const float allowed = temperature * threshold[(draw += stride) & 4095] -
+                              width * (potential[to] - potential[from] + toll);
+        if constexpr (balances) {
+          // The uplinks seldom gain much by a move that the parts lose by, and take long to ask.
+          if (loss >= allowed + temperature) continue;
+          loss += uplinks_->loss(v, from, to);
+        }
+        if (loss >= allowed) [[likely]]
           continue;
-        if constexpr (balances) loads_->move(v, from, to);
+        if constexpr (balances) move_loads(v, from, to);
         table_.move(v, to);
         potential[from] -= toll;
         potential[to] += toll;
@@ -228,9 +247,14 @@ class Annealer {
     return climb;
   }
 
+  void move_loads(Vertex v, int from, int to) {
+    loads_->move(v, from, to);
+    uplinks_->move(from, to);
+  }
+
   auto badness() const {
     if constexpr (balances) {
-      return loads_->peak();
+      return uplinks_->badness();
     } else {
       return table_.cut();
     }
@@ -244,6 +268,7 @@ class Annealer {
 
   PartitionTable table_;
   std::optional<PartLoads> loads_;
+  std::optional<UplinkLoads> uplinks_;
   Random random_;
   std::uint32_t quick_random_ = random_.next();
   bool is_coarse_;

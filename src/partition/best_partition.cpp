@@ -34,22 +34,22 @@ struct Budget {
 
 constexpr int whole = std::numeric_limits<int>::max();
 
-/// A long run over the whole graph finds the broad shape. Many short runs over small windows then
-/// gain more than a longer run would, because each window keeps its own luck.
+/// A long run over the whole graph finds the broad shape. Many short and cooler runs over windows
+/// then gain more than a longer run would, because each keeps its own luck.
 Budget budget_for(Effort effort, bool minor) {
   switch (effort) {
     case Effort::fast:
       if (minor) return {1, {18, {42, 0.12}}, {}};
-      return {1, {90, {600, 0.1}}, {{7, 1, {18, {90, 0.07}}, 2}}};
+      return {1, {180, {780, 0.09}}, {{24, 1, {30, {150, 0.045}}, 4}}};
     case Effort::standard:
       if (minor) return {1, {60, {200, 0.12}}, {}};
-      return {2, {180, {1200, 0.11}}, {{7, 1, {36, {180, 0.07}}, 7}}};
+      return {2, {260, {780, 0.09}}, {{24, 1, {30, {150, 0.045}}, 14}}};
     case Effort::high:
       if (minor) return {6, {200, {600, 0.12}}, {}};
       return {12,
               {1000, {12000, 0.11}},
               {{whole, 4, {1000, {24000, 0.11}}},
-               {16, 2, {300, {4000, 0.1}}, 8},
+               {24, 2, {300, {2000, 0.06}}, 20},
                {8, 1, {100, {1000, 0.1}}, 40},
                {4, 1, {50, {300, 0.1}}, 40}}};
   }
@@ -155,7 +155,8 @@ void mend_launch(BestPartition& search, std::uint64_t seed, Workers& workers) {
   constexpr Schedule barely_warm{60, 0.02};
   if (search.launched.empty() || search.split->part_count() > widest_window(*search.split)) return;
   // Mending never gains much.
-  if (cut_of(*search.split, search.launched).weight / 5 * 4 > search.cut.weight) return;
+  const Weight to_gain = cut_of(*search.split, search.launched).weight - search.cut.weight;
+  if (to_gain > search.split->graph.total_weight() / 8) return;
   const Attempt attempt{.seed = seed, .start = search.launched, .schedule = barely_warm};
   search.offer(workers.run({{search.split, attempt}}).front());
 }
@@ -178,7 +179,11 @@ void BestPartition::offer(Partition candidate) {
 
 void improve(std::vector<BestPartition>& searches, Methods methods, const Options& options,
              bool minor, Workers& workers) {
-  const Budget budget = budget_for(options.effort, minor);
+  Budget budget = budget_for(options.effort, minor);
+  // For time, the nodes will be annealed again by their loads.
+  if (options.objective == Goal::time && options.effort != Effort::high) {
+    for (Round& round : budget.rounds) round.repeats = (round.repeats + 2) / 3;
+  }
   // Annealing finds the tiles of a small grid sooner than they are recognised.
   methods.strips &= !minor || !methods.anneal;
   const std::vector<Weight> plain = find_starts(searches, methods, budget, options.seed, workers);

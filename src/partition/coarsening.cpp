@@ -11,7 +11,7 @@ namespace {
 
 /// An edge binds its ends only if it has this share of the strongest tie of the vertex that joins,
 /// and of the vertex that is joined. So light vertices do not pad out clusters of heavy ones.
-constexpr float share_of_own_tie = 0.7F;
+constexpr float share_of_own_tie = 0.75F;
 constexpr float share_of_their_tie = 0.38F;
 
 /// Strongest first, to within a tenth or so, and otherwise at random within nearby vertices.

@@ -1,13 +1,21 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "partition/partition_table.hpp"
 
 namespace toporank {
 
-/// The weight that leaves each part of a PartitionTable, and a strain that the heaviest dominate.
+/// The sixteenth power of a load's share of the peak, a sum of which the busiest links dominate.
+inline float strain_of(float share) {
+  float power = std::min(share, 16.0F);
+  for (int squaring = 0; squaring < 4; ++squaring) power *= power;
+  return power;
+}
+
+/// The weight that leaves each part of a PartitionTable, and the strain of that.
 class PartLoads {
  public:
   PartLoads(const PartitionProblem& problem, const PartitionTable& table)
@@ -16,8 +24,9 @@ class PartLoads {
         load_(table.part_count()),
         strain_(table.part_count()) {
     for (Vertex v = 0; v < table.vertex_count(); ++v) {
-      degree_[v] = static_cast<float>(table.total_pull(v)) +
-                   (problem.outside.empty() ? 0 : table.rescaled(problem.outside[v]));
+      degree_[v] = static_cast<float>(table.total_pull(v));
+      for (const Surroundings::Arc& arc : problem.outside.arcs_of(v))
+        degree_[v] += table.rescaled(static_cast<double>(arc.weight));
     }
     recount();
   }
@@ -34,6 +43,8 @@ class PartLoads {
   }
 
   float peak() const { return *std::max_element(load_.begin(), load_.end()); }
+  float total_strain() const { return std::accumulate(strain_.begin(), strain_.end(), 0.0F); }
+  float degree(Vertex v) const { return degree_[v]; }
 
   /// What moving `v` would add to the strain. Between two of the busiest parts that is about what
   /// it adds to the cut.
@@ -50,18 +61,14 @@ class PartLoads {
 
  private:
   /// Parts that are far from the busiest would otherwise melt, and load the uplinks.
-  static constexpr float cut_share = 0.25F;
+  static constexpr float cut_share = 0.15F;
 
   /// What a part's load grows by when `v` joins it.
   float joining(Vertex v, int part) const {
     return degree_[v] - 2 * static_cast<float>(table_.pull(v, part));
   }
 
-  float strain(float load) const {
-    float power = std::min(load * per_reference_, 16.0F);
-    for (int squaring = 0; squaring < 4; ++squaring) power *= power;
-    return power * reference_ / 32;
-  }
+  float strain(float load) const { return strain_of(load * per_reference_) * reference_ / 32; }
 
   const PartitionTable& table_;
   std::vector<float> degree_;

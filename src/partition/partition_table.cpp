@@ -25,13 +25,14 @@ PartitionTable::PartitionTable(const PartitionProblem& split, const Partition& p
     const auto weights = graph.weights(v);
     heaviest_vertex = std::max(heaviest_vertex, std::reduce(weights.begin(), weights.end()));
   }
-  while (heaviest_vertex >> shift_ >= max_pull) ++shift_;
+  int shift = 0;
+  for (; heaviest_vertex >> shift >= max_pull; ++shift) unit_ /= 2;
   Arc* next = arcs_.data();
   for (Vertex v = 0; v < vertex_count(); ++v) {
     std::int32_t* row = &pull_[static_cast<size_t>(v) * part_count_];
     std::int32_t total = 0;
     std::uint64_t near = 0;
-    graph.for_each_arc(v, [&, shift = shift_](Vertex to, Weight full) {
+    graph.for_each_arc(v, [&](Vertex to, Weight full) {
       const auto weight = static_cast<std::int32_t>(std::max<Weight>(1, full >> shift));
       *next++ = {to, weight};
       row[parts[to]] += weight;
@@ -60,8 +61,8 @@ Weight PartitionTable::recounted_cut() const {
   return cut;
 }
 
-void PartitionTable::restore_sizes() {
-  while (squared_excess_ > 0) move_along_cheapest_chain();
+void PartitionTable::restore_sizes(const std::function<void(Vertex, int)>& before_move) {
+  while (squared_excess_ > 0) move_along_cheapest_chain(before_move);
 }
 
 std::vector<Vertex> PartitionTable::cheapest_movers() {
@@ -83,7 +84,8 @@ std::vector<Vertex> PartitionTable::cheapest_movers() {
   return mover;
 }
 
-void PartitionTable::move_along_cheapest_chain() {
+void PartitionTable::move_along_cheapest_chain(
+    const std::function<void(Vertex, int)>& before_move) {
   constexpr double far = std::numeric_limits<double>::max();
   constexpr double toll = 0.01;
   const std::vector<Vertex> mover = cheapest_movers();
@@ -101,6 +103,7 @@ void PartitionTable::move_along_cheapest_chain() {
     if (excess_[part] < 0) {
       while (arriving[part] >= 0) {
         const int from = parts_[arriving[part]];
+        before_move(arriving[part], part);
         move(arriving[part], part);
         part = from;
       }

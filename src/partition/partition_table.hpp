@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "partition/partition.hpp"
@@ -46,7 +47,7 @@ class PartitionTable {
   std::span<const std::int32_t> pulls() const { return pull_; }
 
   /// A weight of the problem, in the units here.
-  float rescaled(Weight weight) const { return static_cast<float>(weight >> shift_); }
+  float rescaled(double weight) const { return static_cast<float>(weight * unit_); }
 
   /// What moving `v` would add to the cut.
   std::int32_t loss(Vertex v, int to) const { return pull(v, parts_[v]) - pull(v, to); }
@@ -86,13 +87,17 @@ class PartitionTable {
     near_parts_[v] = near;
   }
 
+  /// One bit for each part that `v` has or had a neighbour in.
+  std::uint64_t near_parts(Vertex v) const { return near_parts_[v]; }
+
   /// Makes every size exact by the cheapest chains of moves from full parts to parts with room.
-  void restore_sizes();
+  /// Calls before_move(vertex, part) ahead of each.
+  void restore_sizes(const std::function<void(Vertex, int)>& before_move = [](Vertex, int) {});
 
  private:
   /// For each pair of parts, the vertex that loses least from the one to the other, or -1.
   std::vector<Vertex> cheapest_movers();
-  void move_along_cheapest_chain();
+  void move_along_cheapest_chain(const std::function<void(Vertex, int)>& before_move);
 
   int part_count_;
   Vertex locked_;
@@ -106,7 +111,7 @@ class PartitionTable {
   std::vector<int> excess_;
   std::int64_t squared_excess_ = 0;
   Weight cut_ = 0;
-  int shift_ = 0;
+  double unit_ = 1;
 };
 
 }  // namespace toporank

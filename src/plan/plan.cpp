@@ -98,48 +98,91 @@ class Planner {
     if (best_.moved > 0 && best_.finish < Finish::compact) best_ = refined(best_, {settle});
   }
 
-  /// The placements worth refining. Unknown uplinks say nothing until the nodes have been ordered.
-  std::vector<Candidate> starts(const std::vector<Proposal>& proposals) const {
-    const bool has_switches = objective_.problem().machine.node_depth() > 0;
-    const auto is_better = [&](const Score& a, const Score& b) {
-      return has_switches ? a.speedup > b.speedup
-                          : std::pair(a.times.cards, a.cost) < std::pair(b.times.cards, b.cost);
-    };
-    std::vector<Candidate> chosen;
-    for (const Proposal& proposal : proposals) {
-      std::optional<Candidate> best;
-      for (const Placement& placement : proposal.placements) {
-        Candidate candidate = aligned(proposal, placement);
-        if (has_switches && proposal.finish == Finish::nodes_only) {
-          chosen.push_back(std::move(candidate));
-        } else if (!best || is_better(candidate.score, best->score)) {
-          best = std::move(candidate);
-        }
-      }
-      if (best) chosen.push_back(std::move(*best));
+  /// A proposal's placements, the most promising first. Unknown uplinks say nothing until the nodes
+  /// have been ordered.
+  std::vector<Candidate> starts(const Proposal& proposal) const {
+    std::vector<Candidate> all;
+    for (const Placement& placement : proposal.placements)
+      all.push_back(aligned(proposal, placement));
+    std::stable_sort(all.begin(), all.end(), [&](const Candidate& a, const Candidate& b) {
+      return has_switches() ? a.score.speedup > b.score.speedup
+                            : std::pair(a.score.times.cards, a.score.cost) <
+                                  std::pair(b.score.times.cards, b.score.cost);
+    });
+    return all;
+  }
+
+  bool has_switches() const { return objective_.problem().machine.node_depth() > 0; }
+
+  /// Whether it would be the best, were it not slower than launch order on some network.
+  bool is_near_miss(const Candidate& candidate) const {
+    return objective_.gain(candidate.score) < 0 &&
+           candidate.score.speedup > 1.02 * best_.score.speedup;
+  }
+
+  /// Finds the order inside the nodes, and offers the result.
+  void complete(Candidate candidate) {
+    if (candidate.finish == Finish::nodes_only) {
+      candidate = refined(std::move(candidate), {map_inside_nodes, align_inside_nodes});
+    } else {
+      candidate = refined(std::move(candidate), {align_inside_nodes});
     }
-    return chosen;
+    offer(candidate);
+    if (candidate.finish != Finish::compact || objective_.options().cards > 1)
+      offer(refined(std::move(candidate), {relieve_links}));
+  }
+
+  /// Of placements that are whole, as tiles are, takes the first whose nodes find a good order.
+  /// Returns the traffic between them.
+  Weight order_whole(const Proposal& proposal) {
+    constexpr int max_tries = 3;
+    std::vector<Candidate> all = starts(proposal);
+    std::optional<Candidate> best;
+    for (int i = 0; i < std::min<int>(max_tries, std::ssize(all)); ++i) {
+      offer(all[i]);
+      Candidate ordered = refined(std::move(all[i]), {order_nodes});
+      if (!best || objective_.is_better(ordered.score, best->score)) best = std::move(ordered);
+      if (!is_near_miss(*best) && !has_switches()) break;
+    }
+    if (best) complete(*best);
+    return best ? best->score.off_node : -1;
+  }
+
+  /// Returns whether it has had to be refused.
+  bool balance(Candidate candidate) {
+    candidate = refined(std::move(candidate), {order_nodes, balance_nodes});
+    if (is_near_miss(candidate) && candidate.score.least_speedup > 0.9)
+      candidate = refined(std::move(candidate), {balance_nodes});
+    const bool is_refused = is_near_miss(candidate);
+    const Times& times = candidate.score.times;
+    if (!objective_.is_better(best_.score, candidate.score) || times.inside >= times.cards ||
+        objective_.options().cards > 1)
+      complete(std::move(candidate));
+    return is_refused;
   }
 
   void lower_time(const std::vector<Proposal>& proposals) {
-    for (Candidate candidate : starts(proposals)) {
-      if (candidate.finish == Finish::nodes_only) {
-        candidate = refined(std::move(candidate),
-                            {balance_nodes, order_nodes, map_inside_nodes, align_inside_nodes});
-      } else {
-        offer(candidate);
-        candidate = refined(std::move(candidate), {order_nodes, align_inside_nodes});
+    bool was_refused = false;
+    Weight between_tiles = -1;
+    for (const Proposal& proposal : proposals) {
+      if (proposal.finish != Finish::nodes_only) {
+        between_tiles = order_whole(proposal);
+        continue;
       }
-      offer(candidate);
-      if (candidate.finish != Finish::compact || objective_.options().cards > 1 ||
-          objective_.gain(candidate.score) < 0)
-        offer(refined(std::move(candidate), {relieve_links}));
+      for (Candidate& start : starts(proposal)) {
+        // The search may have found the tiles again.
+        if (start.score.off_node != between_tiles || has_switches())
+          was_refused = balance(std::move(start));
+      }
     }
-    // A start of its own may be slower on some network, where small steps from launch order are
-    // not.
-    if (best_.moved == 0) {
-      launch_.mapper = "swaps";
-      offer(refined(launch_, {order_nodes, align_inside_nodes, relieve_links}));
+    // A start of its own may be slower on some network, where steps from launch order are not.
+    Candidate from_launch = launch_;
+    from_launch.mapper = "swaps";
+    if (was_refused) {
+      from_launch.finish = Finish::nodes_only;
+      balance(std::move(from_launch));
+    } else if (best_.moved == 0) {
+      complete(refined(std::move(from_launch), {order_nodes}));
     }
   }
 

@@ -27,8 +27,7 @@ class OrderJudge {
  public:
   OrderJudge(const RankLayout& layout, const Traffic& traffic, const Options& options)
       : here_(machine_of(layout, traffic.vertex_count(), options.switches)),
-        by_name_(order_by_name(here_.node_names)),
-        problem_{traffic, here_.machine, here_.launch, true, false, by_name_},
+        problem_(here_.problem(traffic)),
         objective_(problem_, options) {}
 
   double gain_of(const std::vector<int>& new_rank) const {
@@ -40,7 +39,6 @@ class OrderJudge {
 
  private:
   Located here_;
-  std::vector<int> by_name_;
   Problem problem_;
   Objective objective_;
 };
@@ -97,8 +95,7 @@ class WorldPlanner {
     for (const int process : members) part.bindings.push_back(layout_.bindings[process]);
     const Located here = machine_of(part, static_cast<int>(members.size()), options_.switches);
     const Placement& launch = here.launch;
-    const std::vector<int> by_name = order_by_name(here.node_names);
-    Plan result = plan({traffic, here.machine, launch, true, false, by_name}, options_, workers_);
+    Plan result = plan(here.problem(traffic), options_, workers_);
     for (int i = 0; i < std::ssize(members); ++i)
       new_rank[members[i]] = members[result.placement.vertex_in(launch.slot_of(i))];
     return result;

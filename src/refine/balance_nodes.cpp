@@ -1,35 +1,85 @@
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "model/random.hpp"
+#include "partition/uplink_loads.hpp"
 #include "partition/windows.hpp"
 #include "refine/refiners.hpp"
 
 namespace toporank {
 namespace {
 
-struct Round {
-  int width;
-  Schedule schedule;
-  int repeats;
-};
-
-std::vector<Round> rounds_for(Effort effort) {
-  const int scale = scaled_by(effort, 40);
-  return {{64, {250 * scale, 0.04, true}, 1}, {8, {150, 0.03, true}, scale}};
-}
-
-/// Edges that leave a window load its parts too, and the pinned vertex stays.
-void add_surroundings(Window& window, const PartitionProblem& whole) {
-  PartitionProblem& inner = *window.split;
-  for (Vertex v = 0; v < inner.graph.vertex_count(); ++v) {
-    const auto all = whole.graph.weights(window.outer_vertices[v]);
-    const auto inside = inner.graph.weights(v);
-    inner.outside.push_back(std::reduce(all.begin(), all.end()) -
-                            std::reduce(inside.begin(), inside.end()));
-    if (window.outer_vertices[v] == whole.locked) inner.locked = v;
+/// What the windows of one round need to know of the whole.
+class Survey {
+ public:
+  Survey(const Objective& objective, const Partition& node_of, std::vector<size_t> layouts)
+      : objective_(objective),
+        graph_(objective.to_solve().traffic.graph()),
+        node_of_(node_of),
+        layouts_(std::move(layouts)),
+        part_of_node_(objective.problem().machine.nodes().group_count(), -1) {
+    const Graph ties = graph_.contracted(node_of, static_cast<int>(part_of_node_.size()));
+    for (const size_t index : layouts_) {
+      const SwitchLayout& layout = objective.layouts()[index];
+      std::vector<Weight>& loads = loads_.emplace_back(layout.switch_count);
+      ties.for_each_edge([&](int a, int b, Weight weight) {
+        if (layout.switch_of_node[a] == layout.switch_of_node[b]) return;
+        loads[layout.switch_of_node[a]] += weight;
+        loads[layout.switch_of_node[b]] += weight;
+      });
+      peaks_.push_back(*std::max_element(loads.begin(), loads.end()));
+    }
   }
-}
+
+  Surroundings around(const Window& window) {
+    std::vector<int> nodes = window.outer_parts;
+    const int own = static_cast<int>(nodes.size());
+    for (int part = 0; part < own; ++part) part_of_node_[nodes[part]] = part;
+    Surroundings outside{{0}, {}, {}};
+    for (const Vertex v : window.outer_vertices) {
+      graph_.for_each_arc(v, [&](Vertex u, Weight weight) {
+        int& part = part_of_node_[node_of_[u]];
+        if (part < 0) {
+          part = static_cast<int>(nodes.size());
+          nodes.push_back(node_of_[u]);
+        }
+        if (part >= own) outside.arcs.push_back({part, weight});
+      });
+      outside.first_arc.push_back(static_cast<int>(outside.arcs.size()));
+    }
+    for (const int node : nodes) part_of_node_[node] = -1;
+    for (size_t i = 0; i < layouts_.size(); ++i)
+      outside.uplinks.push_back(uplinks_above(nodes, own, i));
+    return outside;
+  }
+
+ private:
+  /// The switches above only foreign nodes are all one to the window.
+  Uplinks uplinks_above(const std::vector<int>& nodes, int own, size_t nth) const {
+    const size_t layout = layouts_[nth];
+    Uplinks uplinks{{},
+                    {0},
+                    objective_.uplink_capacity(layout),
+                    static_cast<double>(peaks_[nth]),
+                    objective_.uplink_ceiling(layout)};
+    std::map<int, int> renumbered;
+    for (int part = 0; part < std::ssize(nodes); ++part) {
+      const int above = objective_.layouts()[layout].switch_of_node[nodes[part]];
+      if (part < own && renumbered.try_emplace(above, uplinks.loads.size()).second)
+        uplinks.loads.push_back(loads_[nth][above]);
+      uplinks.switch_of.push_back(renumbered[above]);
+    }
+    return uplinks;
+  }
+
+  const Objective& objective_;
+  const Graph& graph_;
+  const Partition& node_of_;
+  std::vector<size_t> layouts_;
+  std::vector<std::vector<Weight>> loads_;
+  std::vector<Weight> peaks_;
+  std::vector<int> part_of_node_;
+};
 
 /// Those who stay keep their slots, and those who arrive take the ones that have been left.
 Placement moved_into(const Partition& node_of, const Level& nodes, const Placement& placement) {
@@ -58,21 +108,35 @@ Placement balance_nodes(const Objective& objective, const Placement& placement, 
   Partition node_of(placement.size());
   for (Vertex v = 0; v < placement.size(); ++v) node_of[v] = nodes.group(placement.slot_of(v));
 
-  std::uint64_t seed = objective.options().seed;
-  for (const Round& round : rounds_for(objective.options().effort)) {
-    for (int repeat = 0; repeat < round.repeats; ++repeat) {
-      seed = mix(seed);
-      std::vector<Window> windows =
-          cover_with_windows(whole, node_of, std::min(round.width, widest_window(whole)), seed);
-      std::vector<Task> tasks;
-      for (Window& window : windows) {
-        add_surroundings(window, whole);
-        tasks.push_back(
-            {window.split, {.seed = seed, .start = window.start, .schedule = round.schedule}});
-      }
-      const std::vector<Partition> results = workers.run(tasks);
-      for (size_t i = 0; i < windows.size(); ++i) windows[i].write_back(results[i], node_of);
+  const int width = widest_window(whole);
+  // Each round may fall back on the one before, so several short ones end lower than one long.
+  const Effort effort = objective.options().effort;
+  const int rounds = effort == Effort::fast ? 1 : effort == Effort::standard ? 3 : 12;
+  const Schedule schedule{.sweeps = effort == Effort::high   ? 2000
+                                    : effort == Effort::fast ? 300
+                                                             : 450,
+                          .heat = 0.12,
+                          .balances = true};
+  const Score score = objective.score(placement);
+  // Where the least cut loads all nodes alike, annealing would only find it again.
+  if (static_cast<double>(score.busiest_load()) * nodes.group_count() <
+          2.03 * static_cast<double>(score.off_node) &&
+      !problem.machine.knows_switches())
+    return placement;
+  const std::vector<size_t> layouts =
+      objective.tightest_layouts(score.times, UplinkLoads::max_layouts);
+  for (int round = 0; round < rounds; ++round) {
+    const std::uint64_t seed = mix(objective.options().seed, round);
+    std::vector<Window> windows = cover_with_windows(whole, node_of, width, seed);
+    Survey survey(objective, node_of, layouts);
+    std::vector<Task> tasks;
+    for (Window& window : windows) {
+      window.split->outside = survey.around(window);
+      if (whole.locked == window.outer_vertices.front()) window.split->locked = 0;
+      tasks.push_back({window.split, {.seed = seed, .start = window.start, .schedule = schedule}});
     }
+    const std::vector<Partition> results = workers.run(tasks);
+    for (size_t i = 0; i < windows.size(); ++i) windows[i].write_back(results[i], node_of);
   }
   return moved_into(node_of, nodes, placement);
 }

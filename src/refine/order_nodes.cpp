@@ -15,6 +15,7 @@ namespace {
 using Arrangement = std::vector<int>;
 
 constexpr int epochs = 24;
+constexpr int max_tries = 4;
 constexpr double first_heat = 0.1;
 constexpr double last_heat = 0.01;
 constexpr float slower_weight = 6;  ///< Of a layout on which the time would rise.
@@ -47,11 +48,8 @@ class UplinkSearch {
         uplink_[static_cast<size_t>(node) * lanes_ + lane] =
             first_uplink_.back() + layout.switch_of_node[node];
       first_uplink_.push_back(first_uplink_.back() + layout.switch_count);
-      const double capacity = layout.nodes_per_switch / objective.steepest_taper(lane);
-      floor_.push_back(static_cast<float>(busiest * capacity));
-      ceiling_.push_back(
-          static_cast<float>(2 * capacity * std::max(1, objective.options().cards) *
-                             objective.tapered_time(objective.launch().times, lane)));
+      floor_.push_back(static_cast<float>(busiest * objective.uplink_capacity(lane)));
+      ceiling_.push_back(static_cast<float>(objective.uplink_ceiling(lane)));
     }
   }
 
@@ -59,6 +57,15 @@ class UplinkSearch {
   double badness_of(const Arrangement& arrangement) {
     adopt(arrangement);
     return take_stock();
+  }
+
+  /// Whether it is slower than launch order on some layout, but only a little.
+  bool nearly_fits(const Arrangement& arrangement) {
+    badness_of(arrangement);
+    float most = 0;
+    for (int lane = 0; lane < lanes_; ++lane)
+      most = std::max(most, 1 / (scale_[lane] * ceiling_[lane]));
+    return most > 1.0001F && most < 1.15F;
   }
 
   /// Looks at about `visits` arcs.
@@ -225,6 +232,21 @@ Arrangement along(const std::vector<int>& contents, std::span<const int> nodes,
   return arrangement;
 }
 
+/// The nodes by where their contents were launched, which keeps what was good about long runs.
+std::vector<int> in_launch_order(const Problem& problem, const Placement& placement) {
+  const Level& nodes = problem.machine.nodes();
+  std::vector<double> mean_home(nodes.group_count());
+  for (Vertex v = 0; v < placement.size(); ++v) {
+    const int node = nodes.group(placement.slot_of(v));
+    mean_home[node] += 1.0 * index_of(problem.launch.slot_of(v)) / nodes.size(node);
+  }
+  std::vector<int> order(mean_home.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return mean_home[a] < mean_home[b]; });
+  return order;
+}
+
 }  // namespace
 
 Placement order_nodes(const Objective& objective, const Placement& placement,
@@ -235,7 +257,7 @@ Placement order_nodes(const Objective& objective, const Placement& placement,
   if (problem.keep_nodes || objective.layouts().empty()) return placement;
   Partition node_of(placement.size());
   for (Vertex v = 0; v < placement.size(); ++v) node_of[v] = nodes.group(placement.slot_of(v));
-  const Graph ties = problem.traffic.graph().contracted(node_of, nodes.group_count());
+  const Graph ties = problem.traffic.contracted(node_of, nodes.group_count());
   const int pinned = problem.pin_first ? node_of[0] : -1;
   UplinkSearch search(objective, ties, pinned);
 
@@ -243,19 +265,26 @@ Placement order_nodes(const Objective& objective, const Placement& placement,
   std::iota(as_is.begin(), as_is.end(), 0);
   const double badness_before = search.badness_of(as_is);
   Arrangement start = as_is;
-  if (!problem.machine.knows_switches()) {
-    const std::vector<int> shape = problem.machine.shapes()[problem.machine.node_depth()];
-    const auto line =
-        problem.nodes_by_name.empty() ? std::span<const int>(as_is) : problem.nodes_by_name;
-    start = along(bisection_order(ties, pinned == line.front() ? pinned : -1, options.seed), line,
-                  shape, pinned);
-    if (search.badness_of(start) > badness_before) start = as_is;
+  const std::vector<int> shape = problem.machine.shapes()[problem.machine.node_depth()];
+  const bool goes_by_names = !problem.nodes_by_name.empty() && !problem.machine.knows_switches();
+  const auto line = goes_by_names ? problem.nodes_by_name : std::span<const int>(as_is);
+  const Vertex first = pinned == line.front() ? pinned : -1;
+  for (const Arrangement& other :
+       {along(in_launch_order(problem, placement), as_is, shape, pinned),
+        along(bisection_order(ties, first, options.seed), line, shape, pinned)}) {
+    if (search.badness_of(other) < search.badness_of(start)) start = other;
   }
-  // A known layout has few lanes and no good start, so it gets more visits for the same work.
-  const std::int64_t visits_per_node = problem.machine.knows_switches() ? 8000 : 2000;
+  // A known layout has few lanes, so it gets more visits for the same work.
+  const std::int64_t visits_per_node = problem.machine.knows_switches() ? 4000 : 1500;
   const std::int64_t visits =
       visits_per_node * scaled_by(options.effort, 64) * std::min(nodes.group_count(), 1024);
-  const Arrangement best = search.anneal(start, visits, options.seed);
+  Arrangement best = search.anneal(start, visits, options.seed);
+  // A placement that is slower on one layout is refused, so a near miss is worth more tries.
+  for (int tries = 1; tries < max_tries && search.nearly_fits(best); ++tries) {
+    Arrangement other =
+        search.anneal(tries % 2 == 0 ? best : start, visits, mix(options.seed, tries));
+    if (search.badness_of(other) < search.badness_of(best)) best = std::move(other);
+  }
   if (search.badness_of(best) > badness_before - least_gain) return placement;
 
   std::vector<Slot> slots(placement.size());

@@ -16,25 +16,6 @@ constexpr double slower_weight = 8;  ///< Of the uplinks of a layout on which th
 /// A link counts as busy from this share of the busiest of its kind.
 constexpr double busy_share = 0.96;
 
-/// The layouts whose uplinks the search keeps: the machine's own, or else those on which the
-/// placement is slower than launch order, or nearly so.
-std::vector<size_t> layouts_to_watch(const Objective& objective, const Placement& placement) {
-  std::vector<std::pair<double, size_t>> by_speedup;
-  const Times times = objective.score(placement).times;
-  for (size_t layout = 0; layout < objective.layouts().size(); ++layout) {
-    const double before = objective.tapered_time(objective.launch().times, layout);
-    const double after = objective.tapered_time(times, layout);
-    if (objective.problem().machine.knows_switches() ||
-        (after > busy_share * before && after > times.flat()))
-      by_speedup.emplace_back(before / after, layout);
-  }
-  std::sort(by_speedup.begin(), by_speedup.end());
-  std::vector<size_t> watched;
-  for (size_t i = 0; i < std::min(by_speedup.size(), max_layouts); ++i)
-    watched.push_back(by_speedup[i].second);
-  return watched;
-}
-
 std::vector<const SwitchLayout*> pointers_to(const Objective& objective,
                                              const std::vector<size_t>& layouts) {
   std::vector<const SwitchLayout*> pointers;
@@ -50,7 +31,7 @@ class LinkSearch {
         problem_(objective.to_solve()),
         graph_(problem_.traffic.graph()),
         placement_(placement),
-        watched_(layouts_to_watch(objective, placement)),
+        watched_(objective.tightest_layouts(objective.score(placement).times, max_layouts)),
         links_(problem_.machine, objective.options(), pointers_to(objective, watched_)),
         scale_(links_.sets().size()),
         weight_(links_.sets().size(), 1),

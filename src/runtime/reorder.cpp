@@ -47,8 +47,7 @@ Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Opti
   const int count = traffic.vertex_count();
   const Located here = machine_of(layout, count, options.switches);
   const Machine& machine = here.machine;
-  const std::vector<int> by_name = order_by_name(here.node_names);
-  const Plan result = plan({traffic, machine, here.launch, true, false, by_name}, options, workers);
+  const Plan result = plan(here.problem(traffic), options, workers);
 
   Decision report;
   report.new_rank.resize(count);

@@ -1,3 +1,4 @@
+#include "hardware/switches.hpp"
 #include "random_case.hpp"
 
 namespace toporank {

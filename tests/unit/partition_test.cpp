@@ -1,4 +1,6 @@
-#include "partition/partition_table.hpp"
+#include "partition/coarsening.hpp"
+#include "partition/districts.hpp"
+#include "partition/uplink_loads.hpp"
 #include "partition/windows.hpp"
 #include "random_case.hpp"
 
@@ -43,7 +45,7 @@ TEST(Annealer, GivesExactSizesAndLeavesTheLockedVertex) {
     PartitionProblem problem = random_problem(draw(2, 6), draw(1, 8), draw(0, 1 << 30));
     problem.locked = 0;
     const bool balances = draw(0, 1) == 1;
-    if (balances) problem.outside.assign(problem.graph.vertex_count(), 3);
+    if (balances) problem.outside.first_arc.resize(problem.graph.vertex_count() + 1);
     const Partition parts =
         anneal(problem, consecutive_parts(problem.sizes), {30, 0.2, balances}, 1);
     RC_ASSERT(sizes_of(parts, problem.part_count()) == problem.sizes);
@@ -56,6 +58,76 @@ TEST(Annealer, CutsAShuffledMeshIntoSquares) {
   const Weight per_edge = problem.graph.weights(0).front();
   const Partition parts = anneal(problem, consecutive_parts(problem.sizes), {4000, 0.2}, 1);
   EXPECT_EQ(cut_of(problem, parts).weight, 16 * per_edge);
+}
+
+TEST(Coarsening, KeepsCutsAndWidths) {
+  EXPECT_TRUE(rc::check([] {
+    const PartitionProblem fine = random_problem(draw(2, 6), draw(1, 12), draw(0, 1 << 30));
+    const Partition parts = consecutive_parts(fine.sizes);
+    const int max_width = draw(1, 5);
+    const Coarsening coarse = coarsen(fine, parts, max_width, 1);
+    const std::vector<int>& widths = coarse.problem.widths;
+    RC_ASSERT(coarse.finer(coarse.coarser(parts)) == parts);
+    RC_ASSERT(cut_of(coarse.problem, coarse.coarser(parts)).weight == cut_of(fine, parts).weight);
+    RC_ASSERT(sizes_of(coarse.cluster_of, static_cast<int>(widths.size())) == widths);
+    RC_ASSERT(*std::max_element(widths.begin(), widths.end()) <= max_width);
+  }));
+}
+
+TEST(Multilevel, MovesTightGroupsAsOne) {
+  // A ring of 32 groups of four, dealt out in turn. That cuts 128, and no single vertex gains by
+  // moving.
+  std::vector<Edge> edges;
+  Partition dealt;
+  for (Vertex v = 0; v < 128; ++v) {
+    for (Vertex u = v / 4 * 4; u < v; ++u) edges.push_back({u, v, 100000});
+    edges.push_back({v, (v + 4) % 128, 1});
+    dealt.push_back(v / 4 % 4);
+  }
+  const PartitionProblem problem{{128, edges}, std::vector(4, 32)};
+  for (const Partition& start : {dealt, Partition{}})
+    EXPECT_LE(cut_of(problem, multilevel(problem, start, {300}, {100, 0.05}, 1)).weight, 48);
+}
+
+TEST(Districts, GiveManyUnevenPartsTheirSizes) {
+  PartitionProblem problem = random_problem(1100, 3, 5);
+  for (size_t part = 0; part < 600; part += 2) {
+    --problem.sizes[part];
+    ++problem.sizes[part + 1];
+  }
+  ThreadWorkers workers;
+  const Task task{std::make_shared<PartitionProblem>(problem),
+                  {.levels = {12}, .schedule = {30, 0.1}}};
+  EXPECT_EQ(sizes_of(divide_afresh({task}, workers).front(), 1100), problem.sizes);
+}
+
+TEST(UplinkLoads, FollowMovesAsARecountDoes) {
+  PartitionProblem problem = random_problem(6, 5, 3);
+  const auto weigh_uplinks = [&](const Partition& parts) {
+    problem.outside = {
+        std::vector<int>(parts.size() + 1), {}, {{{0, 0, 1, 1, 2, 2}, {0, 0, 0}, 0.1, 0, 1}}};
+    problem.graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+      for (const Vertex end : {u, v})
+        problem.outside.uplinks[0].loads[parts[end] / 2] +=
+            parts[u] / 2 == parts[v] / 2 ? 0 : weight;
+    });
+  };
+  PartitionTable table(problem, consecutive_parts(problem.sizes));
+  weigh_uplinks(table.parts());
+  PartLoads nodes(problem, table);
+  UplinkLoads followed(problem, table, nodes);
+  const float before = followed.badness();
+  for (const auto& [v, to] : {std::pair(0, 3), {7, 0}, {29, 1}, {13, 4}, {0, 5}}) {
+    const int from = table.parts()[v];
+    followed.loss(v, from, to);
+    followed.move(from, to);
+    nodes.move(v, from, to);
+    table.move(v, to);
+  }
+  weigh_uplinks(table.parts());
+  EXPECT_NE(followed.badness(), before);
+  EXPECT_FLOAT_EQ(followed.badness(),
+                  UplinkLoads(problem, table, PartLoads(problem, table)).badness());
 }
 
 TEST(Windows, AreDisjointAndTheirGainsAddUp) {

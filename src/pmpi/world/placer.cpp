@@ -6,8 +6,8 @@
 #include <set>
 
 #include "formats/workload.hpp"
+#include "hardware/switches.hpp"
 #include "model/random.hpp"
-#include "objective/switch_layouts.hpp"
 
 namespace toporank {
 
@@ -42,9 +42,9 @@ std::uint64_t Placer::cache_key() const {
     key = mix(mix(mix(mix(key, of.place), of.code), of.named_gpus), classes_[rank]);
     key = mix(key, of.has_read_local_rank);
   }
-  for (const char* name : {"objective", "cards", "taper", "effort", "mapper", "min_gain", "seed",
-                           "distances", "switches", "allow"})
-    key = mix(key, option_named(name).fingerprint(options_));
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.shapes_placement) key = mix(key, spec.fingerprint(options_));
+  }
   std::vector<std::string> hosts;
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {
     if (ranks_[rank].first_rank_on_node == static_cast<int>(rank))
