@@ -22,6 +22,15 @@ SlotList union_of(const Allocation& allocation, std::initializer_list<const Slot
   return slots;
 }
 
+/// The first slots of the allocation, up to about twice the ranks, for ranks to spread out on.
+SlotList spare_slots(const Allocation& allocation, int ranks) {
+  if (allocation.slot_count() == ranks) return {};
+  const int last_node = allocation.node_of(std::min(2 * ranks, allocation.slot_count()) - 1);
+  SlotList spare(std::min(allocation.first_slot(last_node + 1), 4 * ranks));
+  std::iota(spare.begin(), spare.end(), 0);
+  return spare;
+}
+
 class Advisor {
  public:
   Advisor(const Traffic& traffic, const Allocation& allocation, const Options& options,
@@ -32,13 +41,9 @@ class Advisor {
     return plan_on(union_of(allocation_, {&allocation_.baseline()}), allocation_.baseline(), false);
   }
 
-  /// Also has the slots that the baseline leaves empty, up to about twice the ranks.
+  /// Also has the slots that the baseline leaves empty.
   Advice anywhere() {
-    const int ranks = traffic_.vertex_count();
-    if (allocation_.slot_count() == ranks) return in_the_same_slots();
-    const int last_node = allocation_.node_of(std::min(2 * ranks, allocation_.slot_count()) - 1);
-    SlotList spare(std::min(allocation_.first_slot(last_node + 1), 4 * ranks));
-    std::iota(spare.begin(), spare.end(), 0);
+    const SlotList spare = spare_slots(allocation_, traffic_.vertex_count());
     return plan_on(union_of(allocation_, {&spare, &allocation_.baseline()}), allocation_.baseline(),
                    false);
   }
@@ -142,7 +147,8 @@ class Advisor {
 
 Comparison Comparison::of(const Traffic& traffic, const Allocation& allocation, SlotList slots,
                           const Options& options) {
-  Submachine submachine(allocation, union_of(allocation, {&slots, &allocation.baseline()}));
+  const SlotList spare = spare_slots(allocation, traffic.vertex_count());
+  Submachine submachine(allocation, union_of(allocation, {&slots, &allocation.baseline(), &spare}));
   const Placement launch = submachine.placement(allocation.baseline());
   const Problem problem{traffic, submachine.machine(),      launch, false,
                         false,   submachine.nodes_by_name()};

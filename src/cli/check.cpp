@@ -5,11 +5,12 @@
 #include <map>
 #include <set>
 
+#include "advice/diagnosis.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "formats/layout_file.hpp"
 #include "hardware/host_list.hpp"
-#include "hardware/switches.hpp"
+#include "model/run_traffic.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -17,9 +18,17 @@ namespace {
 
 constexpr size_t max_listed = 10;
 
-Score score_layout(const Traffic& traffic, const RankLayout& layout, const Distances& distances) {
-  const Located here = machine_of(layout, traffic.vertex_count(), "");
-  return score(traffic, here.machine, distances, here.launch);
+/// A recorded share that is further than this from the advised one means that the traffic differs.
+constexpr double same_saving = 0.05;
+
+Cost off_node_in(const Workload& run, const RankLayout& layout) {
+  std::vector<int> nodes;
+  for (const Binding& binding : layout.bindings) nodes.push_back(binding.location.node);
+  if (run.run) return static_cast<Cost>(off_node_bytes(*run.run, nodes));
+  Cost total = 0;
+  run.traffic.for_each_edge(
+      [&](Vertex u, Vertex v, Weight weight) { total += nodes[u] != nodes[v] ? weight : 0; });
+  return total;
 }
 
 bool goes_by(const NodeIdentity& node, std::string_view name) {
@@ -72,7 +81,7 @@ std::string where(const RankLayout& layout, size_t rank) {
 
 }  // namespace
 
-int check_command(const CheckFlags& flags, const Options& options) {
+int check_command(const CheckFlags& flags) {
   const Workload run = load_recording(flags.recording);
   const RankLayout& landed = *run.recorded;
   const std::string beside = flags.advice + ".advice.json";
@@ -99,19 +108,32 @@ int check_command(const CheckFlags& flags, const Options& options) {
                           where(advice.advised, rank));
   }
   const bool as_advised = wrong_node.empty() && wrong_cpus.empty();
-  const Score before = score_layout(run.traffic, advice.baseline, options.distances);
-  const Score expected = score_layout(run.traffic, advice.advised, options.distances);
-  const Score achieved = score_layout(run.traffic, landed, options.distances);
+  const Cost before = off_node_in(run, advice.baseline);
+  const Cost if_as_advised = off_node_in(run, advice.advised);
+  const Cost achieved = off_node_in(run, landed);
+  const double advised_saving = advice.saving.value_or(saving(before, if_as_advised));
+  const bool has_changed = std::abs(saving(before, if_as_advised) - advised_saving) > same_saving ||
+                           (if_as_advised > before && advised_saving >= 0);
+  std::vector<std::string> notes = diagnose(run, 1);
+  if (has_changed) {
+    notes.insert(notes.begin(),
+                 "The traffic has changed since the advice was made. If it changes with every run, "
+                 "keep launch order; otherwise map this recording.");
+  }
 
   if (flags.json) {
     fmt::print("{}", json_text({{"as_advised", as_advised},
                                 {"ranks", landed.bindings.size()},
                                 {"wrong_node", wrong_node},
                                 {"wrong_cpus", wrong_cpus},
-                                {"off_node_before", number(before.off_node, run.unit)},
-                                {"off_node_advised", number(expected.off_node, run.unit)},
-                                {"off_node", number(achieved.off_node, run.unit)},
-                                {"saving", saving(before.off_node, achieved.off_node)}}));
+                                {"off_node_before", number(before, run.unit)},
+                                {"off_node_advised", number(if_as_advised, run.unit)},
+                                {"off_node", number(achieved, run.unit)},
+                                {"saving", saving(before, achieved)},
+                                {"saving_advised", advised_saving},
+                                {"traffic_changed", has_changed},
+                                {"run", run_json(run)},
+                                {"notes", notes}}));
   } else {
     if (as_advised) {
       fmt::print("All {} ranks landed where they should.\n", landed.bindings.size());
@@ -119,16 +141,19 @@ int check_command(const CheckFlags& flags, const Options& options) {
       fmt::print("Of {} ranks, {} landed on the wrong node and {} on the wrong CPUs.\n{}",
                  landed.bindings.size(), wrong_node.size(), wrong_cpus.size(), strays);
     }
-    const auto bytes = [&](const Score& score) {
-      return amount(static_cast<double>(score.off_node) * run.unit);
+    const auto bytes = [&](Cost value) {
+      return byte_amount(static_cast<double>(value) * run.unit);
     };
-    fmt::print(
-        "Off-node bytes: {} in the baseline order, {} as run. Saved: {:.1f}%, of the advised "
-        "{:.1f}%.\n",
-        bytes(before), bytes(achieved), 100 * saving(before.off_node, achieved.off_node),
-        100 * saving(before.off_node, expected.off_node));
+    fmt::print("Off-node traffic: {} in the baseline order, {} as run. That is {:.1f}% {}",
+               bytes(before), bytes(achieved), 100 * std::abs(saving(before, achieved)),
+               achieved > before ? "more" : "less");
+    fmt::print("{}.\n", advice.saving
+                            ? fmt::format("; the advice was to save {:.1f}%", 100 * *advice.saving)
+                            : "");
+    if (run.run) fmt::print("Run: {}.\n", describe_time(*run.run));
+    for (const std::string& note : notes) fmt::print("{}\n", note);
   }
-  return as_advised ? exit_ok : exit_mismatch;
+  return as_advised && !(has_changed && achieved > before) ? exit_ok : exit_mismatch;
 }
 
 }  // namespace toporank

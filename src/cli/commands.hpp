@@ -42,7 +42,7 @@ struct CheckFlags {
   std::string advice;
   bool json = false;
 };
-int check_command(const CheckFlags& flags, const Options& options);
+int check_command(const CheckFlags& flags);
 
 struct RunFlags {
   std::vector<std::string> command;
@@ -57,6 +57,18 @@ int run_command(const RunFlags& flags, const Options& options);
 
 /// Throws what run_command() would, without running anything.
 void check_launch(const RunFlags& flags);
+
+struct StatusFlags {
+  std::string forget;
+  bool json = false;
+};
+int status_command(const StatusFlags& flags, const Options& options);
+
+struct TuneFlags {
+  int rounds = 5;
+  bool json = false;
+};
+int tune_command(RunFlags run, const TuneFlags& flags, const Options& options);
 
 struct VerifyFlags {
   RunFlags run;

@@ -69,14 +69,15 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
   for (const std::string& note : outcome.notes) notes += html(R"(<p class="note">{}</p>)", note);
   const std::string launch =
       outcome.launch.empty() ? "" : html(R"(<pre id="launch">{}</pre>)", outcome.launch);
-  return fmt::format(fmt::runtime(report_template), fmt::arg("style", report_style),
-                     fmt::arg("speedup", html_escape(summary.speedup_line())),
-                     fmt::arg("traffic", html_escape(summary.traffic_line())),
-                     fmt::arg("machine", html_escape(summary.machine_line())),
-                     fmt::arg("baseline", html_escape(baseline)),
-                     fmt::arg("verdict", html_escape(outcome.verdict)), fmt::arg("launch", launch),
-                     fmt::arg("notes", notes), fmt::arg("rows", rows),
-                     fmt::arg("sections", sections));
+  return fmt::format(
+      fmt::runtime(report_template), fmt::arg("style", report_style),
+      fmt::arg("speedup", html_escape(summary.speedup_line())),
+      fmt::arg("traffic", html_escape(summary.traffic_line())),
+      fmt::arg("machine", html_escape(summary.machine_line())),
+      fmt::arg("baseline", html_escape(baseline)),
+      fmt::arg("verdict", html_escape(outcome.verdict)), fmt::arg("launch", launch),
+      fmt::arg("run", summary.workload.run ? html("<p>Run: {}</p>", summary.run_line()) : ""),
+      fmt::arg("notes", notes), fmt::arg("rows", rows), fmt::arg("sections", sections));
 }
 
 }  // namespace toporank

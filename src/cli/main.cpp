@@ -33,6 +33,7 @@ class CommandLine {
     app_.footer(examples);
     add_advice_commands();
     add_launch_commands();
+    add_profile_commands();
     app_.add_subcommand("options", "Print the table of options as Markdown")->callback([] {
       print_options();
     });
@@ -66,14 +67,20 @@ class CommandLine {
   }
 
   /// For a launch, the drop-in warns of unknown variables itself.
-  Options options(bool warns = true) const {
+  Options options(bool warns) const {
     Options options = default_options();
     const std::string warning =
         apply_environment(options, environ, [&](auto& spec) { return given_.contains(&spec); });
     if (warns && !warning.empty()) fmt::print(stderr, "toporank: {}\n", warning);
     for (const auto& [spec, value] : given_) spec->set(options, value, spec->flag());
-    options.mode = Mode::reorder;  // The modes are the drop-in's.
     return options;
+  }
+
+  /// The modes are the drop-in's.
+  Options advisor_options() const {
+    Options all = options(true);
+    all.mode = Mode::reorder;
+    return all;
   }
 
   void add_inputs(CLI::App* command) {
@@ -142,7 +149,7 @@ class CommandLine {
     map->footer(
         "Example:\n  toporank map --grid 8x8 --hosts a,b,c,d --node 'pack:2 core:8 pu:1' --format "
         "openmpi");
-    map->callback([this] { exit_code_ = map_command(advice_, options()); });
+    map->callback([this] { exit_code_ = map_command(advice_, advisor_options()); });
 
     CLI::App* score =
         app_.add_subcommand("score", "Give the cost of a placement, or of launch order");
@@ -150,11 +157,11 @@ class CommandLine {
                       "A slots file: line r is the slot of rank r");
     score->footer(
         "Example:\n  toporank score --graph traffic.mtx --machine 32x2x16 --placement job.slots");
-    score->callback([this] { exit_code_ = score_command(advice_, options()); });
+    score->callback([this] { exit_code_ = score_command(advice_, advisor_options()); });
 
     CLI::App* inspect = app_.add_subcommand("inspect", "Show what is understood of the inputs");
     inspect->footer("Example:\n  toporank inspect --node node.xml --switches topology.conf");
-    inspect->callback([this] { exit_code_ = inspect_command(advice_, options()); });
+    inspect->callback([this] { exit_code_ = inspect_command(advice_, advisor_options()); });
 
     for (CLI::App* command : {map, score}) {
       command->add_option("--report", advice_.report, "Also write a self-contained HTML page");
@@ -170,7 +177,7 @@ class CommandLine {
         ->required();
     check->add_flag("--json", check_.json, "Print JSON");
     check->footer("Example:\n  toporank check second-run --advice toporank.rankfile");
-    check->callback([this] { exit_code_ = check_command(check_, options()); });
+    check->callback([this] { exit_code_ = check_command(check_); });
   }
 
   /// Bad values are refused here, before a job is started with them.
@@ -181,7 +188,7 @@ class CommandLine {
   }
 
   /// The ranks may start in another directory, or on a host that has another one by that name.
-  int run_launch() {
+  Options anchored_options() {
     const Options checked = launch_options();
     const auto anchor = [&](const char* name, const std::string& path) {
       verify_.run.variables[option_named(name).variable()] = std::filesystem::absolute(path);
@@ -189,7 +196,23 @@ class CommandLine {
     if (checked.has_profile()) anchor("profile", checked.profile);
     if (checked.workload.given()) check_job_traffic(checked.workload);
     if (!checked.workload.graph.empty()) anchor("graph", checked.workload.graph);
+    return checked;
+  }
+
+  int run_launch() {
+    const Options checked = anchored_options();
     return run_command(verify_.run, checked);
+  }
+
+  void add_profile_commands() {
+    CLI::App* status =
+        app_.add_subcommand("status", "List the jobs that have been learnt, and their last runs");
+    add_options(status, {"profile"});
+    status->add_flag("--json", status_.json, "Print JSON");
+    status->add_option("--forget", status_.forget,
+                       "Remove this job from the profile; the start of its name will do");
+    status->footer("Example:\n  toporank status --forget gmx_mpi.32");
+    status->callback([this] { exit_code_ = status_command(status_, advisor_options()); });
   }
 
   void add_launch_commands() {
@@ -223,7 +246,22 @@ class CommandLine {
       exit_code_ = verify_command(verify_);
     });
 
-    for (CLI::App* command : {run, record, verify}) {
+    CLI::App* tune = app_.add_subcommand(
+        "tune", "Time a short job under several placements, and keep the fastest");
+    for (const OptionSpec& spec : option_table()) {
+      if (spec.name != "mode" && spec.name != "output") add_options(tune, {spec.name.c_str()});
+    }
+    tune->add_option("--rounds", tune_.rounds, "How often each placement is timed")
+        ->check(CLI::Range(3, 1000))
+        ->capture_default_str();
+    tune->add_flag("--json", tune_.json, "Print JSON");
+    tune->callback([this] {
+      given_[&option_named("mode")] = "reorder";
+      const Options checked = anchored_options();
+      exit_code_ = tune_command(verify_.run, tune_, checked);
+    });
+
+    for (CLI::App* command : {run, record, verify, tune}) {
       command->add_option("--preload", verify_.run.preload, "Another build of libtoporank_pmpi.so");
       command->footer(
           fmt::format("Example:\n  toporank {} -- mpiexec -n 8 ./app", command->get_name()));
@@ -243,6 +281,8 @@ class CommandLine {
   CLI::App app_{"Places MPI ranks so that heavy talkers share a node and a socket.", "toporank"};
   AdviceFlags advice_;
   CheckFlags check_;
+  StatusFlags status_;
+  TuneFlags tune_;
   VerifyFlags verify_;
   std::map<const OptionSpec*, std::string> given_;
   int exit_code_ = exit_ok;

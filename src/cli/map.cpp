@@ -3,12 +3,13 @@
 
 #include <filesystem>
 
+#include "advice/diagnosis.hpp"
 #include "cli/commands.hpp"
 #include "cli/html_report.hpp"
 #include "cli/progress.hpp"
 #include "formats/layout_file.hpp"
 #include "formats/slots.hpp"
-#include "hardware/node_hardware.hpp"
+#include "hardware/own_cpus.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -40,6 +41,8 @@ void write_sparing_inputs(const std::vector<OutputFile>& files, const AdviceFlag
   std::vector<fs::path> taken{flags.workload.graph,
                               fs::path(flags.workload.graph) / traffic_file_name,
                               fs::path(flags.workload.graph) / ranks_file_name,
+                              fs::path(flags.workload.graph) / messages_file_name,
+                              fs::path(flags.workload.graph) / run_file_name,
                               flags.machine.hostfile,
                               flags.machine.node,
                               flags.placement,
@@ -69,6 +72,13 @@ std::string verdict_of(const Advice& advice) {
 }
 
 std::string verdict_of(const Comparison& comparison, Goal goal) {
+  if (goal == Goal::time && comparison.after.least_speedup < 0.995 &&
+      comparison.after.speedup > 1) {
+    return fmt::format(
+        "the exchange is predicted to be slower than in launch order on some networks, down to "
+        "{:.2f} times as fast",
+        comparison.after.least_speedup);
+  }
   if (goal == Goal::time) {
     return fmt::format("the exchange is predicted to run {:.2f} times as fast as in launch order",
                        comparison.after.speedup);
@@ -76,6 +86,12 @@ std::string verdict_of(const Comparison& comparison, Goal goal) {
   if (comparison.gain == 0) return "it costs the same as launch order";
   return fmt::format("it costs {:.1f}% {} than launch order", 100 * std::abs(comparison.gain),
                      comparison.gain > 0 ? "less" : "more");
+}
+
+std::string text_of(const Summary& summary, const Outcome& outcome) {
+  std::string text = summary.text() + fmt::format("Verdict  {}\n", outcome.verdict);
+  for (const std::string& note : outcome.notes) text += fmt::format("Note     {}\n", note);
+  return text;
 }
 
 }  // namespace
@@ -98,14 +114,22 @@ int map_command(const AdviceFlags& flags, const Options& options) {
   const SlotList& slots = advice.comparison.slots;
   const Summary summary{workload, allocation, advice.comparison};
 
-  Outcome outcome{verdict_of(advice), "", {}};
+  Outcome outcome{verdict_of(advice), "", diagnose(workload, advice.comparison.after.speedup)};
+  if (advice.plan.moved > 0 &&
+      advice.comparison.after.times.flat() >= advice.comparison.before.times.flat() &&
+      options.objective == Goal::time)
+    outcome.notes.emplace_back(
+        "The gain is on the switches' uplinks, and not on the nodes' own links.");
   if (!advice.lost.empty()) outcome.notes.push_back(advice.lost);
   std::vector<OutputFile> files;
   const bool slots_to_stdout =
       as_slots && (flags.output == "-" || (flags.output.empty() && !flags.format.empty()));
   if (launcher) {
     const std::string path = flags.output.empty() ? launcher->default_path : flags.output;
-    const AdviceFile stored{allocation.layout(allocation.baseline()), allocation.layout(slots)};
+    const AdviceFile stored{
+        allocation.layout(allocation.baseline()), allocation.layout(slots),
+        workload.run ? saving(summary.wire_bytes(allocation.baseline()), summary.wire_bytes(slots))
+                     : saving(advice.comparison.before.off_node, advice.comparison.after.off_node)};
     LaunchFiles launch = launcher->write({stored.advised, slots, path});
     if (!launch.caveat.empty()) outcome.notes.push_back(launch.caveat);
     files = std::move(launch.files);
@@ -135,8 +159,7 @@ int map_command(const AdviceFlags& flags, const Options& options) {
     fmt::print("{}", json_text(json));
     return exit_ok;
   }
-  std::string text = summary.text() + fmt::format("Verdict  {}\n", outcome.verdict);
-  for (const std::string& note : outcome.notes) text += fmt::format("Note     {}\n", note);
+  std::string text = text_of(summary, outcome);
   text +=
       fmt::format("Mapper   {}, {:.3f} s of CPU\n", advice.plan.mapper, advice.plan.cpu_seconds);
   if (!written.empty()) text += fmt::format("Wrote    {}\n", join(written, ", "));
@@ -155,14 +178,13 @@ int score_command(const AdviceFlags& flags, const Options& options) {
   const Comparison comparison =
       Comparison::of(workload.traffic, allocation, std::move(slots), options);
   const Summary summary{workload, allocation, comparison};
-  const std::string verdict = verdict_of(comparison, options.objective);
-  if (!flags.report.empty()) {
-    write_sparing_inputs({{flags.report, report_html(summary, {verdict, "", {}})}}, flags, options);
-  }
+  const Outcome outcome{verdict_of(comparison, options.objective), "",
+                        diagnose(workload, comparison.after.speedup)};
+  if (!flags.report.empty())
+    write_sparing_inputs({{flags.report, report_html(summary, outcome)}}, flags, options);
   Json json = summary.json();
-  json["verdict"] = verdict;
-  fmt::print(
-      "{}", flags.json ? json_text(json) : fmt::format("{}Verdict  {}\n", summary.text(), verdict));
+  json.update({{"verdict", outcome.verdict}, {"notes", outcome.notes}});
+  fmt::print("{}", flags.json ? json_text(json) : text_of(summary, outcome));
   return exit_ok;
 }
 

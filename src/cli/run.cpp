@@ -10,7 +10,10 @@
 #include <random>
 
 #include "cli/commands.hpp"
+#include "formats/recording.hpp"
+#include "formats/snapshots.hpp"
 #include "io/job_protocol.h"
+#include "model/run_traffic.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -42,6 +45,23 @@ void prepend_to_variable(const char* name, std::string item) {
   setenv(name, item.c_str(), 1);
 }
 
+/// Says what a job that has ended without MPI_Finalize has left. A recording gets its usual files.
+std::string save_unfinished_run(const fs::path& snapshots, const Options& options) try {
+  const bool records = options.mode == Mode::record;
+  const auto run = snapshots.empty() ? std::nullopt
+                   : records         ? publish_snapshots(snapshots.parent_path())
+                                     : read_snapshots(snapshots);
+  if (!run) return "nothing was learnt or recorded: the job ended without MPI_Finalize";
+  return fmt::format(
+      "{} in part: the job ended without MPI_Finalize, and {} from its first {:.2f} s are kept in "
+      "{}",
+      records ? "recorded" : "learnt", byte_amount(total_bytes(*run)), run->wall_seconds(),
+      printable(records ? snapshots.parent_path().string() : options.profile));
+} catch (const std::exception& error) {
+  return fmt::format("the job ended without MPI_Finalize, and its snapshots could not be used: {}",
+                     error.what());
+}
+
 /// The file in which rank 0 notes how far the job has come. It is in the profile folder, or else in
 /// the working directory, since the hosts of a job share those.
 class ReceiptFile {
@@ -62,21 +82,24 @@ class ReceiptFile {
   ReceiptFile(const ReceiptFile&) = delete;
   ReceiptFile& operator=(const ReceiptFile&) = delete;
 
-  /// What the job has not been able to say itself, or null.
-  const char* missing_line(bool failed) const {
-    std::ifstream file(path_, std::ios::ate);
-    if (!file) return nullptr;
-    if (file.tellg() == receipt_of_placed_job) {
-      return "nothing was learnt: the job ended without MPI_Finalize. It was placed, so the ranks "
-             "in the launcher's messages are not the program's; --mode off keeps them the same";
+  /// What the job has not been able to say itself, or nothing.
+  std::string missing_line(bool failed, const Options& options) const {
+    std::ifstream file(path_);
+    if (!file) return "";
+    const std::string text(std::istreambuf_iterator<char>(file), {});
+    const size_t mark = std::min(text.find_first_not_of('\0'), text.size());
+    if (mark > 0) {
+      return save_unfinished_run(text.substr(mark), options) +
+             (mark == receipt_of_placed_job
+                  ? ". It was placed, so the ranks in the launcher's messages are not the "
+                    "program's; --mode off keeps them the same"
+                  : "");
     }
-    if (file.tellg() == receipt_of_running_job)
-      return "nothing was learnt or recorded: the job ended without MPI_Finalize";
     return failed
                ? "nothing was learnt: the launch failed, and no rank loaded the drop-in and "
                  "finished MPI_Init"
-               : "no rank loaded the drop-in and called MPI_Init. A static MPI, a program that "
-                 "uses only MPI sessions, and a launcher that clears LD_PRELOAD have that effect";
+               : "no rank loaded the drop-in and started MPI. A static MPI, a launcher that clears "
+                 "LD_PRELOAD, and MPI sessions with no communicator of all ranks have that effect";
   }
 
  private:
@@ -147,13 +170,17 @@ void become_launcher(const RunFlags& flags) {
 
 int run_command(const RunFlags& flags, const Options& options) {
   check_launch(flags);
+  // If the job leaves nothing, this shows that the recording there is older.
+  std::error_code ignored;
+  if (options.mode == Mode::record && is_recording(options.output))
+    fs::create_directory(fs::path(options.output) / unfinished_folder_name, ignored);
   // Inside another `toporank run`, that one awaits the receipt.
   if (options.verbose == 0 || std::getenv(receipt_variable)) become_launcher(flags);
   int status = 0;
   {
     const ReceiptFile receipt(options);
     status = supervise(flags);
-    if (const char* line = receipt.missing_line(status != 0))
+    if (const std::string line = receipt.missing_line(status != 0, options); !line.empty())
       fmt::print(stderr, "toporank: {}\n", line);
   }
   if (WIFSIGNALED(status)) die_by(WTERMSIG(status));

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "advice/diagnosis.hpp"
+#include "model/run_traffic.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -29,6 +31,23 @@ Json number(Cost value, double unit) {
 std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
+
+Json run_json(const Workload& workload) {
+  if (!workload.run) return nullptr;
+  const TimeShares shares = TimeShares::of(*workload.run);
+  return {{"partial", workload.run->is_partial},
+          {"stale", workload.is_stale},
+          {"wall_seconds", workload.run->wall_seconds()},
+          {"mpi_share", shares.in_mpi},
+          {"most_gain", shares.most_gain}};
+}
+
+Cost Summary::wire_bytes(const SlotList& slots) const {
+  return workload.run ? static_cast<Cost>(off_node_bytes(*workload.run, allocation.nodes_of(slots)))
+                      : 0;
+}
+
+std::string Summary::run_line() const { return workload.run ? describe_time(*workload.run) : ""; }
 
 std::string Summary::speedup_line() const {
   const Score& after = comparison.after;
@@ -73,6 +92,8 @@ std::vector<TableRow> Summary::rows() const {
     add(level_label(machine, depth), before.traffic[depth], after.traffic[depth]);
   }
   if (machine.node_depth() > 0) add("off node in all", before.off_node, after.off_node);
+  if (workload.run)
+    add("bytes on the wire", wire_bytes(comparison.baseline), wire_bytes(comparison.slots));
   add("busiest node", before.busiest_load(), after.busiest_load());
   add("cost", before.cost, after.cost);
   return result;
@@ -80,8 +101,9 @@ std::vector<TableRow> Summary::rows() const {
 
 std::string Summary::text() const {
   constexpr const char* layout = "  {:<26}{:>16}{:>12}{:>10}\n";
-  std::string text = fmt::format("Exchange {}\nTraffic  {}\nMachine  {}\n\n", speedup_line(),
+  std::string text = fmt::format("Exchange {}\nTraffic  {}\nMachine  {}\n", speedup_line(),
                                  traffic_line(), machine_line());
+  text += workload.run ? fmt::format("Run      {}\n\n", run_line()) : "\n";
   text += fmt::format(layout, "", allocation.baseline_name() + " order", "after", "change");
   for (const TableRow& row : rows())
     text += fmt::format(layout, row.label, row.before, row.after, row.change);
@@ -104,24 +126,30 @@ Json Summary::json() const {
                       {"before", number(before.traffic[depth], unit)},
                       {"after", number(after.traffic[depth], unit)}});
   }
-  return {{"speedup", after.speedup},
-          {"least_speedup", after.least_speedup},
-          {"ranks", workload.traffic.vertex_count()},
-          {"edges", workload.traffic.edge_count()},
-          {"nodes", allocation.node_count()},
-          {"slots", allocation.slot_count()},
-          {"baseline", allocation.baseline_name()},
-          {"cost", number(after.cost, unit)},
-          {"cost_before", number(before.cost, unit)},
-          {"gain", saving(before.cost, after.cost)},
-          {"off_node", number(after.off_node, unit)},
-          {"off_node_before", number(before.off_node, unit)},
-          {"busiest_load", number(after.busiest_load(), unit)},
-          {"busiest_load_before", number(before.busiest_load(), unit)},
-          {"busiest_node", node_name(after.busiest_node)},
-          {"busiest_node_before", node_name(before.busiest_node)},
-          {"levels", levels},
-          {"moved", comparison.moved()}};
+  Json json{{"speedup", after.speedup},
+            {"least_speedup", after.least_speedup},
+            {"ranks", workload.traffic.vertex_count()},
+            {"edges", workload.traffic.edge_count()},
+            {"nodes", allocation.node_count()},
+            {"slots", allocation.slot_count()},
+            {"baseline", allocation.baseline_name()},
+            {"cost", number(after.cost, unit)},
+            {"cost_before", number(before.cost, unit)},
+            {"gain", saving(before.cost, after.cost)},
+            {"off_node", number(after.off_node, unit)},
+            {"off_node_before", number(before.off_node, unit)},
+            {"busiest_load", number(after.busiest_load(), unit)},
+            {"busiest_load_before", number(before.busiest_load(), unit)},
+            {"busiest_node", node_name(after.busiest_node)},
+            {"busiest_node_before", node_name(before.busiest_node)},
+            {"levels", levels},
+            {"moved", comparison.moved()}};
+  if (workload.run) {
+    json.update({{"wire_bytes", number(wire_bytes(comparison.slots), 1)},
+                 {"wire_bytes_before", number(wire_bytes(comparison.baseline), 1)},
+                 {"run", run_json(workload)}});
+  }
+  return json;
 }
 
 }  // namespace toporank

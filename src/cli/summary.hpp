@@ -28,14 +28,21 @@ struct Summary {
   std::string speedup_line() const;
   std::string traffic_line() const;
   std::string machine_line() const;
+  std::string run_line() const;  ///< Empty unless the run was timed.
   std::string node_name(int machine_node) const;
   std::vector<TableRow> rows() const;
   std::string text() const;
   Json json() const;
+
+  /// What a recorded run would send between nodes, headers included.
+  Cost wire_bytes(const SlotList& slots) const;
 };
 
 /// A weight or cost in the units of the user's file: exact if it is whole and fits.
 Json number(Cost value, double unit);
+
+/// What a recording says of its run; null if it has nothing to say.
+Json run_json(const Workload& workload);
 
 /// With invalid UTF-8 replaced, and a final newline.
 std::string json_text(const Json& json);

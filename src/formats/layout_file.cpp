@@ -122,6 +122,7 @@ std::string advice_file_text(const AdviceFile& advice) {
   Json json = document("toporank-advice", advice.advised.nodes);
   json["baseline"] = columns_of(advice.baseline.bindings);
   json["ranks"] = columns_of(advice.advised.bindings);
+  if (advice.saving) json["saving"] = *advice.saving;
   return text_of(json);
 }
 
@@ -131,6 +132,7 @@ AdviceFile read_advice_file(const TextFile& file) {
     if (advice.baseline.bindings.size() != advice.advised.bindings.size()) {
       fail(Fault::input, "the baseline and the advice differ in their number of ranks");
     }
+    if (json.contains("saving")) advice.saving = json["saving"].get<double>();
     return advice;
   });
 }
@@ -142,13 +144,15 @@ std::string placement_file_text(const PlacementFile& placement) {
   json["gain"] = placement.gain;
   json["reason"] = placement.reason;
   json["sketch"] = placement.sketch;
+  json["tuned"] = placement.is_tuned;
   return text_of(json);
 }
 
 PlacementFile read_placement_file(const TextFile& file) {
   return read_document(file, "toporank-placement", [](const Json& json) {
-    PlacementFile placement{
-        layout_of(json, "ranks"), {}, json.at("gain"), json.at("reason"), json.at("sketch")};
+    PlacementFile placement{layout_of(json, "ranks"), {},
+                            json.at("gain"),          json.at("reason"),
+                            json.at("sketch"),        json.value("tuned", false)};
     std::vector<char> taken(placement.layout.bindings.size());
     for (const Json& rank : json.at("new_rank")) {
       if (!rank.is_number_unsigned() || rank >= taken.size() || std::exchange(taken[rank], 1) != 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "io/text_file.hpp"
@@ -11,6 +12,8 @@ namespace toporank {
 
 /// The files of a recording, inside its folder.
 inline constexpr const char* traffic_file_name = "traffic.mtx";
+inline constexpr const char* messages_file_name = "messages.mtx";
+inline constexpr const char* run_file_name = "run.txt";
 inline constexpr const char* ranks_file_name = "ranks.json";
 
 std::string ranks_file_text(const RankLayout& layout);
@@ -20,6 +23,8 @@ RankLayout read_ranks_file(const TextFile& file);
 struct AdviceFile {
   RankLayout baseline;
   RankLayout advised;
+  /// The share of the off-node traffic that it was to save. The first release did not store this.
+  std::optional<double> saving{};
 };
 std::string advice_file_text(const AdviceFile& advice);
 AdviceFile read_advice_file(const TextFile& file);
@@ -31,6 +36,7 @@ struct PlacementFile {
   double gain = 0;             ///< The share of the objective that it saved when it was planned.
   std::string reason;          ///< Why no rank moves.
   std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
+  bool is_tuned = false;       ///< It was chosen by timing the job, and so needs no predicted gain.
 };
 std::string placement_file_text(const PlacementFile& placement);
 PlacementFile read_placement_file(const TextFile& file);

@@ -1,15 +1,11 @@
 #include "formats/workload.hpp"
 
-#include <filesystem>
-
 #include "formats/graph_file.hpp"
-#include "formats/layout_file.hpp"
+#include "formats/recording.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
 namespace {
-
-namespace fs = std::filesystem;
 
 template <class Number>
 std::vector<Number> parse_list(std::string_view text, std::string_view flag) {
@@ -72,24 +68,15 @@ Workload grid_workload(const WorkloadFlags& flags) {
 }  // namespace
 
 Workload load_recording(const std::string& folder) {
-  const TextFile ranks_file = TextFile::read(fs::path(folder) / ranks_file_name);
-  RankLayout layout = read_ranks_file(ranks_file);
-  GraphFile file = read_graph(fs::path(folder) / traffic_file_name, "");
-  if (file.graph.vertex_count() != std::ssize(layout.bindings)) {
-    ranks_file.fail_at(1, fmt::format("it has {} ranks, but {} has {}", layout.bindings.size(),
-                                      traffic_file_name, file.graph.vertex_count()));
-  }
-  return {Traffic(std::move(file.graph)), file.unit, printable(folder), "recording",
-          std::move(layout)};
+  Recording recording = read_recording(folder);
+  return {std::move(recording.traffic), recording.unit,           printable(folder), "recording",
+          std::move(recording.layout),  std::move(recording.run), recording.is_stale};
 }
 
 Workload load_workload(const WorkloadFlags& flags) {
   if (!flags.given()) fail(Fault::usage, "give the traffic with --graph FILE or --grid SHAPE");
   if (!flags.grid.empty()) return grid_workload(flags);
-  std::error_code ignored;
-  for (const char* name : {traffic_file_name, ranks_file_name}) {
-    if (fs::exists(fs::path(flags.graph) / name, ignored)) return load_recording(flags.graph);
-  }
+  if (is_recording(flags.graph)) return load_recording(flags.graph);
   GraphFile file = read_graph(flags.graph, flags.graph_format);
   if (flags.ranks > 0) {
     if (flags.ranks < file.graph.vertex_count()) {

@@ -5,6 +5,7 @@
 
 #include "model/binding.hpp"
 #include "model/options.hpp"
+#include "model/run_record.hpp"
 #include "model/traffic.hpp"
 
 namespace toporank {
@@ -16,6 +17,8 @@ struct Workload {
   std::string name;
   std::string format;
   std::optional<RankLayout> recorded;  ///< Where the ranks ran, for a recording.
+  std::optional<RunRecord> run{};
+  bool is_stale = false;  ///< As for Recording.
 };
 
 Workload load_workload(const WorkloadFlags& flags);

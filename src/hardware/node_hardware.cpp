@@ -234,15 +234,4 @@ std::vector<Binding> NodeHardware::bindings(int ranks, int cores_per_rank) const
   return result;
 }
 
-std::vector<int> own_cpus() {
-  std::array<cpu_set_t, limits::cpus_per_node / CPU_SETSIZE> mask{};
-  // The main thread's mask, so that the answer is the same whichever thread asks.
-  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) return {};
-  std::vector<int> cpus;
-  for (int cpu = 0; cpu < limits::cpus_per_node; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
 }  // namespace toporank

@@ -49,7 +49,4 @@ class NodeHardware {
   int gpu_count_;
 };
 
-/// The OS ids of the CPUs that this process may run on, ascending.
-std::vector<int> own_cpus();
-
 }  // namespace toporank

@@ -32,10 +32,15 @@ static inline const char* receipt_path(void) {
 
 enum ReceiptSize { receipt_of_running_job = 1, receipt_of_placed_job = 2 };
 
-/* An earlier job of the same script may have removed it. */
-static inline int mark_receipt(enum ReceiptSize size) {
-  close(open(receipt_path(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-  return truncate(receipt_path(), size);
+/* An earlier job of the same script may have removed it. The mark is a number of NULs, which take
+ * no room on the disk, and is followed by the folder of the job's snapshots if that can be written.
+ */
+static inline int mark_receipt(enum ReceiptSize size, const char* snapshots) {
+  const int file = open(receipt_path(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const int failed =
+      ftruncate(file, size) != 0 || pwrite(file, snapshots, strlen(snapshots), size) < 0;
+  close(file);
+  return failed;
 }
 
 static inline int remove_receipt(void) { return unlink(receipt_path()); }

@@ -159,7 +159,7 @@ const std::vector<OptionSpec>& option_table() {
              "Seeds the search and the scramble."),
       distances(),
       number("cards", &Options::cards, 64, "1",
-             "The network cards of a node, each used by the ranks nearest to it."),
+             "The network cards of a node, each used by the ranks nearest to it; 0 counts as 1."),
       number("taper", &Options::taper, 1024.0, "0",
              "How many times more a switch's nodes can send than its uplinks can carry; 0 if that "
              "is unknown."),
@@ -252,7 +252,7 @@ std::string apply_environment(Options& options, const char* const* environment,
     if (const OptionSpec* spec = find_option(name, &OptionSpec::variable)) {
       if (!overridden(*spec)) spec->set(options, entry.substr(equals + 1), name);
     } else if (name != "TOPORANK_HOME" && name != "TOPORANK_ROOT" && name != "TOPORANK_DIR" &&
-               name != receipt_variable) {
+               name != receipt_variable && name != trial_variable) {
       warning = fmt::format("{} is not an option, and is ignored; 'toporank options' lists them",
                             excerpt(name));
     }

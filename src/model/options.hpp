@@ -64,6 +64,9 @@ struct Options {
 /// Names a file in which a job tells `toporank run` how far it came. It is not an option.
 inline constexpr const char* receipt_variable = "TOPORANK_RECEIPT";
 
+/// Tells rank 0 which of its trials `toporank tune` is running. It is not an option either.
+inline constexpr const char* trial_variable = "TOPORANK_TRIAL";
+
 /// The one declaration of an option. Its info key, variable, flag and manual entry come from here.
 struct OptionSpec {
   std::string name;

@@ -18,9 +18,15 @@ class Traffic {
   explicit Traffic(Graph graph) : graph_(std::move(graph)) {}
   explicit Traffic(Grid grid) : grid_(std::move(grid)) {}
 
-  /// `on_the_wire` is `bytes` with bytes_per_message added for each message.
-  Traffic(Graph bytes, Graph on_the_wire)
-      : graph_(std::move(bytes)), on_the_wire_(std::make_shared<Traffic>(std::move(on_the_wire))) {}
+  /// `on_the_wire` is `bytes` with bytes_per_message added for each message. `background` is what
+  /// each node's link carries besides, wherever the ranks are.
+  Traffic(Graph bytes, Graph on_the_wire, double background = 0) : graph_(std::move(bytes)) {
+    auto with_messages = std::make_shared<Traffic>(std::move(on_the_wire));
+    with_messages->background_ = background;
+    on_the_wire_ = std::move(with_messages);
+  }
+
+  double background() const { return on_the_wire().background_; }
 
   /// What takes time: this traffic with the cost of its messages, where those are known.
   const Traffic& on_the_wire() const { return on_the_wire_ ? *on_the_wire_ : *this; }
@@ -31,7 +37,8 @@ class Traffic {
       copy.pad(vertex_count);
       return copy;
     };
-    return on_the_wire_ ? Traffic(pad(graph()), pad(on_the_wire_->graph())) : Traffic(pad(graph()));
+    return on_the_wire_ ? Traffic(pad(graph()), pad(on_the_wire_->graph()), background())
+                        : Traffic(pad(graph()));
   }
 
   int vertex_count() const { return grid_ ? grid_->cell_count() : graph_->vertex_count(); }
@@ -77,6 +84,7 @@ class Traffic {
   mutable std::optional<Graph> graph_;
   std::optional<Grid> grid_;
   std::shared_ptr<const Traffic> on_the_wire_;
+  double background_ = 0;
 };
 
 }  // namespace toporank

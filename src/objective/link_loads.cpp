@@ -11,14 +11,15 @@ double LinkSet::time() const {
   return peak * slowness;
 }
 
-LinkLoads::LinkLoads(const Machine& machine, const Options& options,
+LinkLoads::LinkLoads(const Machine& machine, const Options& options, double background,
                      std::vector<const SwitchLayout*> layouts)
     : machine_(machine), cards_(std::max(1, options.cards)), layouts_(std::move(layouts)) {
   // The distances say how much faster than the network the links inside a node are.
   const std::vector<Weight> distance = options.distances.by_level(machine);
   const auto network = static_cast<double>(std::max<Weight>(1, distance[machine.node_depth()]));
-  sets_.push_back(
-      {std::vector<Duplex>(static_cast<size_t>(machine.nodes().group_count()) * cards_), 1});
+  const size_t nodes = machine.nodes().group_count();
+  const double on_each_card = nodes > 1 ? background / cards_ : 0;
+  sets_.push_back({std::vector<Duplex>(nodes * cards_, {on_each_card, on_each_card}), 1});
   for (int depth = machine.node_depth() + 1; depth <= machine.depth(); ++depth) {
     const int links =
         depth < machine.depth() ? machine.levels()[depth].group_count() : machine.slot_count();

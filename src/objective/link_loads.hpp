@@ -38,8 +38,8 @@ struct Times {
 /// level inside a node, then the uplinks of each layout.
 class LinkLoads {
  public:
-  /// `layouts` must outlive it.
-  LinkLoads(const Machine& machine, const Options& options,
+  /// `layouts` must outlive it. Each node begins with the load `background`.
+  LinkLoads(const Machine& machine, const Options& options, double background,
             std::vector<const SwitchLayout*> layouts);
 
   /// Adds all of the traffic.

@@ -37,7 +37,7 @@ Objective::Objective(const Problem& problem, const Options& options)
 LinkLoads Objective::empty_links() const {
   std::vector<const SwitchLayout*> all;
   for (const SwitchLayout& layout : layouts_) all.push_back(&layout);
-  return {problem_.machine, options_, std::move(all)};
+  return {problem_.machine, options_, problem_.traffic.background(), std::move(all)};
 }
 
 Score Objective::score(const Placement& placement) const {
@@ -67,12 +67,19 @@ void Objective::set_times(Score& score, Times times) const {
     score.least_speedup = std::min(score.least_speedup, speedup);
     ++networks;
   };
-  if (layouts_.empty()) add_network(0, 0);
-  for (size_t layout = 0; layout < layouts_.size(); ++layout) {
-    for (const double taper : tapers_) {
-      add_network(before.uplinks[layout] * taper_of(layout, taper),
-                  times.uplinks[layout] * taper_of(layout, taper));
+  // Known tiers are parts of one network, where guessed layouts are alternatives.
+  const bool is_one_network = layouts_.empty() || problem_.machine.knows_switches();
+  for (const double taper : tapers_) {
+    double uplinks_before = 0;
+    double uplinks_after = 0;
+    for (size_t layout = 0; layout < layouts_.size(); ++layout) {
+      const double was = before.uplinks[layout] * taper_of(layout, taper);
+      const double is = times.uplinks[layout] * taper_of(layout, taper);
+      if (!is_one_network) add_network(was, is);
+      uplinks_before = std::max(uplinks_before, was);
+      uplinks_after = std::max(uplinks_after, is);
     }
+    if (is_one_network) add_network(uplinks_before, uplinks_after);
   }
   score.speedup = std::exp(logarithms / networks);
   score.times = std::move(times);
@@ -90,6 +97,14 @@ double Objective::gain(const Score& score) const {
   if (!is_time()) return saving(launch_.cost, score.cost);
   const double speedup = is_slower(score) ? score.least_speedup : score.speedup;
   return std::abs(speedup - 1) > equal_times ? 1 - 1 / speedup : 0;
+}
+
+double Objective::tapered_time(const Times& times, size_t layout) const {
+  const bool has_all = problem_.machine.knows_switches();
+  double time = times.flat();
+  for (size_t tier = has_all ? 0 : layout; tier < (has_all ? layouts_.size() : layout + 1); ++tier)
+    time = std::max(time, times.uplinks[tier] * steepest_taper(tier));
+  return time;
 }
 
 std::vector<size_t> Objective::tightest_layouts(const Times& times, size_t most) const {

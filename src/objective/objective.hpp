@@ -49,10 +49,8 @@ class Objective {
   /// The highest plausible taper of a layout's switches.
   double steepest_taper(size_t layout) const { return taper_of(layout, tapers_.back()); }
 
-  /// The time of an exchange on that network.
-  double tapered_time(const Times& times, size_t layout) const {
-    return std::max(times.flat(), times.uplinks[layout] * steepest_taper(layout));
-  }
+  /// The time of an exchange on the network that has this layout, at that taper.
+  double tapered_time(const Times& times, size_t layout) const;
 
   /// Up to `most` layouts whose uplinks the exchange waits for, or nearly; the slowest first.
   std::vector<size_t> tightest_layouts(const Times& times, size_t most) const;

@@ -9,7 +9,7 @@ namespace {
 
 /// Every length is plausible up to here, and beyond it those that switches are built with.
 constexpr int longest_arbitrary_run = 20;
-constexpr std::array long_runs{22, 24, 28, 32, 40, 48, 64};
+constexpr std::array long_runs{22, 24, 28, 32, 36, 40, 48, 64};
 
 /// An allocation need not begin where a switch does.
 constexpr std::array shifted_runs{4, 8, 16, 32};
@@ -27,7 +27,10 @@ void add_runs(std::span<const int> order, std::vector<SwitchLayout>& layouts) {
   };
   for (int length = 2; length <= longest_arbitrary_run; ++length) add(length, 0);
   for (const int length : long_runs) add(length, 0);
-  for (const int length : shifted_runs) add(length, length / 2);
+  for (const int length : shifted_runs) {
+    for (int quarters = 1; quarters < 4; ++quarters)
+      if (quarters == 2 || length <= 4) add(length, length * quarters / 4);
+  }
 }
 
 }  // namespace

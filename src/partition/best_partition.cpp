@@ -180,6 +180,9 @@ void BestPartition::offer(Partition candidate) {
 void improve(std::vector<BestPartition>& searches, Methods methods, const Options& options,
              bool minor, Workers& workers) {
   Budget budget = budget_for(options.effort, minor);
+  // On a small graph luck matters most, and more tries cost little.
+  if (!minor && searches.size() == 1 && searches[0].split->graph.edge_count() < small_graph_edges)
+    budget.starts *= 4;
   // For time, the nodes will be annealed again by their loads.
   if (options.objective == Goal::time && options.effort != Effort::high) {
     for (Round& round : budget.rounds) round.repeats = (round.repeats + 2) / 3;

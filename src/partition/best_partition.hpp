@@ -8,6 +8,9 @@
 
 namespace toporank {
 
+/// Below this a search takes a few milliseconds.
+inline constexpr int small_graph_edges = 1000;
+
 /// Which methods a search may use.
 struct Methods {
   bool scotch;

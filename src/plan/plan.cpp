@@ -50,7 +50,10 @@ class Planner {
         launch_{objective.problem().launch, objective.launch()},
         best_(launch_) {}
 
-  Candidate best() && {
+  /// The best speed-up that was refused, since it is a loss on some network.
+  double refused_speedup() const { return refused_speedup_; }
+
+  Candidate best() {
     const std::vector<Proposal> proposals = propose(objective_, workers_);
     if (!objective_.is_time()) {
       lower_cost(proposals);
@@ -85,6 +88,8 @@ class Planner {
   }
 
   void offer(const Candidate& candidate) {
+    if (objective_.is_time() && objective_.gain(candidate.score) < 0)
+      refused_speedup_ = std::max(refused_speedup_, candidate.score.speedup);
     if (objective_.gain(candidate.score) <= 0 || objective_.is_better(best_.score, candidate.score))
       return;
     if (objective_.is_better(candidate.score, best_.score) || candidate.moved < best_.moved)
@@ -155,6 +160,7 @@ class Planner {
       candidate = refined(std::move(candidate), {balance_nodes});
     const bool is_refused = is_near_miss(candidate);
     const Times& times = candidate.score.times;
+    if (is_refused) offer(candidate);
     if (!objective_.is_better(best_.score, candidate.score) || times.inside >= times.cards ||
         objective_.options().cards > 1)
       complete(std::move(candidate));
@@ -190,6 +196,7 @@ class Planner {
   Workers& workers_;
   Candidate launch_;
   Candidate best_;
+  double refused_speedup_ = 1;
 };
 
 Plan staying(const Objective& objective, Verdict verdict) {
@@ -220,10 +227,18 @@ Plan decide(const Objective& objective, Workers& workers) {
     return staying(objective, Verdict::no_traffic);
   if (all_slots_alike(problem.machine) && (!objective.is_time() || objective.layouts().empty()))
     return staying(objective, Verdict::flat_machine);
-  Candidate best = Planner(objective, workers).best();
+  Planner planner(objective, workers);
+  Candidate best = planner.best();
+  const double min_gain = objective.options().min_gain;
+  if (const double refused = 1 - 1 / planner.refused_speedup();
+      refused > min_gain && (best.moved == 0 || objective.gain(best.score) < min_gain)) {
+    Plan result = staying(objective, Verdict::may_be_slower);
+    result.best_gain = refused;
+    return result;
+  }
   if (best.moved == 0) return staying(objective, Verdict::already_best);
   check_constraints(problem, best.placement);
-  if (objective.gain(best.score) >= objective.options().min_gain)
+  if (objective.gain(best.score) >= min_gain)
     return moving(objective, Verdict::moved, std::move(best));
   Plan result = staying(objective, Verdict::small_gain);
   result.best_gain = objective.gain(best.score);
@@ -245,6 +260,11 @@ std::string Plan::reason() const {
     case Verdict::no_traffic: return "the graph has no traffic between ranks";
     case Verdict::flat_machine: return "all ranks are equally far apart, so no order is better";
     case Verdict::already_best: return "launch order is already best";
+    case Verdict::may_be_slower:
+      return fmt::format(
+          "an order that is {:.2f} times as fast on average would be slower on some plausible "
+          "network; the options switches and taper say which one this is",
+          1 / (1 - best_gain));
     case Verdict::small_gain:
       return fmt::format("the {} would fall by only {:.2f}%, less than min_gain",
                          goal == Goal::time ? "predicted time" : "cost", 100 * best_gain);

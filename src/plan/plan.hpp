@@ -9,7 +9,15 @@
 
 namespace toporank {
 
-enum class Verdict { moved, no_traffic, flat_machine, already_best, small_gain, scrambled };
+enum class Verdict {
+  moved,
+  no_traffic,
+  flat_machine,
+  already_best,
+  may_be_slower,
+  small_gain,
+  scrambled
+};
 
 struct Plan {
   Placement placement;  ///< Launch order, unless the verdict is `moved` or `scrambled`.

@@ -2,14 +2,13 @@
 
 #include <string>
 
-#include "pmpi/record/run_traffic.hpp"
 #include "pmpi/world/placer.hpp"
 
 namespace toporank {
 
 /// Keeps the run's traffic in the job's folder, if it has one, and returns the line that ends the
 /// run: what was done, or why nothing was.
-std::string learn_and_sum_up(const WorldDecision& decision, const RunTraffic& traffic, int ranks,
-                             const Options& options);
+std::string learn_and_sum_up(const WorldDecision& decision, const RunRecord& run,
+                             const std::filesystem::path& snapshots, const Options& options);
 
 }  // namespace toporank

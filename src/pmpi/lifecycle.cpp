@@ -1,5 +1,6 @@
 #include "pmpi/lifecycle.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -8,11 +9,12 @@
 #include "model/text.hpp"
 #include "pmpi/closing_line.hpp"
 #include "pmpi/inside.hpp"
+#include "pmpi/record/gather_run.hpp"
 #include "pmpi/record/recording_writer.hpp"
-#include "pmpi/record/traffic_counter.hpp"
+#include "pmpi/record/snapshot_taker.hpp"
+#include "pmpi/sessions.hpp"
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/placing.hpp"
-#include "pmpi/world/rank_variables.hpp"
 #include "pmpi/world/roll_call.hpp"
 #include "runtime/agreement.hpp"
 #include "runtime/announce.hpp"
@@ -31,46 +33,74 @@ struct Run {
   bool has_told = false;
   Options options = default_options();
   WorldDecision decision;
+  RunHeader header;
+  fs::path snapshots;
   fs::path recording;  ///< Absolute, since the program may change its directory.
   std::optional<RankLayout> layout;
 };
 
 /// Never destroyed, since a program may call MPI_Finalize while it exits.
 const Run* this_run = nullptr;
-std::atomic<bool> has_session{false};
 
-std::string finish_task(const Run& run) {
+std::string finish_task(const Run& run, MPI_Comm all) {
   if (run.task == Run::Task::none) return "left alone: " + run.decision.reason;
-  const OwnedComm private_comm = private_split(MPI_COMM_WORLD);
-  const Channel world(private_comm.get());
-  if (run.task == Run::Task::record) {
-    const double bytes = write_recording(world, run.recording);
-    return fmt::format("recorded {} among {} ranks in {}; 'toporank map' takes that folder",
-                       byte_amount(bytes), world.size(), run.recording.string());
+  snapshot_taker::stop();
+  // Before any collective, in which this rank would wait for the others.
+  std::optional<traffic_counter::Share> share;
+  try {
+    share = traffic_counter::share_so_far();
+  } catch (const std::exception&) {
+    // All ranks are told below.
   }
-  const RunTraffic traffic = gather_run_traffic(world, run.options.max_edges);
-  return world.is_root() ? learn_and_sum_up(run.decision, traffic, world.size(), run.options) : "";
+  traffic_counter::stop();
+  const OwnedComm private_comm = private_split(all);
+  const Channel world(private_comm.get());
+  world.together(Phase::gather, [&] {
+    if (!share) throw std::bad_alloc();
+  });
+  if (run.task == Run::Task::record)
+    return write_recording(world, run.recording, run.header, std::move(*share));
+  RunRecord record = gather_run(world, std::move(*share), run.options.max_edges);
+  if (!world.is_root()) return "";
+  record.header = run.header;
+  return learn_and_sum_up(run.decision, record, run.snapshots, run.options);
 }
 
 /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So this runs after the
 /// program's own callbacks, whose traffic counts, and while all of MPI still works.
 int at_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
-  const Inside inside;
-  const SurviveSizeLimit survive;
-  int rank = 0;
-  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  try {
-    const std::string line = finish_task(*this_run);
-    if (rank == 0 && this_run->options.verbose > 0 && !this_run->has_told) say(line);
-  } catch (const std::exception& error) {
-    const bool records = this_run->task == Run::Task::record;
-    if (rank == 0 && (records || this_run->options.verbose > 0)) {
-      say(fmt::format("{}: {}", records ? "the recording was not written" : "nothing was learnt",
-                      error.what()));
-    }
-  }
-  if (rank == 0) remove_receipt();
+  end_run(MPI_COMM_WORLD);
   return MPI_SUCCESS;
+}
+
+/// Open MPI has gone by node since release 5.
+CollectiveStyle style_of_this_mpi() {
+  std::vector<char> version(MPI_MAX_LIBRARY_VERSION_STRING + 1);
+  int length = 0;
+  PMPI_Get_library_version(version.data(), &length);
+  const std::string_view name(version.data());
+  return name.starts_with("Open MPI v3") || name.starts_with("Open MPI v4")
+             ? CollectiveStyle::by_rank
+             : CollectiveStyle::by_node;
+}
+
+RunHeader header_for(const Channel& world, const StartConditions& start) {
+  std::string arguments = start.arguments;
+  std::replace(arguments.begin(), arguments.end(), '\0', ' ');
+  return {world.size(), style_of_this_mpi(), std::time(nullptr), start.program + " " + arguments};
+}
+
+/// A folder that cannot be written is told of at the end of the run.
+fs::path begin_learning(const Run& run) try {
+  return run.decision.folder ? run.decision.folder->begin_run(run.header) : "";
+} catch (const std::exception&) {
+  return "";
+}
+
+bool may_be_threaded() {
+  int level = MPI_THREAD_MULTIPLE;
+  if (has_world()) PMPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
 }
 
 /// Why this job is neither learnt nor placed, or null.
@@ -92,19 +122,26 @@ void start_task(const Channel& world, const Launch& launch, const NameFilter& no
   });
   const Options& options = run.options;
   if (!agreement.disagreement.empty()) throw MpiFailure(MPI_ERR_ARG, agreement.disagreement);
-  if (options.mode == Mode::record) {
-    world.together(Phase::agree, [&] {
-      run.recording = fs::absolute(options.output).lexically_normal();
-      if (world.is_root()) prepare_recording(run.recording);
-    });
-    run.task = Run::Task::record;
-  } else if (const char* reason = reason_to_stand_by(options, world.size())) {
+  const bool records = options.mode == Mode::record;
+  if (const char* reason = records ? nullptr : reason_to_stand_by(options, world.size())) {
     run.decision.reason = reason;
-  } else {
-    run.decision = place_world(world, launch, not_from_hosts, options);
-    run.task = Run::Task::learn;
+    return;
   }
-  if (run.task != Run::Task::none) traffic_counter::start();
+  const PlaceOnNode place = place_on_node(world);
+  run.header = header_for(world, launch.start);
+  if (records) {
+    std::error_code ignored;
+    run.recording = fs::absolute(options.output, ignored).lexically_normal();
+    run.snapshots = begin_recording(world, run.recording, run.header);
+  } else {
+    run.decision = place_world(world, launch, place, not_from_hosts, options);
+    run.decision.describe_in(run.header, options);
+    run.snapshots = begin_learning(run);
+  }
+  run.task = records ? Run::Task::record : Run::Task::learn;
+  traffic_counter::start(placed_world::in_place_of(world.comm()), run.header.style,
+                         may_be_threaded());
+  snapshot_taker::start(world, place, run.snapshots);
 }
 
 RankLayout locate_everywhere() {
@@ -114,9 +151,8 @@ RankLayout locate_everywhere() {
   return layout;
 }
 
-void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
+void begin_run(const Channel& world, const Launch& launch, std::chrono::nanoseconds init_time) {
   const SurviveSizeLimit survive;
-  const Channel world(MPI_COMM_WORLD);
   NameFilter not_from_hosts;
   for (const Variable& variable : launch.start.variables) {
     if (!variable.is_from_host) not_from_hosts.add(variable.name);
@@ -129,7 +165,8 @@ void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
   try {
     start_task(world, launch, not_from_hosts, *run);
     const Mode mode = run->options.mode;
-    if (run->options.constructors == Constructors::all && mode != Mode::off && mode != Mode::record)
+    if (has_world() && run->options.constructors == Constructors::all && mode != Mode::off &&
+        mode != Mode::record)
       run->layout = locate_everywhere();
   } catch (const MpiFailure& failure) {
     run->decision.reason = failure.what();
@@ -139,11 +176,15 @@ void set_up(const Launch& launch, std::chrono::nanoseconds init_time) {
       say(fmt::format("nothing will be recorded: {}", failure.what()));
   }
   if (world.is_root())
-    mark_receipt(placed_world::is_placed() ? receipt_of_placed_job : receipt_of_running_job);
-  int key = MPI_KEYVAL_INVALID;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
-  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
-  PMPI_Comm_free_keyval(&key);
+    mark_receipt(placed_world::is_placed() ? receipt_of_placed_job : receipt_of_running_job,
+                 run->snapshots.c_str());
+}
+
+Launch observe_launch() try {
+  return {EarlyReads::observe(), StartConditions::observe(), LoadedCode::observe(),
+          sessions::were_opened() ? Obstacle::early_session : Obstacle::none};
+} catch (const std::exception&) {
+  return {{}, {}, {}, Obstacle::no_proc};
 }
 
 std::vector<int> world_ranks_of(MPI_Comm comm) {
@@ -161,6 +202,8 @@ std::vector<int> world_ranks_of(MPI_Comm comm) {
   return world_ranks;
 }
 
+}  // namespace
+
 bool has_world() {
   int started = 0;
   int ended = 0;
@@ -169,19 +212,13 @@ bool has_world() {
   return started != 0 && ended == 0;
 }
 
-}  // namespace
+bool has_run() { return this_run != nullptr; }
 
 int initialise_with(const std::function<int()>& init) {
   // One of MPI's two calls may make the other.
   if (Inside::now() || this_run) return init();
   const Inside inside;
-  Launch launch;
-  try {
-    launch = {EarlyReads::observe(), StartConditions::observe(), LoadedCode::observe()};
-    if (has_session) launch.obstacle = "an MPI session was opened before MPI_Init";
-  } catch (const std::exception&) {
-    launch.obstacle = "/proc does not tell how the process was started";
-  }
+  const Launch launch = observe_launch();
   const auto began = std::chrono::steady_clock::now();
   const int status = init();
   MPI_Comm parent = MPI_COMM_NULL;
@@ -190,7 +227,11 @@ int initialise_with(const std::function<int()>& init) {
   MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
   PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
   PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  set_up(launch, std::chrono::steady_clock::now() - began);
+  begin_run(Channel(MPI_COMM_WORLD), launch, std::chrono::steady_clock::now() - began);
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  PMPI_Comm_free_keyval(&key);
   PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   PMPI_Errhandler_free(&handler);
   return status;
@@ -203,13 +244,30 @@ int abort_job(int (*next)(MPI_Comm, int), MPI_Comm comm, int code) {
     say(fmt::format("rank {} calls MPI_Abort; MPI and the launcher know it as rank {}", rank,
                     this_run->launch_rank));
   }
+  snapshot_taker::await_first();
   return next(comm, code);
 }
 
-void before_session() {
-  if (Inside::now()) return;
-  has_session = true;
-  if (!has_world()) restore_rank_variables();
+void begin_run_without_world(MPI_Comm all) {
+  Launch launch = observe_launch();
+  launch.obstacle = Obstacle::only_sessions;
+  begin_run(Channel(all), launch, {});
+}
+
+void end_run(MPI_Comm all) {
+  const Inside inside;
+  const SurviveSizeLimit survive;
+  const bool is_root = this_run->launch_rank == 0;
+  try {
+    const std::string line = finish_task(*this_run, all);
+    if (is_root && this_run->options.verbose > 0 && !this_run->has_told) say(line);
+  } catch (const std::exception& error) {
+    const bool records = this_run->task == Run::Task::record;
+    if (is_root && (records || this_run->options.verbose > 0))
+      say(fmt::format("{}: {}", records ? "the recording was not written" : "nothing was learnt",
+                      error.what()));
+  }
+  if (is_root) remove_receipt();
 }
 
 bool reaches_another_job(MPI_Comm comm) {

@@ -19,12 +19,16 @@ int initialise(auto next, auto... arguments) {
 
 int abort_job(int (*next)(MPI_Comm, int), MPI_Comm comm, int code);
 
-void before_session();
+/// Collective. For a program that has only sessions, which is counted but not placed.
+void begin_run_without_world(MPI_Comm all);
 
-int start_session(auto next, auto... arguments) {
-  before_session();
-  return next(arguments...);
-}
+/// Collective. Keeps what has been counted, and says the closing line.
+void end_run(MPI_Comm all);
+
+bool has_run();
+
+/// Whether MPI_COMM_WORLD can be used.
+bool has_world();
 
 /// Whether a process of `comm` is of another job, and so may lack the drop-in.
 bool reaches_another_job(MPI_Comm comm);

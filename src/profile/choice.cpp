@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/random.hpp"
+#include "model/run_traffic.hpp"
 
 namespace toporank {
 namespace {
@@ -17,9 +18,31 @@ constexpr int sketch_size = 32;
 
 }  // namespace
 
+std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs) {
+  constexpr size_t most = 3;
+  double longest = 0;
+  for (const RunRecord& run : runs) longest = std::max(longest, run.wall_seconds());
+  std::vector<Traffic> traffic;
+  for (const RunRecord& run : runs) {
+    if (traffic.size() < most &&
+        !(run.is_partial && (run.is_empty() || run.wall_seconds() < longest / 2)))
+      traffic.push_back(traffic_of(run));
+  }
+  return traffic;
+}
+
+bool has_same_traffic(const PlacementFile& placement, const Traffic& traffic) {
+  if (placement.sketch.size() != sketch_size) return true;
+  const std::vector<double> now = sketch_of(traffic);
+  double squares = 0;
+  for (int i = 0; i < sketch_size; ++i) squares += std::pow(now[i] - placement.sketch[i], 2);
+  return std::sqrt(squares / sketch_size) <= sketch_tolerance;
+}
+
 std::optional<std::string> objection_to(const PlacementFile& placement,
                                         std::span<const Traffic> runs, const Options& options) {
   if (placement.new_rank.empty()) return placement.reason;
+  if (placement.is_tuned && has_same_traffic(placement, runs.front())) return std::nullopt;
   const double needed = std::max(options.min_gain, promise_kept * placement.gain);
   for (const Traffic& run : runs) {
     if (gain_of(placement.new_rank, run, placement.layout, options) < needed) {
@@ -28,15 +51,6 @@ std::optional<std::string> objection_to(const PlacementFile& placement,
     }
   }
   return std::nullopt;
-}
-
-bool is_outdated(const PlacementFile& cached, std::span<const Traffic> runs,
-                 const Options& options) {
-  if (cached.sketch.size() != sketch_size || !objection_to(cached, runs, options)) return false;
-  const std::vector<double> now = sketch_of(runs.front());
-  double squares = 0;
-  for (int i = 0; i < sketch_size; ++i) squares += std::pow(now[i] - cached.sketch[i], 2);
-  return std::sqrt(squares / sketch_size) > sketch_tolerance;
 }
 
 PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,
@@ -55,7 +69,7 @@ PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const
 std::vector<double> sketch_of(const Traffic& traffic) {
   std::vector<double> sketch(sketch_size);
   double squares = 0;
-  traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+  traffic.on_the_wire().for_each_edge([&](Vertex u, Vertex v, Weight weight) {
     const std::uint64_t signs = mix(mix(std::min(u, v)), std::max(u, v));
     const auto value = static_cast<double>(weight);
     for (int i = 0; i < sketch_size; ++i) sketch[i] += (signs >> i & 1) != 0 ? value : -value;
@@ -63,18 +77,6 @@ std::vector<double> sketch_of(const Traffic& traffic) {
   });
   for (double& projection : sketch) projection /= std::max(1.0, std::sqrt(squares));
   return sketch;
-}
-
-std::vector<Edge> thinned(std::vector<Edge> edges, size_t max_edges, std::uint64_t seed) {
-  if (edges.size() <= max_edges) return edges;
-  Weight total = 0;
-  for (const Edge& edge : edges) total += edge.weight;
-  const Weight threshold = total / static_cast<Weight>(max_edges) + 1;
-  std::erase_if(edges, [&](const Edge& edge) {
-    return static_cast<Weight>(mix(mix(seed, edge.from), edge.to) % threshold) >= edge.weight;
-  });
-  for (Edge& edge : edges) edge.weight = std::max(edge.weight, threshold);
-  return edges;
 }
 
 }  // namespace toporank

@@ -4,19 +4,23 @@
 #include <span>
 
 #include "formats/layout_file.hpp"
+#include "model/run_record.hpp"
 #include "profile/world_order.hpp"
 
 /// Whether to place a job, given the traffic of its last runs, newest first.
 namespace toporank {
+
+/// The traffic of the runs that are fit to go by. A partial run is not, if it has sent nothing or
+/// is less than half as long as another: it may have failed early, or have only just begun.
+std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs);
 
 /// Why the placement must not be used, or nothing if it may be. It is planned on one run, and must
 /// prove itself on all: one that was fitted to the sum of random runs would gain on each.
 std::optional<std::string> objection_to(const PlacementFile& placement,
                                         std::span<const Traffic> runs, const Options& options);
 
-/// Whether planning again could give a better answer than the cached one.
-bool is_outdated(const PlacementFile& cached, std::span<const Traffic> runs,
-                 const Options& options);
+/// If so, planning again would give the same answer.
+bool has_same_traffic(const PlacementFile& placement, const Traffic& traffic);
 
 /// Plans for the newest run, but keeps the cached order as long as that does well enough.
 PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,
@@ -25,9 +29,5 @@ PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const
 
 /// A few numbers that are close for two traffics only if those are nearly in proportion.
 std::vector<double> sketch_of(const Traffic& traffic);
-
-/// At most about `max_edges` of the edges, in which every cut is expected to weigh the same. Heavy
-/// edges are kept as they are, and light ones are sampled.
-std::vector<Edge> thinned(std::vector<Edge> edges, size_t max_edges, std::uint64_t seed);
 
 }  // namespace toporank

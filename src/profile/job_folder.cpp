@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <random>
 
-#include "formats/graph_file.hpp"
+#include "formats/run_file.hpp"
+#include "formats/snapshots.hpp"
 #include "io/output_files.hpp"
 #include "model/text.hpp"
 
@@ -17,12 +19,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view run_header =
-    "%%MatrixMarket matrix coordinate integer general\n% toporank-run, version 1\n";
-
 // The folder may be one that the user also keeps other things in, so only these are ever removed.
 constexpr const char* job_pattern = "*.[0-9]*-ranks.????????????????";
-constexpr const char* run_pattern = "run-[0-9]?????????*.mtx";
+constexpr const char* run_pattern = "run-[0-9]??????????????????.txt";
+constexpr const char* partial_pattern = "run-[0-9]??????????????????.partial";
+constexpr const char* any_run_pattern = "run-[0-9]??????????????????.[tp][xa][tr]*";
 constexpr const char* placement_pattern = "placement-????????????????.json";
 constexpr const char* temporary_pattern = ".toporank-????????";
 
@@ -53,6 +54,7 @@ std::vector<fs::path> newest_first(std::vector<fs::path> paths) {
 
 void discard(const fs::path& path) {
   std::error_code ignored;
+  if (path.extension() == ".partial") remove_snapshots(path);
   fs::remove(path, ignored);
 }
 
@@ -68,11 +70,15 @@ void sweep(const fs::path& folder) {
   }
 }
 
-std::uintmax_t bytes_in(const fs::path& job) {
+/// On the disk, where the empty slots of snapshots take no room.
+std::uintmax_t bytes_in(const fs::path& folder) {
   std::uintmax_t total = 0;
-  for (const fs::path& path : entries(job, "*")) {
-    std::error_code gone;
-    if (const auto size = fs::file_size(path, gone); !gone) total += size;
+  for (const fs::path& path : entries(folder, "*")) {
+    struct stat status {};
+    if (lstat(path.c_str(), &status) != 0) continue;
+    total += S_ISDIR(status.st_mode)
+                 ? bytes_in(path)
+                 : std::min<std::uintmax_t>(status.st_size, 512 * status.st_blocks);
   }
   return total;
 }
@@ -91,15 +97,24 @@ std::string label_of(std::string_view program) {
 
 JobFolder::JobFolder(const fs::path& profile, std::string_view program, int ranks,
                      std::uint64_t key, ProfileLimits limits)
-    : folder_(profile / fmt::format("{}.{}-ranks.{:016x}", label_of(program), ranks, key)),
-      ranks_(ranks),
-      limits_(limits) {}
+    : JobFolder(profile / fmt::format("{}.{}-ranks.{:016x}", label_of(program), ranks, key), ranks,
+                limits) {}
+
+std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
+  std::vector<JobFolder> jobs;
+  for (const fs::path& folder : newest_first(entries(profile, job_pattern))) {
+    const std::string size = folder.stem().extension();
+    if (const auto ranks = parse_number<int>(words(size, ".-").front()))
+      jobs.push_back({folder, *ranks, {}});
+  }
+  return jobs;
+}
 
 template <class Read>
 auto JobFolder::read_or_discard(const fs::path& path, Read read) {
-  std::optional<decltype(read(TextFile("", "")))> result;
+  decltype(read()) result;
   try {
-    result = read(TextFile::read(path));
+    result = read();
   } catch (const Error& error) {
     std::error_code ignored;
     if (fs::exists(path, ignored)) damage_ = error.what();
@@ -108,74 +123,104 @@ auto JobFolder::read_or_discard(const fs::path& path, Read read) {
   return result;
 }
 
-std::vector<Traffic> JobFolder::recent_runs() {
-  const auto read_run = [&](const TextFile& file) {
-    if (!file.text().starts_with(run_header) || !file.text().ends_with('\n'))
-      file.fail_at(1, "it is cut short, or is not the traffic of a run");
-    Graph graph = read_matrix_market(file).graph;
-    if (graph.vertex_count() != ranks_)
-      file.fail_at(3, fmt::format("it has {} ranks, not {}", graph.vertex_count(), ranks_));
-    return Traffic(std::move(graph));
-  };
-  std::vector<Traffic> runs;
-  for (const fs::path& path : entries(folder_, run_pattern)) {
-    if (runs.size() == limits_.runs) break;
-    if (auto run = read_or_discard(path, read_run)) runs.push_back(std::move(*run));
+std::vector<RunRecord> JobFolder::recent_runs() {
+  std::vector<RunRecord> runs;
+  size_t whole = 0;
+  for (const fs::path& path : entries(folder_, any_run_pattern)) {
+    if (whole == limits_.runs) break;
+    auto run = read_or_discard(path, [&] {
+      auto read =
+          path.extension() == ".txt" ? read_run_file(TextFile::read(path)) : read_snapshots(path);
+      if (read && read->header.ranks != ranks_)
+        fail(Fault::input, "{}:2: it has {} ranks, not {}", printable(path.string()),
+             read->header.ranks, ranks_);
+      return read;
+    });
+    if (!run) continue;
+    whole += !run->is_partial;
+    runs.push_back(std::move(*run));
   }
   return runs;
 }
 
-void JobFolder::add_run(std::span<const Edge> traffic) const {
-  std::string text = fmt::format("{0}{1} {1} {2}\n", run_header, ranks_, traffic.size());
-  for (const Edge& edge : traffic)
-    fmt::format_to(std::back_inserter(text), "{} {} {}\n", edge.from + 1, edge.to + 1, edge.weight);
-  // Runs are numbered, since the clocks of hosts differ. Two at once may share a number.
-  const auto earlier = entries(folder_, run_pattern);
+/// Runs are numbered, since the clocks of hosts differ. Two at once may share a number.
+fs::path JobFolder::path_of_next_run() const {
+  const auto earlier = entries(folder_, any_run_pattern);
   const std::uint32_t last =
       earlier.empty()
           ? 0
           : parse_number<std::uint32_t>(earlier[0].filename().string().substr(4, 10)).value_or(0);
-  store(fmt::format("run-{:010}-{:08x}.mtx", last + 1, std::random_device()()), text);
+  return folder_ / fmt::format("run-{:010}-{:08x}.partial", last + 1, std::random_device()());
+}
+
+fs::path JobFolder::begin_run(const RunHeader& header) const {
+  const bool is_new = !fs::exists(folder_);
+  fs::path snapshots = path_of_next_run();
+  begin_snapshots(snapshots, header);
+  trim_own_files();
+  if (is_new) trim_other_jobs();
+  return snapshots;
+}
+
+void JobFolder::add_run(const RunRecord& run, const fs::path& snapshots) const {
+  store(fs::path(snapshots.empty() ? path_of_next_run() : snapshots).replace_extension(".txt"),
+        run_file_text(run));
+  if (!snapshots.empty()) remove_snapshots(snapshots);
+  trim_own_files();
+  trim_other_jobs();
+}
+
+fs::path JobFolder::path_of_placement(std::uint64_t key) const {
+  return folder_ / fmt::format("placement-{:016x}.json", key);
 }
 
 std::optional<PlacementFile> JobFolder::placement(std::uint64_t key) {
-  return read_or_discard(
-      folder_ / fmt::format("placement-{:016x}.json", key), [&](const TextFile& file) {
-        PlacementFile placement = read_placement_file(file);
-        if (std::ssize(placement.layout.bindings) != ranks_) {
-          file.fail_at(
-              1, fmt::format("it has {} ranks, not {}", placement.layout.bindings.size(), ranks_));
-        }
-        return placement;
-      });
+  return read_or_discard(path_of_placement(key), [&] {
+    const TextFile file = TextFile::read(path_of_placement(key));
+    PlacementFile placement = read_placement_file(file);
+    if (std::ssize(placement.layout.bindings) != ranks_)
+      file.fail_at(
+          1, fmt::format("it has {} ranks, not {}", placement.layout.bindings.size(), ranks_));
+    return std::optional(std::move(placement));
+  });
 }
 
 void JobFolder::keep_placement(std::uint64_t key, const PlacementFile& placement) const {
-  store(fmt::format("placement-{:016x}.json", key), placement_file_text(placement));
+  store(path_of_placement(key), placement_file_text(placement));
+  trim_own_files();
 }
 
-void JobFolder::store(const std::string& name, std::string_view text) const {
+void JobFolder::drop_placement(std::uint64_t key) const { discard(path_of_placement(key)); }
+
+void JobFolder::forget() const {
+  for (const char* pattern : {any_run_pattern, placement_pattern, temporary_pattern})
+    keep_first(0, entries(folder_, pattern));
+  rmdir(folder_.c_str());
+}
+
+void JobFolder::store(const fs::path& path, std::string_view text) const {
   make_folder(folder_);
-  StagedFile file(folder_ / name);
+  StagedFile file(path);
   file.write(text);
   file.commit();
-  trim();
 }
 
-void JobFolder::trim() const {
+void JobFolder::trim_own_files() const {
   keep_first(limits_.runs, entries(folder_, run_pattern));
+  // One more, for the run that is going on.
+  keep_first(limits_.runs + 1, entries(folder_, partial_pattern));
   keep_first(limits_.placements, newest_first(entries(folder_, placement_pattern)));
   sweep(folder_);
+}
+
+void JobFolder::trim_other_jobs() const {
   sweep(folder_.parent_path());
   size_t jobs = 1;
   std::uintmax_t bytes = bytes_in(folder_);
-  for (const fs::path& job : newest_first(entries(folder_.parent_path(), job_pattern))) {
-    if (job.filename() == folder_.filename()) continue;
-    bytes += bytes_in(job);
-    if (++jobs <= limits_.jobs && bytes <= limits_.bytes) continue;
-    for (const char* pattern : {run_pattern, placement_pattern, temporary_pattern})
-      keep_first(0, entries(job, pattern));
-    rmdir(job.c_str());
+  for (const JobFolder& job : all_in(folder_.parent_path())) {
+    if (job.name() == name()) continue;
+    bytes += bytes_in(job.folder_);
+    if (++jobs > limits_.jobs || bytes > limits_.bytes) job.forget();
   }
 }
 

@@ -2,12 +2,11 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "formats/layout_file.hpp"
-#include "model/traffic.hpp"
+#include "model/run_record.hpp"
 
 namespace toporank {
 
@@ -19,30 +18,51 @@ struct ProfileLimits {
   std::uintmax_t bytes = 256 << 20;  ///< Only the newest job alone may pass this.
 };
 
-/// One job's part of a profile folder: the traffic of its last runs, and its cached placements.
-/// Every file appears whole and is never changed, so jobs that share a folder need no lock.
+/// One job's part of a profile folder: its last runs, and its cached placements. Every file appears
+/// whole and is never changed, so jobs that share a folder need no lock.
 class JobFolder {
  public:
   /// `key` is a digest of the job's programs and arguments.
   JobFolder(const std::filesystem::path& profile, std::string_view program, int ranks,
             std::uint64_t key, ProfileLimits limits = {});
 
-  /// Newest first. A damaged file is removed, and named in damage().
-  std::vector<Traffic> recent_runs();
-  void add_run(std::span<const Edge> traffic) const;
+  /// All jobs of a profile folder, the one that ran last first.
+  static std::vector<JobFolder> all_in(const std::filesystem::path& profile);
+
+  std::string name() const { return folder_.filename(); }
+  int ranks() const { return ranks_; }
+
+  /// Newest first, partial ones included. A damaged file is removed, and named in damage().
+  std::vector<RunRecord> recent_runs();
+
+  /// Makes the folder for a new run's snapshots, and returns it.
+  std::filesystem::path begin_run(const RunHeader& header) const;
+
+  /// The run takes the place of its snapshots, if there are any.
+  void add_run(const RunRecord& run, const std::filesystem::path& snapshots = {}) const;
 
   /// `key` is a digest of all but the traffic that the placement depends on.
   std::optional<PlacementFile> placement(std::uint64_t key);
   void keep_placement(std::uint64_t key, const PlacementFile& placement) const;
+  void drop_placement(std::uint64_t key) const;
+
+  /// Removes all that toporank has put there.
+  void forget() const;
 
   /// What was wrong with the last damaged file, or nothing.
   const std::string& damage() const { return damage_; }
 
  private:
+  JobFolder(std::filesystem::path folder, int ranks, ProfileLimits limits)
+      : folder_(std::move(folder)), ranks_(ranks), limits_(limits) {}
+
   template <class Read>
   auto read_or_discard(const std::filesystem::path& path, Read read);
-  void store(const std::string& name, std::string_view text) const;
-  void trim() const;
+  std::filesystem::path path_of_next_run() const;
+  std::filesystem::path path_of_placement(std::uint64_t key) const;
+  void store(const std::filesystem::path& path, std::string_view text) const;
+  void trim_own_files() const;
+  void trim_other_jobs() const;
 
   std::filesystem::path folder_;
   int ranks_;

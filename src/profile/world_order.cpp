@@ -106,7 +106,8 @@ class WorldPlanner {
     std::vector<Vertex> scratch(ranks_, -1);
     for (const auto& [id, members] : members_) {
       if (members.size() > 2)
-        plan_among(members, Traffic(traffic_.graph().induced(members, scratch)), new_rank);
+        plan_among(members, Traffic(traffic_.on_the_wire().graph().induced(members, scratch)),
+                   new_rank);
     }
     return new_rank;
   }

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "model/random.hpp"
+#include "partition/best_partition.hpp"
 #include "partition/uplink_loads.hpp"
 #include "partition/windows.hpp"
 #include "refine/refiners.hpp"
@@ -111,7 +112,10 @@ Placement balance_nodes(const Objective& objective, const Placement& placement, 
   const int width = widest_window(whole);
   // Each round may fall back on the one before, so several short ones end lower than one long.
   const Effort effort = objective.options().effort;
-  const int rounds = effort == Effort::fast ? 1 : effort == Effort::standard ? 3 : 12;
+  const int rounds = (effort == Effort::fast       ? 1
+                      : effort == Effort::standard ? 3
+                                                   : 12) *
+                     (whole.graph.edge_count() < small_graph_edges ? 4 : 1);
   const Schedule schedule{.sweeps = effort == Effort::high   ? 2000
                                     : effort == Effort::fast ? 300
                                                              : 450,

@@ -32,7 +32,8 @@ class LinkSearch {
         graph_(problem_.traffic.graph()),
         placement_(placement),
         watched_(objective.tightest_layouts(objective.score(placement).times, max_layouts)),
-        links_(problem_.machine, objective.options(), pointers_to(objective, watched_)),
+        links_(problem_.machine, objective.options(), problem_.traffic.background(),
+               pointers_to(objective, watched_)),
         scale_(links_.sets().size()),
         weight_(links_.sets().size(), 1),
         random_(objective.options().seed) {

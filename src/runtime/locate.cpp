@@ -4,6 +4,7 @@
 #include <map>
 
 #include "hardware/node_hardware.hpp"
+#include "hardware/own_cpus.hpp"
 #include "hardware/switches.hpp"
 #include "model/limits.hpp"
 
@@ -71,7 +72,29 @@ NodeReport describe_node(const std::vector<CpuMask>& masks, bool with_cpus) {
   return report;
 }
 
+int first_rank_of(MPI_Comm part, MPI_Comm whole) {
+  MPI_Group part_group = MPI_GROUP_NULL;
+  MPI_Group whole_group = MPI_GROUP_NULL;
+  const int zero = 0;
+  int first = 0;
+  PMPI_Comm_group(part, &part_group);
+  PMPI_Comm_group(whole, &whole_group);
+  PMPI_Group_translate_ranks(part_group, 1, &zero, whole_group, &first);
+  PMPI_Group_free(&part_group);
+  PMPI_Group_free(&whole_group);
+  return first;
+}
+
 }  // namespace
+
+PlaceOnNode place_on_node(const Channel& channel) {
+  OwnedComm shared;
+  if (PMPI_Comm_split_type(channel.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, shared.out()) !=
+      MPI_SUCCESS)
+    return {channel.rank()};
+  const Channel node(shared.get());
+  return {first_rank_of(node.comm(), channel.comm()), node.rank(), node.size()};
+}
 
 NodeIdentity own_identity() {
   // Hydra 4.0 exports the first of these, and later versions the second.

@@ -2,11 +2,14 @@
 
 #include "formats/graph_file.hpp"
 #include "formats/layout_file.hpp"
+#include "formats/run_file.hpp"
 #include "formats/slots.hpp"
+#include "formats/snapshots.hpp"
 #include "hardware/host_files.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
 #include "model/options.hpp"
+#include "model/run_traffic.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -32,6 +35,17 @@ void layout(Text text) {
   } else {
     read_ranks_file({"f", text});
   }
+}
+
+void run(Text text) {
+  const RunRecord record = read_run_file({"f", text});
+  if (record.header.ranks > 256) return;
+  traffic_of(record);
+  total_bytes(record);
+}
+
+void snapshot(Text text) {
+  if (!read_slot(text, 4)) fail(Fault::input, "f:1: it is no whole snapshot");
 }
 
 /// NAME=VALUE lines, as variables of the job and of toporank.
@@ -83,6 +97,8 @@ const std::map<std::string, std::function<void(Text)>>& parsers() {
          read_slots({"f", text}, 3, 4);
        }},
       {"layout", layout},
+      {"run", run},
+      {"snapshot", snapshot},
       {"host_file",
        [](Text text) {
          read_host_file({"f", text});

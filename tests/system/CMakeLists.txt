@@ -5,7 +5,7 @@ if(NOT TOPORANK_WITH_ADVISOR)
 endif()
 
 foreach(name advisor forwarding guest launch learning network package placed_world record reorder
-             report samples slurm started_alike verify)
+             report samples slurm started_alike tune verify whole_run)
   add_test(NAME system.${name}
     COMMAND ${TOPORANK_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(system.${name} PROPERTIES TIMEOUT 900 LABELS system

@@ -113,9 +113,7 @@ def test_fortran_reads_the_variable():
         "early",
         *SANITIZER_FLAGS,
     )
-    assert f"has read or copied {RANK}" in own_line(
-        preloaded("2,2", "./early", flags=across(4))
-    )
+    assert f"has read or copied {RANK}" in own_line(preloaded("2,2", "./early", flags=across(4)))
 
 
 READS = {

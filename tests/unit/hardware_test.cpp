@@ -7,6 +7,7 @@
 #include "hardware/host_files.hpp"
 #include "hardware/host_list.hpp"
 #include "hardware/node_hardware.hpp"
+#include "hardware/own_cpus.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
 #include "support.hpp"

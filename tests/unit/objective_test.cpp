@@ -37,6 +37,26 @@ TEST(Time, CountsTheLinkBetweenSockets) {
   EXPECT_EQ(result.moved, 2);
 }
 
+TEST(Time, WaitsForTheBusiestOfTheKnownTiers) {
+  // Two leaves under each of two spines, of two nodes each. The swap relieves only the leaves.
+  std::vector<Location> locations;
+  SwitchPaths switches;
+  for (int node = 0; node < 8; ++node) {
+    locations.push_back({node});
+    switches.push_back({node / 4, node / 2});
+  }
+  std::vector<Slot> slots;
+  const Machine machine = Machine::over(locations, switches, slots);
+  const Traffic traffic =
+      directed(8, {{0, 4, 10}, {1, 5, 10}, {2, 6, 10}, {3, 7, 10}, {0, 2, 5}, {1, 3, 5}});
+  const Placement launch = Placement::in_order(8);
+  const Problem problem{traffic, machine, launch};
+  const Options options = options_with({{"taper", "4"}});
+  Placement swapped = launch;
+  swapped.swap(1, 2);
+  EXPECT_DOUBLE_EQ(Objective(problem, options).score(swapped).speedup, 1);
+}
+
 TEST(Time, KeepsManySmallMessagesOnANodeRatherThanOneLargerOne) {
   const std::vector<Edge> bytes{{0, 1, 9000}, {2, 3, 9000}, {0, 2, 800}, {1, 3, 800}};
   std::vector<Edge> on_the_wire = bytes;

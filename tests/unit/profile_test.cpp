@@ -3,10 +3,13 @@
 #include <filesystem>
 #include <fstream>
 #include <numeric>
+#include <set>
 
+#include "formats/snapshots.hpp"
 #include "model/random.hpp"
 #include "profile/choice.hpp"
 #include "profile/job_folder.hpp"
+#include "profile/trials.hpp"
 #include "support.hpp"
 
 namespace toporank {
@@ -72,20 +75,27 @@ TEST(Choice, UsesAnOrderOnlyIfItGainsOnEachRun) {
 
 TEST(Choice, PlansAgainOnlyForOtherTraffic) {
   const PlacementFile refused = planned({matching(32, 1), matching(32, 2)});
-  const auto outdated_by = [&](Traffic newest) {
-    return is_outdated(refused, std::vector{std::move(newest), matching(32, 2)}, default_options());
-  };
-  EXPECT_FALSE(outdated_by(matching(32, 1, 5000)));
-  EXPECT_TRUE(outdated_by(matching(32, 3)));
+  EXPECT_TRUE(has_same_traffic(refused, matching(32, 1, 5000)));
+  EXPECT_FALSE(has_same_traffic(refused, matching(32, 3)));
 }
 
-TEST(Choice, ThinningKeepsHeavyEdgesAndTheTotal) {
-  std::vector<Edge> edges{{0, 1, 5'000'000}};
-  for (int peer = 2; peer < 10'002; ++peer) edges.push_back({0, peer, 1000});
-  const std::vector<Edge> kept = thinned(edges, 512, 1);
-  EXPECT_LE(kept.size(), 512U);
-  EXPECT_EQ(kept.front().weight, 5'000'000);
-  EXPECT_NEAR(Graph(10'002, kept).total_weight(), 15e6, 1.5e6);
+RunRecord run_sending(Weight bytes, double seconds = 1, bool is_partial = false) {
+  return {{.ranks = 32}, {{{0, 1, bytes, 1}}, {}, {{0, seconds, 0, 1}}}, is_partial};
+}
+
+TEST(Choice, PassesOverAPartialRunThatIsFarShorter) {
+  std::vector<Weight> totals;
+  for (const Traffic& run : traffic_to_go_by(
+           std::vector{run_sending(1, 1, true), run_sending(2, 6, true), run_sending(3, 10)}))
+    totals.push_back(run.graph().total_weight());
+  EXPECT_THAT(totals, ElementsAre(2, 3));
+}
+
+TEST(Timings, BeatOthersOnlyByMoreThanTheNoise) {
+  const Timings launch{{10, 10.4, 9.7, 10.2, 9.9}};
+  EXPECT_TRUE((Timings{{9.1, 9.3, 9, 9.2, 9.4}}.beats(launch, 0.02)));
+  EXPECT_FALSE((Timings{{9.1, 10.3, 9.5, 10.1, 9.6}}.beats(launch, 0.02)));
+  EXPECT_FALSE((Timings{{9.99, 9.99, 9.99}}.beats({{10, 10, 10}}, 0.02)));
 }
 
 class Folder : public testing::Test {
@@ -102,9 +112,9 @@ class Folder : public testing::Test {
 };
 
 TEST_F(Folder, KeepsTheLastRunsNewestFirstAndItsPlacements) {
-  for (int run = 1; run <= 12; ++run) job(1).add_run(std::vector<Edge>{{0, 1, run}});
+  for (int run = 1; run <= 12; ++run) job(1).add_run(run_sending(run));
   std::vector<Weight> totals;
-  for (const Traffic& run : job(1).recent_runs()) totals.push_back(run.graph().total_weight());
+  for (const RunRecord& run : job(1).recent_runs()) totals.push_back(run.counts.flows[0].bytes);
   EXPECT_THAT(totals, ElementsAre(12, 11, 10));
   const PlacementFile placement = planned({matching(32, 1)});
   for (int key = 0; key < 20; ++key) job(1).keep_placement(key, placement);
@@ -113,19 +123,43 @@ TEST_F(Folder, KeepsTheLastRunsNewestFirstAndItsPlacements) {
 }
 
 TEST_F(Folder, IsBoundedAndRemovesOnlyItsOwnFiles) {
-  const std::vector<Edge> edges{{0, 1, 1}};
-  job(0).add_run(edges);
+  const RunRecord run = run_sending(1);
+  job(0).add_run(run);
   const fs::path users = fs::directory_iterator(profile)->path() / "notes.txt";
   std::ofstream(users) << "mine";
   fs::last_write_time(users.parent_path(),
                       fs::file_time_type::clock::now() - std::chrono::hours(1));
-  for (int key = 1; key < 10; ++key) job(key, {.jobs = 4}).add_run(edges);
+  for (int key = 1; key < 10; ++key) job(key, {.jobs = 4}).add_run(run);
   EXPECT_TRUE(job(0).recent_runs().empty());
   EXPECT_LE(files(), 4 + 1);
-  job(10, {.bytes = 1}).add_run(edges);
+  job(10, {.bytes = 1}).add_run(run);
   EXPECT_EQ(files(), 1 + 1);
   EXPECT_EQ(job(10).recent_runs().size(), 1U);
   EXPECT_TRUE(fs::exists(users));
+}
+
+TEST_F(Folder, ReadsTheLastSnapshotThatAllRanksHaveWhole) {
+  const fs::path folder = job(1).begin_run({.ranks = 32});
+  const auto write = [&](int rank, int nth) {
+    SnapshotSlots{folder, 32, rank / 8 * 8, rank % 8}.write(
+        {nth, {{{rank, 0, nth, 1}}, {}, {{rank, 1, 0, 1}}}});
+  };
+  const auto generations = [&] {
+    std::set<Weight> found;
+    for (const RunRecord& run : job(1).recent_runs()) {
+      for (const Flow& flow : run.counts.flows) found.insert(flow.bytes);
+    }
+    return found;
+  };
+  for (int rank = 1; rank < 32; ++rank) write(rank, 3);
+  EXPECT_THAT(generations(), testing::IsEmpty());
+  write(0, 3);
+  for (int rank = 0; rank < 32; ++rank) write(rank, 4);
+  EXPECT_THAT(generations(), ElementsAre(4));
+  std::fstream(folder / "node-of-rank-8.snapshots").seekp(100) << "torn";
+  EXPECT_THAT(generations(), ElementsAre(3));
+  for (int run = 0; run < 9; ++run) job(1).begin_run({.ranks = 32});
+  EXPECT_EQ(files(), 4);
 }
 
 TEST(PlacementFile, RefusesAnOrderThatIsNoPermutationOrMovesRankZero) {

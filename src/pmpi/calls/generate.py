@@ -31,7 +31,8 @@ def known_functions(header: Path) -> dict[str, Function]:
 
 def is_wrapped(function: Function) -> bool:
     name = function.name
-    return bool(function.of_type("MPI_Comm") or name in rules.HANDLERS or rules.counting_rule(name))
+    has_rule = name in rules.HANDLERS or rules.counting_rule(name) or rules.is_timed(name)
+    return bool(function.of_type("MPI_Comm") or has_rule)
 
 
 def fortran_functions() -> list[tuple[Function, str]]:
@@ -64,6 +65,8 @@ def wrapper(function: Function, handler: str | None) -> str:
         for comm in function.of_type("MPI_Comm")
         if name not in rules.KEEP_THE_REAL_WORLD
     ]
+    if rules.is_timed(name):
+        body.append("const mpi_time::Timed timed;")
     if handler:
         body.append(f"return {handler}(next_{name}, {arguments});")
     elif rule:

@@ -5,6 +5,8 @@
 #include "pmpi/calls/table.hpp"
 #include "pmpi/constructors.hpp"
 #include "pmpi/lifecycle.hpp"
+#include "pmpi/record/mpi_time.hpp"
 #include "pmpi/record/tally.hpp"
+#include "pmpi/sessions.hpp"
 #include "pmpi/world/fortran.hpp"
 #include "pmpi/world/placed_world.hpp"

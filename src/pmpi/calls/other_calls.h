@@ -19,6 +19,9 @@ int MPI_Psend_init(const void* buf, int partitions, MPI_Count count, MPI_Datatyp
 int MPI_Precv_init(void* buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source,
                    int tag, MPI_Comm comm, MPI_Info info, MPI_Request* request);
 int MPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, void* session);
+int MPI_Session_finalize(void* session);
+int MPI_Comm_create_from_group(MPI_Group group, const char* tag, MPI_Info info,
+                               MPI_Errhandler errhandler, MPI_Comm* newcomm);
 int MPI_Group_from_session_pset(void* session, const char* pset_name, MPI_Group* newgroup);
 
 /* MPI 4.1 */

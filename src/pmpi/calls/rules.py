@@ -23,7 +23,9 @@ HANDLERS = CONSTRUCTORS | {
     "MPI_Init_thread": "initialise",
     "MPI_Abort": "abort_job",
     "MPI_Session_init": "start_session",
-    "MPI_Group_from_session_pset": "placed_world::group_from_pset",
+    "MPI_Session_finalize": "end_session",
+    "MPI_Group_from_session_pset": "group_from_pset",
+    "MPI_Comm_create_from_group": "create_from_group",
     "MPI_Comm_get_attr": "placed_world::get_attribute",
     "MPI_Attr_get": "placed_world::get_attribute",
     "MPI_Comm_create_keyval": "placed_world::create_keyval",
@@ -75,6 +77,21 @@ TO_ALL = (
     " else tally.sent_to_all(sendcount, sendtype);"
 )
 TO_NEIGHBOURS = "tally.sent_to_neighbours(sendcount, sendtype);"
+VARYING_RECEIPTS = "sendbuf sendcount sendtype recvbuf recvcount displs recvtype"
+TO_ROOT = "root, recvcount, recvtype, sendcount, sendtype"
+FROM_ROOT = "root, sendcount, sendtype, recvcount, recvtype"
+
+# The calls that wait or receive. Those that are counted are timed as well.
+WAITING = re.compile(
+    "MPI_((wait|test)(all|any|some)?|m?recv(_c)?|i?m?probe|parrived|buffer_detach(_c)?"
+    "|win_(fence|start|complete|wait|test|(un)?lock(_all)?|flush\\w*))",
+    re.IGNORECASE,
+)
+
+
+def called(kind: str, arguments: str = "0, count, datatype") -> str:
+    return f"tally.called(Collective::{kind}, {arguments});"
+
 
 COUNTED = [
     Counted(
@@ -114,29 +131,21 @@ COUNTED = [
         TO_NEIGHBOURS,
     ),
     Counted("neighbor_alltoallv neighbor_alltoallw", VARYING_BLOCKS, TO_NEIGHBOURS),
-    Counted("bcast", "buf count datatype", "tally.passed_on(count, datatype);"),
-    Counted("reduce scan exscan", REDUCTION, "tally.passed_on(count, datatype);"),
-    Counted("allreduce", REDUCTION, "tally.passed_on(MPI_Count{2} * count, datatype);"),
-    Counted(
-        "reduce_scatter reduce_scatter_block", REDUCTION, "tally.passed_on_blocks(count, datatype);"
-    ),
-    Counted("allgather", BLOCKS, "tally.passed_on_blocks(recvcount, recvtype);"),
-    Counted(
-        "allgatherv",
-        "sendbuf sendcount sendtype recvbuf recvcount displs recvtype",
-        "tally.passed_on_blocks(recvcount, recvtype);",
-    ),
-    Counted("gather", BLOCKS + " root", "tally.with_root(root, sendcount, sendtype);"),
-    Counted(
-        "gatherv",
-        "sendbuf sendcount sendtype recvbuf recvcount displs recvtype root",
-        "tally.with_root(root, sendcount, sendtype);",
-    ),
-    Counted("scatter", BLOCKS + " root", "tally.with_root(root, recvcount, recvtype);"),
+    Counted("barrier", "", called("barrier", "0, 0, MPI_BYTE")),
+    Counted("bcast", "buf count datatype root", called("bcast", "root, count, datatype")),
+    Counted("reduce", REDUCTION + " op root", called("reduce", "root, count, datatype")),
+    Counted("allreduce", REDUCTION, called("allreduce")),
+    Counted("scan exscan", REDUCTION, called("scan")),
+    Counted("reduce_scatter reduce_scatter_block", REDUCTION, called("reduce_scatter")),
+    Counted("allgather", BLOCKS, called("allgather", "0, recvcount, recvtype")),
+    Counted("allgatherv", VARYING_RECEIPTS, called("allgatherv", "0, recvcount, recvtype")),
+    Counted("gather", BLOCKS + " root", called("gather", TO_ROOT)),
+    Counted("gatherv", VARYING_RECEIPTS + " root", called("gatherv", TO_ROOT)),
+    Counted("scatter", BLOCKS + " root", called("scatter", FROM_ROOT)),
     Counted(
         "scatterv",
         "sendbuf sendcount displs sendtype recvbuf recvcount recvtype root",
-        "tally.with_root(root, recvcount, recvtype);",
+        called("scatterv", FROM_ROOT),
     ),
 ]
 
@@ -147,6 +156,10 @@ def counting_rule(name: str) -> Counted | None:
         if re.fullmatch(forms, name, re.IGNORECASE):
             return rule
     return None
+
+
+def is_timed(name: str) -> bool:
+    return bool(WAITING.fullmatch(name) or (counting_rule(name) and not is_persistent(name)))
 
 
 def is_persistent(name: str) -> bool:

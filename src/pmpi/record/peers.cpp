@@ -1,5 +1,6 @@
 #include "pmpi/record/peers.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <numeric>
 
@@ -58,7 +59,7 @@ int drop(Object /*object*/, int /*key*/, void* peers, void* /*extra*/) {
 
 }  // namespace
 
-Peers::Peers(Handle handle, Links& links) : comm_(handle.comm), links_(links) {
+Peers::Peers(Handle handle, Counters& counters) : comm_(handle.comm), counters_(counters) {
   int is_inter = 0;
   if (handle.window != MPI_WIN_NULL) {
     PMPI_Win_get_group(handle.window, &group_);
@@ -73,7 +74,7 @@ Peers::Peers(Handle handle, Links& links) : comm_(handle.comm), links_(links) {
 
 Peers::~Peers() { PMPI_Group_free(&group_); }
 
-Peers& Peers::of(Handle handle, Links& links) {
+Peers& Peers::of(Handle handle, Counters& counters) {
   static int comm_key = MPI_KEYVAL_INVALID;
   static int window_key = MPI_KEYVAL_INVALID;
   if (comm_key == MPI_KEYVAL_INVALID) {
@@ -86,29 +87,48 @@ Peers& Peers::of(Handle handle, Links& links) {
   check(is_window ? PMPI_Win_get_attr(handle.window, window_key, &peers, &found)
                   : PMPI_Comm_get_attr(handle.comm, comm_key, &peers, &found));
   if (found) return *peers;
-  std::unique_ptr<Peers> made(new Peers(handle, links));
+  std::unique_ptr<Peers> made(new Peers(handle, counters));
   check(is_window ? PMPI_Win_set_attr(handle.window, window_key, made.get())
                   : PMPI_Comm_set_attr(handle.comm, comm_key, made.get()));
   return *made.release();
 }
 
-std::vector<Link*> Peers::links_to(std::vector<int> ranks) {
-  std::vector<Link*> result(ranks.size());
-  if (ranks.empty()) return result;
+std::vector<int> Peers::world_ranks_of(std::vector<int> ranks) const {
+  std::vector<int> world_ranks(ranks.size());
+  if (ranks.empty()) return world_ranks;
   for (int& rank : ranks) {
     if (rank < 0 || rank >= size_) rank = MPI_PROC_NULL;
   }
-  std::vector<int> world_ranks(ranks.size());
-  MPI_Group world = MPI_GROUP_NULL;
-  PMPI_Comm_group(MPI_COMM_WORLD, &world);
-  PMPI_Group_translate_ranks(group_, static_cast<int>(ranks.size()), ranks.data(), world,
+  PMPI_Group_translate_ranks(group_, static_cast<int>(ranks.size()), ranks.data(), counters_.world,
                              world_ranks.data());
-  PMPI_Group_free(&world);
-  for (size_t i = 0; i < ranks.size(); ++i) {
-    if (world_ranks[i] != MPI_UNDEFINED && world_ranks[i] != MPI_PROC_NULL)
-      result[i] = &links_[world_ranks[i]];
-  }
+  return world_ranks;
+}
+
+std::vector<int> Peers::all_ranks() const {
+  std::vector<int> ranks(size_);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
+
+std::vector<Link*> Peers::links_to(std::vector<int> ranks) {
+  std::vector<Link*> result;
+  for (const int rank : world_ranks_of(std::move(ranks)))
+    result.push_back(rank == MPI_UNDEFINED || rank == MPI_PROC_NULL ? nullptr
+                                                                    : &counters_.links[rank]);
   return result;
+}
+
+CallCounter* Peers::counter_for(CallClass calls) {
+  if (!calls_) {
+    const std::vector<int> members = world_ranks_of(all_ranks());
+    if (std::find(members.begin(), members.end(), MPI_UNDEFINED) != members.end()) return nullptr;
+    calls_ = &counters_.groups[members];
+  }
+  last_class_ = calls;
+  // Where every rank is a root in turn, a few stand for the rest.
+  constexpr size_t many_classes = 256;
+  if (calls_->size() >= many_classes && !calls_->contains(calls)) calls.root %= 8;
+  return last_counter_ = &(*calls_)[calls];
 }
 
 Link* Peers::link_to(int rank) {
@@ -117,10 +137,8 @@ Link* Peers::link_to(int rank) {
 }
 
 const std::vector<Link*>& Peers::all() {
-  if (!all_.empty()) return all_;
-  std::vector<int> ranks(size_);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  return all_ = links_to(std::move(ranks));
+  if (all_.empty()) all_ = links_to(all_ranks());
+  return all_;
 }
 
 const std::vector<Link*>& Peers::neighbours() {

@@ -1,13 +1,13 @@
 #include "pmpi/record/recording_writer.hpp"
 
-#include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "formats/layout_file.hpp"
-#include "io/output_files.hpp"
+#include "formats/recording.hpp"
+#include "formats/snapshots.hpp"
+#include "model/run_traffic.hpp"
 #include "model/text.hpp"
-#include "pmpi/record/traffic_counter.hpp"
+#include "pmpi/record/gather_run.hpp"
 #include "runtime/locate.hpp"
 
 namespace toporank {
@@ -15,76 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Takes the rows one by one, so that the root never holds the matrix.
-class MatrixWriter {
- public:
-  MatrixWriter(const fs::path& path, int ranks, const std::vector<Edge>& fetches)
-      : file_(path), ranks_(ranks) {
-    for (const Edge& edge : fetches) fetched_from_[edge.from][edge.to] += edge.weight;
-    file_.write(header());
-  }
-
-  void add_row(int row, const std::vector<Edge>& sent) {
-    std::map<int, Weight> columns = std::move(fetched_from_[row]);
-    fetched_from_.erase(row);
-    for (const Edge& edge : sent) columns[edge.to] += edge.weight;
-    for (const auto& [column, bytes] : columns) {
-      file_.write(fmt::format("{} {} {}\n", row + 1, column + 1, bytes));
-      total_ += static_cast<double>(bytes);
-      ++entries_;
-    }
-  }
-
-  StagedFile& close() {
-    file_.overwrite_start(header());
-    file_.close();
-    return file_;
-  }
-  double total() const { return total_; }
-
- private:
-  /// Always of one length, to be written again when the count is known.
-  std::string header() const {
-    const std::string size = fmt::format("{0} {0} {1}", ranks_, entries_);
-    return fmt::format(
-        "%%MatrixMarket matrix coordinate integer general\n"
-        "% Bytes from row to column; rank r of MPI_COMM_WORLD is index r + 1.{:{}}\n{}\n",
-        "", 48 - size.size(), size);
-  }
-
-  StagedFile file_;
-  int ranks_;
-  std::map<int, std::map<int, Weight>> fetched_from_;
-  std::int64_t entries_ = 0;
-  double total_ = 0;
-};
-
-/// Replaces the folder's recording. An earlier one moves into a subfolder, and back on a failure.
-void publish(const fs::path& folder, StagedFile& traffic, StagedFile& ranks) {
-  fs::path earlier;
-  for (int n = 1; earlier.empty() || fs::exists(earlier); ++n)
-    earlier = folder / fmt::format("earlier.{}", n);
-  std::vector<const char*> moved;
-  try {
-    for (const char* name : {traffic_file_name, ranks_file_name}) {
-      if (!fs::is_regular_file(folder / name)) continue;
-      fs::create_directory(earlier);
-      fs::rename(folder / name, earlier / name);
-      moved.push_back(name);
-    }
-    ranks.commit();
-    traffic.commit();
-  } catch (const std::exception&) {
-    for (const char* name : moved) fs::rename(earlier / name, folder / name);
-    throw;
-  }
-}
-
 /// The root asks each rank in turn. After a failure it still takes their rows, so that none waits.
-void stream_rows(const Channel& world, const std::vector<Edge>& own,
-                 std::optional<MatrixWriter>& writer) {
-  std::vector<Edge> row;
-  const std::int64_t own_bytes = std::ssize(own) * std::int64_t{sizeof(Edge)};
+void stream_rows(const Channel& world, const std::vector<Flow>& own,
+                 const std::function<void(int rank, const std::vector<Flow>&)>& take) {
+  std::vector<Flow> row;
+  const std::int64_t own_bytes = std::ssize(own) * std::int64_t{sizeof(Flow)};
   std::int64_t widest = std::ssize(own);
   world.reduce({&widest, 1}, MPI_MAX);
   world.together(Phase::gather, [&] { row.reserve(world.is_root() ? widest : 0); });
@@ -98,11 +33,11 @@ void stream_rows(const Channel& world, const std::vector<Edge>& own,
   for (int rank = 0; world.is_root() && rank < world.size(); ++rank) {
     if (rank > 0) {
       const std::int64_t bytes = world.exchange_number(rank, rank, rank);
-      row.resize(bytes / sizeof(Edge));
+      row.resize(bytes / sizeof(Flow));
       world.transfer(nullptr, 0, rank, row.data(), bytes, rank, MPI_BYTE);
     }
     try {
-      if (!failure) writer->add_row(rank, rank == 0 ? own : row);
+      if (!failure) take(rank, rank == 0 ? own : row);
     } catch (const std::exception&) {
       failure = std::current_exception();
     }
@@ -114,29 +49,55 @@ void stream_rows(const Channel& world, const std::vector<Edge>& own,
 
 }  // namespace
 
-void prepare_recording(const fs::path& folder) {
-  make_folder(folder);
-  const StagedFile probe(folder / traffic_file_name);
+fs::path begin_recording(const Channel& world, const fs::path& folder, const RunHeader& header) {
+  fs::path unfinished = folder / unfinished_folder_name;
+  const RankLayout layout = locate(world, true);
+  world.together(Phase::agree, [&] {
+    if (!world.is_root()) return;
+    make_folder(folder);
+    try {
+      publish_snapshots(folder);
+    } catch (const Error& error) {
+      // Damaged snapshots are dropped, but not those that only could not be written.
+      if (error.fault() == Fault::output) throw;
+    }
+    remove_snapshots(unfinished);
+    begin_snapshots(unfinished, header);
+    write_files({{unfinished / ranks_file_name, ranks_file_text(layout)}});
+  });
+  return unfinished;
 }
 
-double write_recording(const Channel& world, const fs::path& folder) {
-  traffic_counter::Counts counts;
-  world.together(Phase::gather, [&] { counts = traffic_counter::stop(); });
+std::string write_recording(const Channel& world, const fs::path& folder, const RunHeader& header,
+                            traffic_counter::Share own) {
   const RankLayout layout = locate(world, true);
-  const std::vector<Edge> fetches = world.gather<Edge>(Phase::gather, counts.fetched);
-  std::optional<MatrixWriter> writer;
-  world.together(Phase::gather, [&] {
-    if (world.is_root()) writer.emplace(folder / traffic_file_name, world.size(), fetches);
-  });
-  stream_rows(world, counts.sent, writer);
+  const std::vector<Flow> sent = std::exchange(own.counts.flows, std::move(own.fetched));
+  RunRecord run{{}, gather_counts(world, own.counts)};
+  std::map<int, std::vector<Flow>> fetched_from;
+  std::optional<RecordingWriter> writer;
   world.together(Phase::gather, [&] {
     if (!world.is_root()) return;
-    StagedFile ranks(folder / ranks_file_name);
-    ranks.write(ranks_file_text(layout));
-    ranks.close();
-    publish(folder, writer->close(), ranks);
+    run.header = header;
+    for (const Flow& flow : std::exchange(run.counts.flows, {}))
+      fetched_from[flow.from].push_back(flow);
+    writer.emplace(folder, world.size());
   });
-  return writer ? writer->total() : 0;
+  bool has_flows = false;
+  stream_rows(world, sent, [&](int rank, std::vector<Flow> row) {
+    row.insert(row.end(), fetched_from[rank].begin(), fetched_from[rank].end());
+    has_flows |= !row.empty();
+    writer->add_flows_of_next_rank(std::move(row));
+  });
+  world.together(Phase::gather, [&] {
+    if (world.is_root()) writer->publish(layout, run);
+  });
+  if (!world.is_root()) return "";
+  if (!has_flows && run.is_empty())
+    return fmt::format("the recording in {} is empty: the {} ranks sent nothing", folder.string(),
+                       world.size());
+  return fmt::format("recorded {} among {} ranks in {}; 'toporank map' takes that folder",
+                     byte_amount(writer->total_bytes() + total_bytes(run)), world.size(),
+                     folder.string());
 }
 
 }  // namespace toporank

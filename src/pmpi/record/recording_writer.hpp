@@ -2,15 +2,18 @@
 
 #include <filesystem>
 
+#include "pmpi/record/traffic_counter.hpp"
 #include "runtime/channel.hpp"
 
-/// The folder that mode=record writes.
+/// The collective steps of mode=record.
 namespace toporank {
 
-/// Throws if the folder cannot be written.
-void prepare_recording(const std::filesystem::path& folder);
+/// Makes the folder for the snapshots, and returns it. Throws if that cannot be written.
+std::filesystem::path begin_recording(const Channel& world, const std::filesystem::path& folder,
+                                      const RunHeader& header);
 
-/// Collective. Stops the counter, and returns on the root how many bytes it has recorded.
-double write_recording(const Channel& world, const std::filesystem::path& folder);
+/// Returns the line that ends the run, on the root.
+std::string write_recording(const Channel& world, const std::filesystem::path& folder,
+                            const RunHeader& header, traffic_counter::Share own);
 
 }  // namespace toporank

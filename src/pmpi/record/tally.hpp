@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 #include <type_traits>
 
+#include "model/collective_algorithms.hpp"
 #include "pmpi/inside.hpp"
 #include "pmpi/record/traffic_counter.hpp"
 
@@ -17,56 +19,69 @@ class Tally {
   }
 
   void sent(int rank, MPI_Count count, MPI_Datatype type) {
-    if (count > 0 && rank >= 0) add(link_to(rank), &Link::sent, count * size_of(type));
+    if (rank >= 0) send(link_to(rank), bytes_of(count, type), 1);
   }
 
   void fetched(int rank, MPI_Count count, MPI_Datatype type) {
-    if (count > 0 && rank >= 0) add(link_to(rank), &Link::fetched, count * size_of(type));
+    Link* link = rank >= 0 ? link_to(rank) : nullptr;
+    if (!link) return;
+    add(link->fetched, bytes_of(count, type));
+    add(link->fetches, 1);
   }
 
   /// Counts and datatypes are one value for all blocks, or arrays with one for each.
-  void sent_to_all(auto counts, auto types) { sent_blocks(links(&Peers::all), counts, types); }
+  void sent_to_all(auto counts, auto types) {
+    const std::vector<Link*>& all = links(&Peers::all);
+    if constexpr (std::is_integral_v<decltype(counts)>) {
+      // MPI relays small blocks in a few messages, which the model of the collective has.
+      const auto bytes = static_cast<double>(bytes_of(counts, types));
+      const Algorithm relay = algorithm_for(Ledger::instance().style, Collective::alltoall,
+                                            static_cast<int>(all.size()), bytes);
+      sent_blocks(Collective::alltoall, all, counts, types, relay == Algorithm::none ? 1 : 0);
+    } else {
+      sent_blocks(Collective::alltoallv, all, counts, types, 1);
+    }
+  }
   void sent_to_neighbours(auto counts, auto types) {
-    sent_blocks(links(&Peers::neighbours), counts, types);
+    sent_blocks(Collective::neighbour, links(&Peers::neighbours), counts, types, 1);
   }
 
-  /// MPI chooses the messages of other collectives itself. Each rank is taken to pass the data on
-  /// to the next, which keeps a group that works together from being torn apart.
-  void passed_on(MPI_Count count, MPI_Datatype type) {
-    const Weight bytes = count > 0 ? count * size_of(type) : 0;
-    if (bytes < least_estimate) return;
-    const Peers& group = peers();
-    if (group.rank() != MPI_UNDEFINED)
-      add(link_to((group.rank() + 1) % group.size()), &Link::estimated, bytes);
+  /// A collective whose messages MPI chooses. `counts` is of the buffer, or of each rank's block.
+  void called(Collective kind, int root, auto counts, MPI_Datatype type) {
+    Peers& group = peers();
+    if (group.rank() != 0) return;
+    if constexpr (std::is_integral_v<decltype(counts)>) {
+      note(group, kind, root, bytes_of(counts, type));
+    } else {
+      note(group, kind, root,
+           bytes_of(std::reduce(counts, counts + group.size(), MPI_Count{0}), type) / group.size());
+    }
   }
 
-  /// The data has a block from every rank.
-  void passed_on_blocks(auto counts, MPI_Datatype type) {
-    const Peers& group = peers();
-    MPI_Count total = 0;
-    for (int block = 0; group.rank() != MPI_UNDEFINED && block < group.size(); ++block)
-      total += of_block<MPI_Count>(counts, block);
-    passed_on(total, type);
-  }
-
-  /// This rank's block of a gather or scatter. On the root the two arguments may mean nothing.
-  void with_root(int root, MPI_Count count, MPI_Datatype type) {
-    if (root < 0 || count <= 0 || peers().rank() == root) return;
-    const Weight bytes = count * size_of(type);
-    if (bytes >= least_estimate) add(link_to(root), &Link::estimated, bytes);
+  /// A gather or scatter, in which the root and the others each have arguments that mean nothing.
+  void called(Collective kind, int root, auto roots_counts, MPI_Datatype roots_type,
+              MPI_Count count, MPI_Datatype type) {
+    if (root == 0) return called(kind, root, roots_counts, roots_type);
+    called(kind, root, count, type);
   }
 
  private:
-  /// A shorter collective waits for latency, whatever the order of its ranks.
-  static constexpr Weight least_estimate = 1024;
-
   struct RecentPeer {
     Handle handle;
     int rank_plus_one;  ///< So that an empty entry is all zeros.
     std::uint64_t handles_freed;
     Link* link;
   };
-  static inline thread_local std::array<RecentPeer, 128> this_threads_peers{};
+  struct RecentGroup {
+    Handle handle;
+    std::uint64_t handles_freed;
+    Peers* peers;
+  };
+  struct Recent {
+    std::array<RecentPeer, 128> peers;
+    std::array<RecentGroup, 8> groups;
+  };
+  static inline thread_local Recent of_this_thread{};
 
   template <class Value, class Argument>
   static Value of_block(Argument argument, size_t block) {
@@ -83,7 +98,7 @@ class Tally {
   }
 
   Link* link_to(int rank) {
-    RecentPeer& entry = recent_[(spread(handle_.comm) + rank) % recent_.size()];
+    RecentPeer& entry = recent_.peers[(spread(handle_.comm) + rank) % recent_.peers.size()];
     if (entry.rank_plus_one != rank + 1 || entry.handle != handle_ ||
         entry.handles_freed != Peers::handles_freed.load(std::memory_order_relaxed)) [[unlikely]]
       look_up(rank, entry);
@@ -100,29 +115,47 @@ class Tally {
     return size;
   }
 
-  void add(Link* link, std::atomic<Weight> Link::*kind, Weight bytes) {
-    if (!link) return;
+  /// With a count of zero, the type may be null.
+  static Weight bytes_of(MPI_Count count, MPI_Datatype type) {
+    return count > 0 ? count * size_of(type) : 0;
+  }
+
+  void add(std::atomic<Weight>& counter, Weight amount) {
     if (for_each_start_) {
-      for_each_start_->push_back({&(link->*kind), bytes});
+      for_each_start_->push_back({&counter, amount});
     } else {
-      Ledger::add({&(link->*kind), bytes});
+      Ledger::add({&counter, amount});
     }
   }
 
-  void sent_blocks(const std::vector<Link*>& to, auto counts, auto types) {
+  void send(Link* link, Weight bytes, int messages) {
+    if (!link) return;
+    add(link->sent, bytes);
+    add(link->messages, messages);
+  }
+
+  void sent_blocks(Collective kind, const std::vector<Link*>& to, auto counts, auto types,
+                   int messages) {
+    Weight total = 0;
     for (size_t block = 0; block < to.size(); ++block) {
-      if (const auto count = of_block<MPI_Count>(counts, block); count > 0 && to[block])
-        add(to[block], &Link::sent, count * size_of(of_block<MPI_Datatype>(types, block)));
+      const auto count = of_block<MPI_Count>(counts, block);
+      if (count <= 0 || !to[block]) continue;
+      const Weight bytes = bytes_of(count, of_block<MPI_Datatype>(types, block));
+      send(to[block], bytes, messages);
+      total += bytes;
     }
+    if (Peers& group = peers(); group.rank() == 0)
+      note(group, kind, 0, total / std::max<Weight>(1, std::ssize(to)));
   }
 
+  void note(Peers& group, Collective kind, int root, Weight bytes);
   void keep_for_each_start(MPI_Request request);
   void look_up(int rank, RecentPeer& entry) const;
-  const Peers& peers() const;
+  Peers& peers() const;
   const std::vector<Link*>& links(const std::vector<Link*>& (Peers::*which)()) const;
 
   Handle handle_;
-  decltype(this_threads_peers)& recent_ = this_threads_peers;
+  Recent& recent_ = of_this_thread;
   std::vector<Increment>* for_each_start_ = nullptr;
 };
 

@@ -9,21 +9,23 @@
 
 #include "pmpi/record/peers.hpp"
 
-/// Counts the bytes between this process and each rank of MPI_COMM_WORLD, as the program sees it.
+/// Counts the traffic between this process and each rank of the world, as the program sees it.
 namespace toporank::traffic_counter {
 
-/// This process's share of the job's traffic.
-struct Counts {
-  std::vector<Edge> sent;
-  std::vector<Edge> fetched;  ///< By one-sided calls, so these lead to this process.
-  std::vector<Edge> estimated;
-  std::vector<Edge> declared;
+/// This process's share of the run.
+struct Share {
+  RunCounts counts;           ///< With the flows from this process, and its heaviest groups first.
+  std::vector<Flow> fetched;  ///< By one-sided calls, so these lead to this process.
+  std::vector<Flow> declared;
 };
 
-void start();
+/// `may_be_threaded` is for MPI_THREAD_MULTIPLE.
+void start(MPI_Comm world, CollectiveStyle style, bool may_be_threaded);
 
-/// Throws if any counts were lost for lack of memory.
-Counts stop();
+/// Any thread may ask, and makes no MPI call. Throws if counts were lost for lack of memory.
+Share share_so_far();
+
+void stop();
 
 /// Notes the edges of a new graph communicator, which stand in if the job sends nothing.
 void declare_graph(MPI_Comm graph);
@@ -36,7 +38,7 @@ int free_request(int (*next)(MPI_Request*), MPI_Request* request);
 /// What each start of a persistent request adds to a counter.
 struct Increment {
   std::atomic<Weight>* counter;
-  Weight bytes;
+  Weight amount;
 };
 
 /// What the threads of a process share. Only this folder uses it.
@@ -54,19 +56,24 @@ struct Ledger {
     std::atomic<Weight>& counter = *increment.counter;
     if (is_paused.load(std::memory_order_relaxed)) return;
     if (is_threaded) {
-      counter.fetch_add(increment.bytes, std::memory_order_relaxed);
+      counter.fetch_add(increment.amount, std::memory_order_relaxed);
     } else {
-      counter.store(counter.load(std::memory_order_relaxed) + increment.bytes,
+      counter.store(counter.load(std::memory_order_relaxed) + increment.amount,
                     std::memory_order_relaxed);
     }
   }
 
-  std::unique_lock<std::mutex> lock() {
-    return is_threaded ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+  /// For the counters, which the thread that takes snapshots reads too.
+  std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex); }
+
+  std::unique_lock<std::mutex> lock_requests() {
+    return is_threaded ? lock() : std::unique_lock<std::mutex>();
   }
 
   std::mutex mutex;
-  Links links;
+  int rank = 0;
+  CollectiveStyle style{};
+  Counters counters;
   std::unordered_map<MPI_Request, std::vector<Increment>> persistent;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "hardware/node_hardware.hpp"
+#include "hardware/own_cpus.hpp"
 #include "model/random.hpp"
 #include "runtime/locate.hpp"
 
@@ -21,7 +21,9 @@ Start start_of(const StartConditions& start, std::span<const Variable> telling,
                std::span<const Variable> of_host) {
   int* application = nullptr;
   int found = 0;
-  check(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &application, &found));
+  int has_world = 0;
+  PMPI_Initialized(&has_world);
+  if (has_world) check(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &application, &found));
   Start result{.command = digest(start.arguments, digest(start.program)),
                .directory = start.directory,
                .streams = start.streams,

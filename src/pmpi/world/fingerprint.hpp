@@ -23,6 +23,9 @@ struct Start {
   auto operator<=>(const Start&) const = default;
 };
 
+/// Why a job cannot be placed, whatever its traffic.
+enum class Obstacle : std::int64_t { none, no_proc, early_session, only_sessions };
+
 /// What each rank tells the root in MPI_Init. It is enough to find a cached placement, and needs
 /// no hwloc.
 struct Fingerprint {
@@ -31,8 +34,10 @@ struct Fingerprint {
   std::int64_t first_rank_on_node = 0;
   std::uint64_t place = 0;  ///< Its node's first rank, its CPUs, its hardware and its switches.
   std::int64_t named_gpus = -1;  ///< As gpus_named_in_environment().
+  Obstacle obstacle = Obstacle::none;
   std::int64_t has_read_local_rank = 0;
-  std::array<char, 64> host{};  ///< The start of its name, which hints at its switch.
+  std::array<char, 32> read_rank_from{};  ///< The variable, if it has done so before MPI_Init.
+  std::array<char, 64> host{};            ///< The start of its name, which hints at its switch.
 };
 
 /// The variables that may tell ranks apart: those that some rank has not from its host.

@@ -1,7 +1,5 @@
 #include "pmpi/world/placed_world.hpp"
 
-#include <strings.h>
-
 #include <numeric>
 
 #include "pmpi/inside.hpp"
@@ -72,8 +70,7 @@ int set_errhandler(int (*next)(MPI_Comm, MPI_Errhandler), MPI_Comm comm, MPI_Err
   return next(MPI_COMM_WORLD, handler);
 }
 
-int reorder_pset(const char* name, MPI_Group* group) try {
-  if (strcasecmp(name, "mpi://WORLD") != 0) return MPI_SUCCESS;
+int put_in_order(MPI_Group* group) try {
   const int size = Channel(substitute).size();
   std::vector<int> ranks(size);
   std::vector<int> launch_ranks(size);

@@ -39,11 +39,6 @@ int create_errhandler(auto next, auto function, MPI_Errhandler* handler) {
 }
 
 /// Gives a session's mpi://WORLD the order of MPI_COMM_WORLD.
-int reorder_pset(const char* name, MPI_Group* group);
-
-int group_from_pset(auto next, auto session, const char* name, MPI_Group* group) {
-  const int status = next(session, name, group);
-  return status == MPI_SUCCESS && is_placed() ? reorder_pset(name, group) : status;
-}
+int put_in_order(MPI_Group* group);
 
 }  // namespace toporank::placed_world

@@ -13,6 +13,29 @@ namespace toporank {
 
 namespace fs = std::filesystem;
 
+std::vector<int> WorldDecision::placed_nodes() const {
+  std::vector<int> nodes = launch_nodes;
+  for (size_t process = 0; placement && process < nodes.size(); ++process)
+    nodes[placement->new_rank[process]] = launch_nodes[process];
+  return nodes;
+}
+
+int WorldDecision::moved() const {
+  int count = 0;
+  for (int process = 0; placement && process < std::ssize(launch_nodes); ++process)
+    count += placement->new_rank[process] != process;
+  return count;
+}
+
+void WorldDecision::describe_in(RunHeader& header, const Options& options) const {
+  const bool is_used = options.mode != Mode::advise;
+  header.nodes = is_used ? placed_nodes() : launch_nodes;
+  header.launch_nodes = launch_nodes;
+  header.moved = is_used ? moved() : 0;
+  header.trial = trial;
+  header.placement_key = key;
+}
+
 Placer::Placer(std::string_view program, std::vector<Fingerprint> ranks, const Options& options)
     : ranks_(std::move(ranks)), options_(options), classes_{-1} {
   const bool hosts_tell_all =
@@ -28,6 +51,7 @@ Placer::Placer(std::string_view program, std::vector<Fingerprint> ranks, const O
     if (first_unlike_ == 0 && classes_.back() > 0) first_unlike_ = rank;
   }
   if (!options.has_profile()) return;
+  if (const char* text = std::getenv(trial_variable)) trial_ = Trial::parse(text);
   std::uint64_t job = 0;
   for (const Fingerprint& rank : ranks_) job = mix(job, rank.start.command);
   // Absolute, since the program may change its directory.
@@ -57,18 +81,47 @@ std::uint64_t Placer::cache_key() const {
   return key;
 }
 
+std::string Placer::obstacle() const {
+  for (const Fingerprint& rank : ranks_) {
+    switch (rank.obstacle) {
+      case Obstacle::no_proc: return "/proc does not tell how the ranks were started";
+      case Obstacle::early_session: return "an MPI session was opened before MPI_Init";
+      case Obstacle::only_sessions:
+        return "the program uses only MPI sessions, which are counted but not placed";
+      case Obstacle::none: break;
+    }
+    if (rank.read_rank_from.front() == '\0' || options_.allow.rank_variable) continue;
+    return fmt::format(
+        "the program has read or copied {} before MPI_Init; if it does not use that value, set "
+        "TOPORANK_ALLOW=rank_variable",
+        rank.read_rank_from.data());
+  }
+  return "";
+}
+
 std::optional<WorldDecision> Placer::decide_from_cache() {
+  if (std::string reason = obstacle(); !reason.empty()) return refuse(std::move(reason));
   if (options_.workload.given()) {
     runs_.push_back(load_traffic_for(static_cast<int>(ranks_.size()), options_.workload));
   } else {
-    runs_ = folder_->recent_runs();
+    runs_ = traffic_to_go_by(folder_->recent_runs());
   }
   if (runs_.empty()) return refuse("");
   if (!folder_) return std::nullopt;
   key_ = cache_key();
+  if (trial_) return decide_on_trial();
   cached_ = folder_->placement(key_);
-  if (!cached_ || is_outdated(*cached_, runs_, options_)) return std::nullopt;
-  return decide_on(std::move(*cached_));
+  if (!cached_) return std::nullopt;
+  const auto objection = objection_to(*cached_, runs_, options_);
+  if (objection && !has_same_traffic(*cached_, runs_.front())) return std::nullopt;
+  return decide_on(std::move(*cached_), objection);
+}
+
+/// A candidate is planned once, and then used whatever it promises.
+std::optional<WorldDecision> Placer::decide_on_trial() {
+  if (trial_->candidate == 0) return refuse("this is a trial of launch order");
+  std::optional<PlacementFile> placement = folder_->placement(trial_->key_for(key_));
+  return placement ? std::optional(decide_on(std::move(*placement), std::nullopt)) : std::nullopt;
 }
 
 std::vector<int> Placer::ranks_to_examine() const {
@@ -108,9 +161,12 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
     if (refusal.empty()) refusal = examination.hazards.refusal;
     rules.keep_local_order |= examination.hazards.reads_local_rank;
   }
-  PlacementFile placement =
-      refusal.empty() ? replan(cached_, runs_, std::move(layout), rules, options_, workers)
-                      : PlacementFile{std::move(layout), {}, 0, refusal, {}};
+  if (trial_) runs_ = {candidates()[trial_->candidate].traffic_from(runs_.front())};
+  const Options options =
+      trial_ ? candidates()[trial_->candidate].options_from(options_) : options_;
+  PlacementFile placement = refusal.empty()
+                                ? replan(cached_, runs_, std::move(layout), rules, options, workers)
+                                : PlacementFile{std::move(layout), {}, 0, refusal, {}};
   if (placement.reason == unlike_ranks_reason) {
     const Start& first = ranks_[1].start;
     const Start& other = ranks_[first_unlike_].start;
@@ -121,21 +177,34 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
         difference_between(first, examinations[1].*kind, other, examinations[first_unlike_].*kind));
   }
   try {
-    if (folder_) folder_->keep_placement(key_, placement);
+    if (folder_) folder_->keep_placement(trial_ ? trial_->key_for(key_) : key_, placement);
   } catch (const Error&) {
     // The placement is as good without a cache, and the end of the run tells of the folder.
   }
-  return decide_on(std::move(placement));
+  const auto objection = trial_ ? std::nullopt : objection_to(placement, runs_, options_);
+  return decide_on(std::move(placement), objection);
 }
 
 WorldDecision Placer::refuse(std::string reason) const {
-  return {folder_, std::nullopt, std::move(reason), folder_ ? folder_->damage() : ""};
+  WorldDecision decision{folder_,
+                         std::nullopt,
+                         std::move(reason),
+                         folder_ ? folder_->damage() : "",
+                         {},
+                         trial_ ? trial_->text() : "",
+                         key_};
+  for (const Fingerprint& rank : ranks_)
+    decision.launch_nodes.push_back(static_cast<int>(rank.first_rank_on_node));
+  return decision;
 }
 
-WorldDecision Placer::decide_on(PlacementFile placement) const {
-  const auto objection = objection_to(placement, runs_, options_);
-  WorldDecision decision = refuse(objection.value_or(""));
-  if (!objection) decision.placement = std::move(placement);
+WorldDecision Placer::decide_on(PlacementFile placement,
+                                const std::optional<std::string>& objection) const {
+  WorldDecision decision = refuse(objection.value_or(placement.reason));
+  // Where MPI reports no shared memory, only the layout knows the nodes.
+  for (size_t rank = 0; rank < ranks_.size(); ++rank)
+    decision.launch_nodes[rank] = placement.layout.bindings[rank].location.node;
+  if (!objection && !placement.new_rank.empty()) decision.placement = std::move(placement);
   return decision;
 }
 

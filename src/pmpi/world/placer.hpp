@@ -6,6 +6,7 @@
 #include "pmpi/world/hazards.hpp"
 #include "profile/choice.hpp"
 #include "profile/job_folder.hpp"
+#include "profile/trials.hpp"
 
 namespace toporank {
 
@@ -15,6 +16,16 @@ struct WorldDecision {
   std::optional<PlacementFile> placement;  ///< Set if ranks should move.
   std::string reason;                      ///< Why not; empty if nothing has been learnt yet.
   std::string problem;                     ///< With the profile, if there was one.
+  std::vector<int> launch_nodes{};         ///< By launch rank.
+  std::string trial{};
+  std::uint64_t key = 0;
+
+  /// The node of each rank, if the placement is used.
+  std::vector<int> placed_nodes() const;
+  int moved() const;
+
+  /// Sets what the header says of placing.
+  void describe_in(RunHeader& header, const Options& options) const;
 };
 
 /// What the first rank of each kind finds out about itself before a placement is planned.
@@ -44,15 +55,19 @@ class Placer {
   WorldDecision refuse(std::string reason) const;
 
  private:
+  std::string obstacle() const;
   std::uint64_t cache_key() const;
+  std::optional<WorldDecision> decide_on_trial();
   std::string gpu_refusal(const RankLayout& layout, TradingRules& rules) const;
-  WorldDecision decide_on(PlacementFile placement) const;
+  WorldDecision decide_on(PlacementFile placement,
+                          const std::optional<std::string>& objection) const;
 
   std::vector<Fingerprint> ranks_;
   const Options& options_;
   std::vector<int> classes_;
   int first_unlike_ = 0;  ///< The first rank that was not started like rank 1, or 0.
   std::optional<JobFolder> folder_;
+  std::optional<Trial> trial_;
   std::vector<Traffic> runs_;
   std::uint64_t key_ = 0;
   std::optional<PlacementFile> cached_;

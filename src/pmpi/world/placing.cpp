@@ -5,7 +5,6 @@
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/reduce_fault.hpp"
 #include "runtime/announce.hpp"
-#include "runtime/locate.hpp"
 #include "runtime/rank_workers.hpp"
 
 namespace toporank {
@@ -20,24 +19,12 @@ struct Instruction {
 };
 using Step = Instruction::Step;
 
-int first_rank_of(MPI_Comm part, MPI_Comm whole) {
-  MPI_Group part_group = MPI_GROUP_NULL;
-  MPI_Group whole_group = MPI_GROUP_NULL;
-  const int zero = 0;
-  int first = 0;
-  PMPI_Comm_group(part, &part_group);
-  PMPI_Comm_group(whole, &whole_group);
-  PMPI_Group_translate_ranks(part_group, 1, &zero, whole_group, &first);
-  PMPI_Group_free(&part_group);
-  PMPI_Group_free(&whole_group);
-  return first;
-}
-
-/// The collective steps. With a cached placement they take eight collectives.
+/// The collective steps.
 class Placing {
  public:
-  Placing(const Channel& world, const Launch& launch, const Options& options)
-      : world_(world), launch_(launch), options_(options) {}
+  Placing(const Channel& world, const Launch& launch, const PlaceOnNode& place,
+          const Options& options)
+      : world_(world), launch_(launch), place_(place), options_(options) {}
 
   WorldDecision run(const NameFilter& not_from_hosts) {
     std::vector<Fingerprint> fingerprints = gather_fingerprints(not_from_hosts);
@@ -63,35 +50,24 @@ class Placing {
 
  private:
   std::vector<Fingerprint> gather_fingerprints(const NameFilter& not_from_hosts) {
-    OwnedComm node_comm;
-    const int split = PMPI_Comm_split_type(world_.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                                           node_comm.out());
     Fingerprint own;
     std::vector<Fingerprint> all;
     world_.together(Phase::locate, [&] {
-      check(split);
-      require(!launch_.obstacle, launch_.obstacle);
-      if (launch_.reads.rank && !options_.allow.rank_variable) {
-        throw MpiFailure(
-            MPI_ERR_ARG,
-            fmt::format("the program has read or copied {} before MPI_Init; if it does "
-                        "not use that value, set TOPORANK_ALLOW=rank_variable",
-                        launch_.reads.rank));
-      }
-      const Channel node(node_comm.get());
-      local_rank_ = node.rank();
       std::vector<Variable> of_host;
       if (!options_.allow.environment) {
         variables_ = telling_variables(launch_.start, not_from_hosts);
         of_host = launch_.start.host_variables;
       }
-      const int first = first_rank_of(node.comm(), world_.comm());
       own = {start_of(launch_.start, variables_, of_host),
              launch_.code.digest(),
-             first,
-             place_digest(first, node.size(), options_.switches),
+             place_.first_rank,
+             place_digest(place_.first_rank, place_.size, options_.switches),
              gpus_named_in_environment(),
+             launch_.obstacle,
              launch_.reads.local_rank};
+      if (launch_.reads.rank)
+        std::string_view(launch_.reads.rank)
+            .copy(own.read_rank_from.data(), own.read_rank_from.size() - 1);
       own_identity().host.copy(own.host.data(), own.host.size() - 1);
       all.resize(world_.is_root() ? world_.size() : 0);
       instructions_.resize(all.size());
@@ -161,20 +137,20 @@ class Placing {
       world_.together(Phase::split, [&] {
         lead_library_symbols_to_wrappers();
         avoid_reduce_fault(true);
-        update_rank_variables({world_.rank(), own.rank}, {local_rank_, own.local_rank});
+        update_rank_variables({world_.rank(), own.rank}, {place_.rank, own.local_rank});
       });
       placed_world::install(world_, own.rank);
     } catch (const MpiFailure&) {
       avoid_reduce_fault(false);
-      update_rank_variables({own.rank, world_.rank()}, {own.local_rank, local_rank_});
+      update_rank_variables({own.rank, world_.rank()}, {own.local_rank, place_.rank});
       throw;
     }
   }
 
   const Channel& world_;
   const Launch& launch_;
+  const PlaceOnNode& place_;
   const Options& options_;
-  int local_rank_ = 0;
   std::vector<Variable> variables_;
   std::optional<Placer> placer_;
   std::vector<Instruction> instructions_;
@@ -183,9 +159,9 @@ class Placing {
 
 }  // namespace
 
-WorldDecision place_world(const Channel& world, const Launch& launch,
+WorldDecision place_world(const Channel& world, const Launch& launch, const PlaceOnNode& place,
                           const NameFilter& not_from_hosts, const Options& options) {
-  return Placing(world, launch, options).run(not_from_hosts);
+  return Placing(world, launch, place, options).run(not_from_hosts);
 }
 
 }  // namespace toporank

@@ -2,7 +2,7 @@
 
 #include "pmpi/world/placer.hpp"
 #include "pmpi/world/rank_variables.hpp"
-#include "runtime/channel.hpp"
+#include "runtime/locate.hpp"
 
 namespace toporank {
 
@@ -11,12 +11,12 @@ struct Launch {
   EarlyReads reads;
   StartConditions start;
   LoadedCode code;
-  const char* obstacle = nullptr;  ///< Why the job cannot be placed, if that is known already.
+  Obstacle obstacle = Obstacle::none;
 };
 
 /// Collective over the real world. Decides on a better order, and unless the mode is advise,
 /// installs it. `not_from_hosts` has been merged over the ranks. Only the root's result is filled.
-WorldDecision place_world(const Channel& world, const Launch& launch,
+WorldDecision place_world(const Channel& world, const Launch& launch, const PlaceOnNode& place,
                           const NameFilter& not_from_hosts, const Options& options);
 
 }  // namespace toporank

@@ -36,7 +36,7 @@ void roll_call(const Channel& world, NameFilter& names, std::chrono::nanoseconds
       "all ranks, as 'toporank run' does, or to none; a static program cannot load it");
   remove_receipt();
   std::this_thread::sleep_for(200ms);  // Launchers drop what they have not yet passed on.
-  PMPI_Abort(MPI_COMM_WORLD, 1);
+  PMPI_Abort(world.comm(), 1);
 }
 
 }  // namespace toporank

@@ -1,0 +1,107 @@
+// `toporank status`: what has been learnt in a profile folder.
+#include <fmt/chrono.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "model/run_traffic.hpp"
+#include "model/text.hpp"
+#include "profile/job_folder.hpp"
+
+namespace toporank {
+namespace {
+
+/// A run as it is listed. Traffic is in bytes, or in the units of a declared graph.
+struct Row {
+  const RunRecord& run;
+  double off_node = bytes_on(run.header.nodes);
+  double in_launch_order = run.header.moved > 0 ? bytes_on(run.header.launch_nodes) : off_node;
+
+  double bytes_on(const std::vector<int>& nodes) const {
+    return nodes.empty() ? 0 : off_node_bytes(run, nodes);
+  }
+
+  Json json() const {
+    return {{"started", run.header.started},
+            {"placed", run.header.moved > 0},
+            {"moved", run.header.moved},
+            {"partial", run.is_partial},
+            {"declared", run.is_declared},
+            {"off_node", std::llround(off_node)},
+            {"off_node_before", std::llround(in_launch_order)},
+            {"mpi_seconds", run.mean_mpi_seconds()},
+            {"wall_seconds", run.wall_seconds()}};
+  }
+
+  static constexpr const char* layout = "  {:<21}{:<14}{:>11}{:>17}{:>12}{:>12}{}\n";
+
+  std::string text() const {
+    const auto shown = [&](double value) {
+      return run.is_declared ? amount(value) + " units" : byte_amount(value);
+    };
+    return fmt::format(layout, fmt::format("{:%F %T}", fmt::localtime(run.header.started)),
+                       run.header.moved > 0 ? "placed" : "launch order", shown(off_node),
+                       shown(in_launch_order), fmt::format("{:.2f} s", run.mean_mpi_seconds()),
+                       fmt::format("{:.2f} s", run.wall_seconds()),
+                       run.is_partial ? "  partial" : "");
+  }
+};
+
+void forget(const std::string& name, std::vector<JobFolder> jobs, const std::string& profile) {
+  std::erase_if(jobs, [&](const JobFolder& job) { return !job.name().starts_with(name); });
+  if (jobs.empty())
+    fail(Fault::usage, "no job in {} has a name that starts with {}", printable(profile),
+         excerpt(name));
+  if (jobs.size() > 1) {
+    fail(Fault::usage, "{} is the start of {} jobs' names, such as {} and {}; give more of it",
+         excerpt(name), jobs.size(), printable(jobs[0].name()), printable(jobs[1].name()));
+  }
+  jobs.front().forget();
+  for (JobFolder& job : JobFolder::all_in(profile)) {
+    if (job.name() == jobs.front().name() && !job.recent_runs().empty())
+      fail(Fault::output, "cannot remove {} from {}", printable(job.name()), printable(profile));
+  }
+  fmt::print(stderr, "toporank: forgot {}\n", printable(jobs.front().name()));
+}
+
+}  // namespace
+
+int status_command(const StatusFlags& flags, const Options& options) {
+  if (!options.has_profile())
+    fail(Fault::usage, "the profile is none, so there is nothing to list");
+  if (!flags.forget.empty()) {
+    forget(flags.forget, JobFolder::all_in(options.profile), options.profile);
+    if (!flags.json) return exit_ok;
+  }
+  Json jobs = Json::array();
+  std::vector<std::string> paragraphs;
+  for (JobFolder& job : JobFolder::all_in(options.profile)) {
+    const std::vector<RunRecord> runs = job.recent_runs();
+    if (!job.damage().empty())
+      fmt::print(stderr, "toporank: a damaged file was dropped: {}\n", job.damage());
+    const std::string command = runs.empty() ? "" : printable(runs.front().header.command);
+    Json listed = Json::array();
+    std::string text = printable(job.name()) + "\n";
+    text += runs.empty() ? "  No run has been kept.\n"
+                         : fmt::format("  {}\n", command) +
+                               fmt::format(Row::layout, "Started", "Order", "Off node",
+                                           "In launch order", "MPI time", "Wall time", "");
+    for (const RunRecord& run : runs) {
+      const Row row{run};
+      listed.push_back(row.json());
+      text += row.text();
+    }
+    jobs.push_back(
+        {{"name", job.name()}, {"command", command}, {"ranks", job.ranks()}, {"runs", listed}});
+    paragraphs.push_back(std::move(text));
+  }
+  if (paragraphs.empty())
+    paragraphs.push_back(
+        fmt::format("Nothing has been learnt in {}.\n", printable(options.profile)));
+  fmt::print("{}", flags.json ? json_text({{"profile", options.profile}, {"jobs", jobs}})
+                              : join(paragraphs, "\n"));
+  return exit_ok;
+}
+
+}  // namespace toporank

@@ -1,0 +1,201 @@
+// `toporank tune`: chooses a placement by timing the job.
+#include <nlohmann/json.hpp>
+
+#include <random>
+
+#include "cli/child_process.hpp"
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "model/run_traffic.hpp"
+#include "model/text.hpp"
+#include "profile/choice.hpp"
+#include "profile/job_folder.hpp"
+#include "profile/trials.hpp"
+
+namespace toporank {
+namespace {
+
+/// One order of the ranks that is being timed.
+struct Entrant {
+  int candidate;
+  std::optional<PlacementFile> placement{};  ///< None for launch order.
+  Timings timings{};
+  double off_node = 0;
+
+  const char* name() const { return candidates()[candidate].name; }
+};
+
+class Tuner {
+ public:
+  Tuner(RunFlags run, const Options& options) : run_(std::move(run)), options_(options) {
+    run_.variables[option_named("verbose").variable()] = "1";
+  }
+  ~Tuner() {
+    for (int candidate = 0; job_ && candidate < std::ssize(candidates()); ++candidate)
+      job_->drop_placement(Trial{tuning_, candidate}.key_for(last_.header.placement_key));
+  }
+  Tuner(const Tuner&) = delete;
+  Tuner& operator=(const Tuner&) = delete;
+
+  /// The first round also plans the candidates, and leaves out those that are nothing new.
+  void enter_candidates() {
+    launch({tuning_, 0, 0}, "learning the traffic");
+    for (int candidate = 0; candidate < std::ssize(candidates()); ++candidate) {
+      Entrant entrant{candidate};
+      time(entrant, 1);
+      entrant.placement =
+          job_->placement(Trial{tuning_, candidate}.key_for(last_.header.placement_key));
+      if (entrant.placement) any_placement_ = entrant.placement;
+      if (candidate > 0 && last_.header.moved == 0) {
+        reason_ = closing_line_;
+        // Nothing was planned, so something keeps the job from being placed at all.
+        if (!entrant.placement) return;
+        continue;
+      }
+      const bool is_new =
+          std::none_of(entrants_.begin(), entrants_.end(), [&](const Entrant& other) {
+            return other.placement && other.placement->new_rank == entrant.placement->new_rank;
+          });
+      if (is_new) entrants_.push_back(std::move(entrant));
+    }
+  }
+
+  /// Each round begins with another entrant, so that a drift in the machine's speed favours none.
+  void time_round(int round) {
+    for (size_t i = 0; entrants_.size() > 1 && i < entrants_.size(); ++i)
+      time(entrants_[(i + round) % entrants_.size()], round);
+  }
+
+  const Entrant& winner() const {
+    const Entrant* best = &entrants_.front();
+    for (const Entrant& entrant : entrants_) {
+      if (entrant.timings.beats(entrants_.front().timings, options_.min_gain) &&
+          entrant.timings.median() < best->timings.median())
+        best = &entrant;
+    }
+    return *best;
+  }
+
+  void keep_winner() const {
+    if (entrants_.size() == 1) return;
+    PlacementFile kept = winner().placement.value_or(*any_placement_);
+    if (!winner().placement) {
+      kept.new_rank.clear();
+      kept.reason = "toporank tune has found no order that is faster than launch order";
+    }
+    kept.is_tuned = true;
+    kept.sketch = sketch_of(options_.workload.given()
+                                ? load_traffic_for(last_.header.ranks, options_.workload)
+                                : traffic_of(last_));
+    job_->keep_placement(last_.header.placement_key, kept);
+  }
+
+  std::string verdict() const {
+    if (entrants_.size() == 1) return "there is nothing to compare: " + reason_;
+    if (!winner().placement)
+      return "launch order is kept: no placement is faster by more than the noise";
+    return fmt::format("'{}' is kept for toporank run: it is {:.2f} times as fast as launch order",
+                       winner().name(), speedup_of(winner()));
+  }
+
+  double speedup_of(const Entrant& entrant) const {
+    return entrants_.front().timings.median() / entrant.timings.median();
+  }
+  const std::vector<Entrant>& entrants() const { return entrants_; }
+
+ private:
+  void time(Entrant& entrant, int round) {
+    launch({tuning_, entrant.candidate, round}, fmt::format("round {}, {}", round, entrant.name()));
+    entrant.timings.seconds.push_back(last_.wall_seconds());
+    entrant.off_node = off_node_bytes(last_, last_.header.nodes);
+  }
+
+  void launch(const Trial& trial, const std::string& activity) {
+    fmt::print(stderr, "toporank: {}: ", activity);
+    run_.variables[trial_variable] = trial.text();
+    const ChildResult result = run_child(run_, 0);
+    if (result.status != 0) {
+      fmt::print(stderr, "failed\n{}", result.err);
+      fail(Fault::input, "the job ended with status {}; the profile's placement is as it was",
+           result.status);
+    }
+    const std::string_view errors = result.err;
+    const std::string_view prefix = "toporank: ";
+    const size_t line = errors.rfind(prefix);
+    closing_line_ = line == std::string_view::npos
+                        ? "no rank loaded the drop-in"
+                        : std::string(split(errors.substr(line + prefix.size()), '\n').front());
+    find_run(trial);
+    fmt::print(stderr, "{:.3f} s\n", last_.wall_seconds());
+  }
+
+  void find_run(const Trial& trial) {
+    int found = 0;
+    for (JobFolder& job : JobFolder::all_in(options_.profile)) {
+      for (RunRecord& run : job.recent_runs()) {
+        if (run.header.trial != trial.text() || run.is_partial) continue;
+        last_ = std::move(run);
+        job_ = job;
+        ++found;
+      }
+    }
+    if (found != 1) fmt::print(stderr, "failed\n");
+    if (found == 0)
+      fail(Fault::input, "the job has left no run in {}: {}", printable(options_.profile),
+           printable(closing_line_));
+    if (found > 1) fail(Fault::usage, "the command starts {} MPI jobs; tune one at a time", found);
+  }
+
+  RunFlags run_;
+  const Options& options_;
+  std::uint32_t tuning_ = std::random_device()();
+  std::vector<Entrant> entrants_;  ///< Launch order first.
+  std::optional<PlacementFile> any_placement_;
+  std::optional<JobFolder> job_;
+  RunRecord last_;
+  std::string closing_line_;
+  std::string reason_;  ///< Why a candidate moved no rank.
+};
+
+void print(const Tuner& tuner, bool as_json) {
+  constexpr const char* layout = "{:<28}{:>10}{:>10}{:>10}{:>10}{:>12}\n";
+  std::string text =
+      fmt::format(layout, "Order", "Median s", "Least s", "Most s", "Speed-up", "Off node");
+  Json orders = Json::array();
+  for (const Entrant& entrant : tuner.entrants()) {
+    const std::vector<double>& seconds = entrant.timings.seconds;
+    const auto [least, most] = std::minmax_element(seconds.begin(), seconds.end());
+    const auto shown = [](double value) { return fmt::format("{:.3f}", value); };
+    text += fmt::format(layout, entrant.name(), shown(entrant.timings.median()), shown(*least),
+                        shown(*most), fmt::format("{:.2f}", tuner.speedup_of(entrant)),
+                        byte_amount(entrant.off_node));
+    orders.push_back({{"name", entrant.name()},
+                      {"seconds", seconds},
+                      {"median", entrant.timings.median()},
+                      {"speedup", tuner.speedup_of(entrant)},
+                      {"off_node", std::llround(entrant.off_node)}});
+  }
+  const Json json{
+      {"orders", orders}, {"kept", tuner.winner().name()}, {"verdict", tuner.verdict()}};
+  fmt::print("{}", as_json ? json_text(json)
+                           : fmt::format("{}\nVerdict  {}\n", text, printable(tuner.verdict())));
+}
+
+}  // namespace
+
+int tune_command(RunFlags run, const TuneFlags& flags, const Options& options) {
+  check_launch(run);
+  if (!options.has_profile())
+    fail(Fault::usage, "tune keeps its choice in the profile, which is none");
+  Tuner tuner(std::move(run), options);
+  tuner.enter_candidates();
+  if (const size_t orders = tuner.entrants().size(); orders > 1)
+    fmt::print(stderr, "toporank: {} different orders, so {} runs remain\n", orders,
+               orders * (flags.rounds - 1));
+  for (int round = 2; round <= flags.rounds; ++round) tuner.time_round(round);
+  tuner.keep_winner();
+  print(tuner, flags.json);
+  return exit_ok;
+}
+
+}  // namespace toporank

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "io/output_files.hpp"
+#include "model/binding.hpp"
+#include "model/run_record.hpp"
+#include "model/traffic.hpp"
+
+/// The folder that mode=record writes.
+namespace toporank {
+
+/// Holds the snapshots of a run until that has written its recording.
+inline constexpr const char* unfinished_folder_name = "unfinished";
+
+struct Recording {
+  Traffic traffic;
+  double unit = 1;
+  RankLayout layout;
+  std::optional<RunRecord> run;  ///< The first release did not record this.
+  bool is_stale = false;         ///< A later run was to replace it, but has left nothing.
+};
+
+bool is_recording(const std::filesystem::path& folder);
+Recording read_recording(const std::filesystem::path& folder);
+
+/// Takes the flows sender by sender, so that nobody holds the whole matrix.
+class RecordingWriter {
+ public:
+  RecordingWriter(const std::filesystem::path& folder, int ranks);
+
+  void add_flows_of_next_rank(std::vector<Flow> flows);
+
+  /// Replaces the folder's recording, which moves into a subfolder. `run` has all but the flows.
+  void publish(const RankLayout& layout, const RunRecord& run);
+
+  double total_bytes() const { return bytes_.total; }
+
+ private:
+  struct Matrix {
+    StagedFile file;
+    const char* unit;
+    std::int64_t entries = 0;
+    double total = 0;
+  };
+  std::string header_of(const Matrix& matrix) const;
+
+  std::filesystem::path folder_;
+  int ranks_;
+  Matrix bytes_;
+  Matrix messages_;
+};
+
+/// Makes the snapshots in the folder its recording, and returns their run. Does nothing if they
+/// are too few.
+std::optional<RunRecord> publish_snapshots(const std::filesystem::path& folder);
+
+}  // namespace toporank

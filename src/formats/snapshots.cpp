@@ -1,0 +1,124 @@
+#include "formats/snapshots.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "formats/layout_file.hpp"
+#include "formats/run_file.hpp"
+#include "io/output_files.hpp"
+#include "model/random.hpp"
+#include "model/text.hpp"
+
+namespace toporank {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view slot_mark = "toporank-snapshot-1";
+constexpr std::string_view node_file_extension = ".snapshots";
+constexpr size_t slot_bytes = 64 << 10;
+constexpr size_t head_bytes = 64;
+constexpr size_t max_flows = 512;
+
+/// The length of the text that follows a slot's head, or zero.
+size_t length_in(std::string_view head) {
+  if (take_word(head) != slot_mark) return 0;
+  return std::min(parse_number<size_t>(take_word(head)).value_or(0), slot_bytes - head_bytes);
+}
+
+std::vector<fs::path> node_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code gone;
+  for (fs::directory_iterator next(folder, gone); !gone && next != fs::directory_iterator();
+       next.increment(gone)) {
+    if (next->path().extension() == node_file_extension) files.push_back(next->path());
+  }
+  return files;
+}
+
+/// Adds to each rank's snapshots. It reads no further than the slots are filled.
+void read_node_file(const fs::path& path, std::vector<std::vector<Snapshot>>& of_rank) {
+  std::ifstream file(path, std::ios::binary);
+  std::string slot(head_bytes, '\0');
+  for (size_t index = 0; index < 2 * of_rank.size(); ++index) {
+    if (!file.seekg(static_cast<std::streamoff>(index * slot_bytes)).read(slot.data(), head_bytes))
+      return;
+    slot.resize(head_bytes + length_in({slot.data(), head_bytes}));
+    file.read(slot.data() + head_bytes, static_cast<std::streamsize>(slot.size() - head_bytes));
+    if (auto snapshot = read_slot(slot, static_cast<int>(of_rank.size())))
+      of_rank[snapshot->counts.times.front().rank].push_back(std::move(*snapshot));
+  }
+}
+
+}  // namespace
+
+void begin_snapshots(const fs::path& folder, const RunHeader& header) {
+  make_folder(folder);
+  write_files({{folder / run_file_name, run_file_text({.header = header, .is_partial = true})}});
+}
+
+void SnapshotSlots::write(Snapshot snapshot) const {
+  RunRecord share{{.ranks = ranks}, std::move(snapshot.counts)};
+  share.counts.flows = thinned(std::move(share.counts.flows), max_flows, ranks);
+  std::string text = run_file_text(share);
+  // The lightest groups come last.
+  for (auto& groups = share.counts.groups; text.size() > slot_bytes - head_bytes;
+       text = run_file_text(share)) {
+    if (groups.empty()) return;
+    groups.resize(groups.size() / 2);
+  }
+  const std::string head =
+      fmt::format("{} {} {} {}", slot_mark, text.size(), snapshot.nth, digest(text, snapshot.nth));
+  text.insert(0, fmt::format("{:{}}\n", head, head_bytes - 1));
+  const fs::path path =
+      folder / fmt::format("node-of-rank-{}{}", first_rank_on_node, node_file_extension);
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  const auto offset = static_cast<off_t>((2 * rank_on_node + snapshot.nth % 2) * slot_bytes);
+  [[maybe_unused]] const auto written = pwrite(file, text.data(), text.size(), offset);
+  close(file);
+}
+
+std::optional<Snapshot> read_slot(std::string_view slot, int ranks) try {
+  const auto head = words(slot.substr(0, head_bytes));
+  if (head.size() != 4 || slot.size() < head_bytes) return std::nullopt;
+  const std::string_view text = slot.substr(head_bytes, length_in(slot.substr(0, head_bytes)));
+  const int nth = parse_number<int>(head[2]).value_or(-1);
+  if (parse_number<std::uint64_t>(head[3]) != digest(text, nth)) return std::nullopt;
+  RunRecord share = read_run_file({"a snapshot", std::string(text)});
+  if (share.header.ranks != ranks || share.counts.times.size() != 1) return std::nullopt;
+  return Snapshot{nth, std::move(share.counts)};
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+std::optional<RunRecord> read_snapshots(const fs::path& folder) {
+  const std::vector<fs::path> files = node_files(folder);
+  if (files.empty()) return std::nullopt;
+  RunRecord run = read_run_file(TextFile::read(folder / run_file_name));
+  std::vector<std::vector<Snapshot>> of_rank(run.header.ranks);
+  for (const fs::path& file : files) read_node_file(file, of_rank);
+  // The job may have ended while some ranks were writing, so the last that all have is taken.
+  int common = std::numeric_limits<int>::max();
+  for (std::vector<Snapshot>& snapshots : of_rank) {
+    if (snapshots.empty()) return std::nullopt;
+    if (snapshots.front().nth > snapshots.back().nth)
+      std::swap(snapshots.front(), snapshots.back());
+    common = std::min(common, snapshots.back().nth);
+  }
+  for (std::vector<Snapshot>& snapshots : of_rank)
+    run.counts.add(
+        std::move((snapshots.back().nth == common ? snapshots.back() : snapshots.front()).counts));
+  return run;
+}
+
+void remove_snapshots(const fs::path& folder) {
+  std::vector<fs::path> own = node_files(folder);
+  own.insert(own.end(), {folder / run_file_name, folder / ranks_file_name});
+  for (const fs::path& path : own) unlink(path.c_str());
+  rmdir(folder.c_str());
+}
+
+}  // namespace toporank

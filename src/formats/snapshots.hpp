@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "model/run_record.hpp"
+
+/// What a run leaves if it never reaches MPI_Finalize. Its folder has the run's header, and a file
+/// for each node. There each rank has two slots, which it writes in turn, so one is always whole.
+namespace toporank {
+
+/// A rank's counts so far. All ranks take their nth at about the same time.
+struct Snapshot {
+  int nth = 0;
+  RunCounts counts;
+};
+
+/// Makes the folder.
+void begin_snapshots(const std::filesystem::path& folder, const RunHeader& header);
+
+/// Where one rank writes.
+struct SnapshotSlots {
+  std::filesystem::path folder;
+  int ranks;
+  int first_rank_on_node;
+  int rank_on_node;
+
+  /// A failure only loses this snapshot.
+  void write(Snapshot snapshot) const;
+};
+
+/// The partial run. Nothing if some rank has left no snapshot.
+std::optional<RunRecord> read_snapshots(const std::filesystem::path& folder);
+
+/// Nothing if the slot is empty or torn.
+std::optional<Snapshot> read_slot(std::string_view slot, int ranks);
+
+/// Removes what belongs to the snapshots, and then the folder if it is empty.
+void remove_snapshots(const std::filesystem::path& folder);
+
+}  // namespace toporank

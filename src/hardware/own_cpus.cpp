@@ -1,0 +1,62 @@
+#include "hardware/own_cpus.hpp"
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <set>
+
+#include "model/limits.hpp"
+#include "model/text.hpp"
+
+namespace toporank {
+namespace {
+
+template <class Result, class... Args>
+Result call(void* library, const char* name, Args... args) {
+  return reinterpret_cast<Result (*)(Args...)>(dlsym(library, name))(args...);
+}
+
+/// GNU OpenMP binds the first thread as it is loaded, and starts the others only when they are
+/// needed. LLVM's runtime does both late, and would take a question as its cue.
+void add_future_openmp_threads(std::set<int>& cpus) {
+  void* openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (openmp && dlsym(openmp, "omp_get_place_proc_ids") && !dlsym(openmp, "__kmpc_fork_call")) {
+    enum Policy { unbound = 0, with_the_first = 2, spread = 4 };
+    const int policy = call<int>(openmp, "omp_get_proc_bind");
+    const int threads = policy == with_the_first ? 1 : call<int>(openmp, "omp_get_max_threads");
+    const int places = policy == unbound ? 0 : call<int>(openmp, "omp_get_num_places");
+    for (int thread = 0, used = std::min(threads, places); thread < used; ++thread) {
+      const int place = policy == spread ? thread * places / used : thread;
+      std::vector<int> ids(call<int>(openmp, "omp_get_place_num_procs", place));
+      call<void>(openmp, "omp_get_place_proc_ids", place, ids.data());
+      cpus.insert(ids.begin(), ids.end());
+    }
+  }
+  if (openmp) dlclose(openmp);
+  dlerror();
+}
+
+}  // namespace
+
+std::vector<int> own_cpus() {
+  using Mask = std::array<cpu_set_t, limits::cpus_per_node / CPU_SETSIZE>;
+  Mask any{};
+  std::error_code no_proc;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", no_proc)) {
+    Mask mask{};
+    const pid_t id = parse_number<pid_t>(thread.path().filename().string()).value_or(0);
+    if (sched_getaffinity(id, sizeof mask, mask.data()) == 0)
+      CPU_OR_S(sizeof any, any.data(), any.data(), mask.data());
+  }
+  std::set<int> cpus;
+  for (int cpu = 0; cpu < limits::cpus_per_node; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof any, any.data())) cpus.insert(cpus.end(), cpu);
+  }
+  add_future_openmp_threads(cpus);
+  return {cpus.begin(), cpus.end()};
+}
+
+}  // namespace toporank

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/graph.hpp"
+
+namespace toporank {
+
+/// What the program has sent from one rank to another.
+struct Flow {
+  Vertex from;
+  Vertex to;
+  Weight bytes;
+  Weight messages;
+
+  void serialize(auto& archive) { archive(from, to, bytes, messages); }
+};
+
+enum class Collective {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  scan,
+  reduce_scatter,
+  allgather,
+  allgatherv,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  alltoall,
+  alltoallv,
+  neighbour
+};
+inline constexpr std::array collective_names{
+    "barrier",        "bcast",     "reduce",     "allreduce", "scan",
+    "reduce_scatter", "allgather", "allgatherv", "gather",    "gatherv",
+    "scatter",        "scatterv",  "alltoall",   "alltoallv", "neighbour"};
+
+/// Calls of one collective that have one root and about one size.
+struct Calls {
+  Collective kind;
+  int root;  ///< In the group; 0 if the collective has none.
+  Weight count;
+  /// Over all calls: of the buffer, or of the mean block where each rank has its own.
+  Weight bytes;
+
+  void serialize(auto& archive) { archive(kind, root, count, bytes); }
+};
+
+/// The collectives of all communicators that have the same ranks in the same order.
+struct GroupCalls {
+  std::vector<int> members;  ///< Ranks of MPI_COMM_WORLD.
+  std::vector<Calls> calls;
+
+  void serialize(auto& archive) { archive(members, calls); }
+};
+
+struct RankTime {
+  int rank;
+  double wall_seconds;  ///< From the end of MPI_Init to the start of MPI_Finalize.
+  double mpi_seconds;   ///< Of those, in calls that communicate or wait.
+  int cpus;             ///< That its threads may run on.
+
+  void serialize(auto& archive) { archive(rank, wall_seconds, mpi_seconds, cpus); }
+};
+
+/// Whether an MPI sends a reduction or a broadcast once for each node, or goes by ranks alone.
+enum class CollectiveStyle { by_node, by_rank };
+
+/// How a run was started, which is known in MPI_Init.
+struct RunHeader {
+  int ranks = 0;
+  CollectiveStyle style = CollectiveStyle::by_node;
+  std::int64_t started = 0;  ///< In seconds since 1970.
+  std::string command{};
+  std::vector<int> nodes{};         ///< Of each rank, as the program saw it.
+  std::vector<int> launch_nodes{};  ///< Of each rank, had none moved.
+  int moved = 0;
+  std::string trial{};              ///< Set if `toporank tune` has started the run.
+  std::uint64_t placement_key = 0;  ///< Under which a placement for this allocation is cached.
+};
+
+/// What some ranks of a run have counted, or all.
+struct RunCounts {
+  std::vector<Flow> flows;
+  std::vector<GroupCalls> groups;
+  std::vector<RankTime> times;
+
+  void add(RunCounts more);
+  void serialize(auto& archive) { archive(flows, groups, times); }
+};
+
+struct RunRecord {
+  RunHeader header;
+  RunCounts counts{};
+  bool is_partial = false;   ///< The job had not reached MPI_Finalize.
+  bool is_declared = false;  ///< The job sent nothing, so the flows are its graphs' weights.
+
+  bool is_empty() const { return counts.flows.empty() && counts.groups.empty(); }
+  double wall_seconds() const;
+
+  /// The ranks' mean time in MPI. One that has finished early counts as waiting for the rest.
+  double mean_mpi_seconds() const;
+
+  /// That of the rank that computes longest. No placement can save more.
+  double least_mpi_seconds() const;
+};
+
+/// At most about `most` of the flows, in which every cut is expected to weigh the same. Heavy flows
+/// are kept as they are, and light ones are sampled.
+std::vector<Flow> thinned(std::vector<Flow> flows, size_t most, std::uint64_t seed);
+
+}  // namespace toporank

@@ -1,0 +1,76 @@
+#include "pmpi/record/snapshot_taker.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <condition_variable>
+#include <csignal>
+#include <thread>
+
+#include "formats/snapshots.hpp"
+#include "pmpi/record/traffic_counter.hpp"
+
+namespace toporank::snapshot_taker {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// Each is taken this much further into the run than the last, so a run of any length takes a few
+/// dozen, and the one before the last still has more than half of it.
+constexpr double growth = 1.4;
+
+/// Never destroyed, since a program may exit without MPI_Finalize.
+std::jthread* thread = nullptr;
+Clock::time_point first_is_written;
+
+void take(const SnapshotSlots& slots, int nth) try {
+  traffic_counter::Share share = traffic_counter::share_so_far();
+  share.counts.add({std::move(share.fetched), {}, {}});
+  slots.write({nth, std::move(share.counts)});
+} catch (const std::exception&) {
+  // The one before is still there.
+}
+
+void take_until_stopped(const std::stop_token& stop, const SnapshotSlots& slots,
+                        Clock::time_point began, std::chrono::duration<double> age) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any woken;
+  for (int nth = 0;
+       !woken.wait_until(lock, stop, began + age, [&] { return stop.stop_requested(); });
+       ++nth, age *= growth)
+    take(slots, nth);
+}
+
+}  // namespace
+
+void start(const Channel& world, const PlaceOnNode& place, const std::filesystem::path& folder) {
+  std::array<char, PATH_MAX> path{};
+  folder.native().copy(path.data(), path.size() - 1);
+  complete(PMPI_Ibcast, path.data(), PATH_MAX, MPI_CHAR, 0, world.comm());
+  if (path.front() == '\0') return;
+  // A large job begins later, to spare the file system.
+  const Clock::duration first = std::clamp<Clock::duration>(world.size() * 1ms, 20ms, 30s);
+  const Clock::time_point now = Clock::now();
+  first_is_written = now + 3 * first;
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  try {
+    thread = new std::jthread(
+        take_until_stopped, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank},
+        now, first);
+  } catch (const std::exception&) {
+    // The run is still kept if it finishes.
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void stop() { delete std::exchange(thread, nullptr); }
+
+void await_first() {
+  if (thread) std::this_thread::sleep_until(std::min(first_is_written, Clock::now() + 200ms));
+}
+
+}  // namespace toporank::snapshot_taker

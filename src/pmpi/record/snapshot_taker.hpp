@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "runtime/channel.hpp"
+#include "runtime/locate.hpp"
+
+/// A thread that writes this rank's counts now and then. It makes no MPI call and takes no signal.
+namespace toporank::snapshot_taker {
+
+/// Collective. Only the root's `folder` is used; with an empty one there are no snapshots.
+void start(const Channel& world, const PlaceOnNode& place, const std::filesystem::path& folder);
+
+/// Returns once no more is written.
+void stop();
+
+/// For a job that is ended at once: gives the other ranks a moment to write their first.
+void await_first();
+
+}  // namespace toporank::snapshot_taker
