@@ -1,4 +1,4 @@
-"""The whole MPI call beside the stock constructor, by phase, on pretend hosts."""
+"""The whole MPI call beside the stock constructor, on pretend hosts."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import argparse
 
 from common import BUILD, PRETEND, figures, header, main, row, run
 
-PHASES = "agree locate gather plan broadcast split hand_over construct".split()
-COLUMNS = ["stock", "toporank", *PHASES, "mapping_cpu", "mapping_path"]
+CALLS = ["first", "changed", "repeated"]
 
 
 def benchmark(_: argparse.Namespace) -> None:
-    header("Ranks", "Ratio", *(f"{name.replace('_', ' ')} ms" for name in COLUMNS))
+    header("Ranks", "Stock ms", *(f"{call} / stock" for call in CALLS), "Mapping ms")
     for nodes in (2, 4, 8):
         found = figures(run(PRETEND, ",".join(["8"] * nodes), BUILD / "bench/call_time").out)
-        ratio = float(found["toporank"]) / float(found["stock"])
-        row(8 * nodes, f"{ratio:.0f}", *(f"{1e3 * float(found[name]):.1f}" for name in COLUMNS))
+        stock = float(found["stock"])
+        ratios = (f"{float(found[call]) / stock:.1f}" for call in CALLS)
+        row(8 * nodes, f"{1e3 * stock:.1f}", *ratios, f"{1e3 * float(found['mapping_cpu']):.1f}")
 
 
 main(benchmark)

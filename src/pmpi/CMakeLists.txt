@@ -36,8 +36,8 @@ foreach(abi IN LISTS toporank_abis)
   toporank_layer(pmpi_${abi}
     SOURCES closing_line.cpp constructors.cpp lifecycle.cpp sessions.cpp
             calls/table.cpp wrappers-${abi}.cpp
-            record/gather_run.cpp record/mpi_time.cpp record/peers.cpp
-            record/recording_writer.cpp record/snapshot_taker.cpp record/tally.cpp
+            record/gather_run.cpp record/monitor.cpp record/mpi_time.cpp record/peers.cpp
+            record/recording_writer.cpp record/tally.cpp
             record/traffic_counter.cpp world/callbacks.cpp world/fingerprint.cpp world/hazards.cpp
             world/library_symbols.cpp world/loaded_code.cpp world/placed_world.cpp
             world/placer.cpp world/placing.cpp

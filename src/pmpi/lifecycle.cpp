@@ -11,7 +11,7 @@
 #include "pmpi/inside.hpp"
 #include "pmpi/record/gather_run.hpp"
 #include "pmpi/record/recording_writer.hpp"
-#include "pmpi/record/snapshot_taker.hpp"
+#include "pmpi/record/monitor.hpp"
 #include "pmpi/sessions.hpp"
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/placing.hpp"
@@ -44,7 +44,7 @@ const Run* this_run = nullptr;
 
 std::string finish_task(const Run& run, MPI_Comm all) {
   if (run.task == Run::Task::none) return "left alone: " + run.decision.reason;
-  snapshot_taker::stop();
+  monitor::stop();
   // Before any collective, in which this rank would wait for the others.
   std::optional<traffic_counter::Share> share;
   try {
@@ -141,7 +141,7 @@ void start_task(const Channel& world, const Launch& launch, const NameFilter& no
   run.task = records ? Run::Task::record : Run::Task::learn;
   traffic_counter::start(placed_world::in_place_of(world.comm()), run.header.style,
                          may_be_threaded());
-  snapshot_taker::start(world, place, run.snapshots);
+  monitor::start(world, place, run.snapshots);
 }
 
 RankLayout locate_everywhere() {
@@ -244,7 +244,7 @@ int abort_job(int (*next)(MPI_Comm, int), MPI_Comm comm, int code) {
     say(fmt::format("rank {} calls MPI_Abort; MPI and the launcher know it as rank {}", rank,
                     this_run->launch_rank));
   }
-  snapshot_taker::await_first();
+  monitor::await_first_snapshot();
   return next(comm, code);
 }
 

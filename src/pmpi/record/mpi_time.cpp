@@ -1,34 +1,42 @@
 #include "pmpi/record/mpi_time.hpp"
 
 #include <algorithm>
-#include <chrono>
+
+#include "model/random.hpp"
 
 namespace toporank::mpi_time {
 namespace {
 
-std::chrono::steady_clock::time_point started;
-std::atomic<std::int64_t> counted_until{0};
-std::atomic<std::int64_t> total{0};
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+Clock::time_point started;
+Clock::time_point last_sample;
+Clock::duration due{};  ///< Since the start.
+Clock::duration in_mpi{};
+std::uint64_t samples = 0;
 
 }  // namespace
 
-void start() {
-  started = std::chrono::steady_clock::now();
-  counted_until = coarse_nanoseconds();
-  total = 0;
-}
+void start() { started = last_sample = Clock::now(); }
 
-void add(std::int64_t from, std::int64_t to) {
-  total += std::max<std::int64_t>(0, to - std::max(from, counted_until.exchange(to)));
+Clock::time_point sample() {
+  const Clock::time_point now = Clock::now();
+  if (is_in_mpi.load(std::memory_order_relaxed)) in_mpi += now - last_sample;
+  last_sample = now;
+  // All ranks follow one schedule, and so are disturbed at the same time. It is irregular, so that
+  // it cannot fall in step with the program.
+  while (started + due <= now) {
+    const auto interval = std::max<Clock::duration>(due / 500, 2ms);
+    due += interval / 2 + interval * static_cast<int>(mix(++samples) % 64) / 64;
+  }
+  return started + due;
 }
 
 Seconds so_far() {
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
-  std::int64_t in_mpi = total;
-  if (const std::int64_t since = entered; since != 0)
-    in_mpi += std::max<std::int64_t>(
-        0, coarse_nanoseconds() - std::max<std::int64_t>(since, counted_until));
-  return {wall.count(), std::min(wall.count(), 1e-9 * static_cast<double>(in_mpi))};
+  const std::chrono::duration<double> wall = Clock::now() - started;
+  const double share = static_cast<double>(in_mpi.count()) / static_cast<double>((last_sample - started).count() + 1);
+  return {wall.count(), share * wall.count()};
 }
 
 }  // namespace toporank::mpi_time

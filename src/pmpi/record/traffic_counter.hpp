@@ -22,7 +22,7 @@ struct Share {
 /// `may_be_threaded` is for MPI_THREAD_MULTIPLE.
 void start(MPI_Comm world, CollectiveStyle style, bool may_be_threaded);
 
-/// Any thread may ask, and makes no MPI call. Throws if counts were lost for lack of memory.
+/// The monitor's thread may ask: it makes no MPI call. Throws if counts were lost for lack of memory.
 Share share_so_far();
 
 void stop();

@@ -1,4 +1,4 @@
-#include "pmpi/record/snapshot_taker.hpp"
+#include "pmpi/record/monitor.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -7,9 +7,10 @@
 #include <thread>
 
 #include "formats/snapshots.hpp"
+#include "pmpi/record/mpi_time.hpp"
 #include "pmpi/record/traffic_counter.hpp"
 
-namespace toporank::snapshot_taker {
+namespace toporank::monitor {
 namespace {
 
 using namespace std::chrono_literals;
@@ -31,15 +32,16 @@ void take(const SnapshotSlots& slots, int nth) try {
   // The one before is still there.
 }
 
-void take_until_stopped(const std::stop_token& stop, const SnapshotSlots& slots,
-                        Clock::time_point began, std::chrono::duration<double> age) {
+void watch(const std::stop_token& stop, const SnapshotSlots& slots, Clock::time_point began, std::chrono::duration<double> age) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any woken;
-  for (int nth = 0;
-       !woken.wait_until(lock, stop, began + age, [&] { return stop.stop_requested(); });
-       ++nth, age *= growth)
-    take(slots, nth);
+  int nth = 0;
+  while (!woken.wait_until(lock, stop, mpi_time::sample(), [&] { return stop.stop_requested(); })) {
+    if (slots.folder.empty() || Clock::now() < began + age) continue;
+    take(slots, nth++);
+    age *= growth;
+  }
 }
 
 }  // namespace
@@ -48,29 +50,28 @@ void start(const Channel& world, const PlaceOnNode& place, const std::filesystem
   std::array<char, PATH_MAX> path{};
   folder.native().copy(path.data(), path.size() - 1);
   complete(PMPI_Ibcast, path.data(), PATH_MAX, MPI_CHAR, 0, world.comm());
-  if (path.front() == '\0') return;
   // A large job begins later, to spare the file system.
   const Clock::duration first = std::clamp<Clock::duration>(world.size() * 1ms, 20ms, 30s);
   const Clock::time_point now = Clock::now();
-  first_is_written = now + 3 * first;
+  first_is_written = path.front() == '\0' ? now : now + 3 * first;
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
     thread = new std::jthread(
-        take_until_stopped, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank},
+        watch, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank},
         now, first);
   } catch (const std::exception&) {
-    // The run is still kept if it finishes.
+    // The traffic is still kept if the run finishes.
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 void stop() { delete std::exchange(thread, nullptr); }
 
-void await_first() {
+void await_first_snapshot() {
   if (thread) std::this_thread::sleep_until(std::min(first_is_written, Clock::now() + 200ms));
 }
 
-}  // namespace toporank::snapshot_taker
+}  // namespace toporank::monitor

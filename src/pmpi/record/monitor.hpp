@@ -5,8 +5,8 @@
 #include "runtime/channel.hpp"
 #include "runtime/locate.hpp"
 
-/// A thread that writes this rank's counts now and then. It makes no MPI call and takes no signal.
-namespace toporank::snapshot_taker {
+/// A thread that samples the time in MPI, and now and then writes a snapshot of this rank's counts. It makes no MPI call and takes no signal.
+namespace toporank::monitor {
 
 /// Collective. Only the root's `folder` is used; with an empty one there are no snapshots.
 void start(const Channel& world, const PlaceOnNode& place, const std::filesystem::path& folder);
@@ -15,6 +15,6 @@ void start(const Channel& world, const PlaceOnNode& place, const std::filesystem
 void stop();
 
 /// For a job that is ended at once: gives the other ranks a moment to write their first.
-void await_first();
+void await_first_snapshot();
 
-}  // namespace toporank::snapshot_taker
+}  // namespace toporank::monitor
