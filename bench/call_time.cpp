@@ -43,16 +43,22 @@ void measure() {
                                      ones.data(), MPI_INFO_NULL, 1, &graph);
       return graph;
     });
-    MPI_Comm ours = timed("toporank", [&] {
-      return toporank::dist_graph_create_adjacent(MPI_COMM_WORLD, sources, destinations);
-    });
-    const toporank_report& report = toporank::report(ours);
-    for (int p = 0; p < report.phase_count; ++p)
-      seconds[report.phases[p].name].push_back(report.phases[p].seconds);
-    seconds["mapping_cpu"].push_back(report.mapping_cpu_seconds);
-    seconds["mapping_path"].push_back(report.mapping_path_seconds);
+    MPI_Comm fresh = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &fresh);
+    for (const auto& [name, weight] : {std::pair("first", 1), {"changed", 2}, {"repeated", 2}}) {
+      const std::vector<int> weights(3 * size, weight);
+      MPI_Comm ours = timed(name, [&] {
+        MPI_Comm graph = MPI_COMM_NULL;
+        toporank_dist_graph_create_adjacent(fresh, static_cast<int>(sources.size()), sources.data(),
+                                            weights.data(), 3, destinations.data(), weights.data(),
+                                            MPI_INFO_NULL, 1, &graph);
+        return graph;
+      });
+      if (weight == 1) seconds["mapping_cpu"].push_back(toporank::report(ours).mapping_cpu_seconds);
+      MPI_Comm_free(&ours);
+    }
+    MPI_Comm_free(&fresh);
     MPI_Comm_free(&stock);
-    MPI_Comm_free(&ours);
   }
   for (auto& [name, samples] : seconds) {
     std::sort(samples.begin(), samples.end());

@@ -14,8 +14,10 @@ int decide_and(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info 
     require_intracommunicator(comm);
     ConstructorCall call(name, comm, args, info, reorder);
     try {
-      call.channel.together(Phase::agree, [&] { require(result, "the result's pointer is null"); });
-      const Agreement agreement = agree_on(call, true);
+      const Agreement agreement = agree_on(call, true, [&](const Options&) {
+        require(result, "the result's pointer is null");
+        return std::nullopt;
+      });
       const Decision decision = decide(call, agreement);
       finish(call, in_force(call, agreement.options, decision));
       announce(call, agreement.options, decision);
@@ -33,12 +35,10 @@ int create_communicator(const char* name, MPI_Comm comm, ConstructorArgs& args, 
   if (result) *result = MPI_COMM_NULL;
   return decide_and(name, comm, args, info, reorder, result,
                     [&](ConstructorCall& call, Decision decision) {
-                      OwnedComm made = construct(call, decision);
-                      decision.phase_seconds = call.phase_seconds();
-                      call.channel.together(Phase::construct, [&] {
-                        if (made.get() != MPI_COMM_NULL) attach_report(made.get(), decision);
-                      });
-                      *result = made.release();
+                      *result = construct(call, decision, [&](MPI_Comm made) {
+                                  decision.phase_seconds = call.phase_seconds();
+                                  attach_report(made, decision);
+                                }).release();
                     });
 }
 

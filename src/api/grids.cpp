@@ -105,7 +105,8 @@ int toporank_dims_create(MPI_Comm comm, int ndims, const int extents[], const in
         periodic.push_back(periods && periods[d] != 0);
         hash = mix(mix(mix(hash, extents[d]), dims[d]), periodic.back());
       }
-      return std::vector<Claim>{{"the mesh or the fixed dimensions", hash, true}};
+      return std::vector<Claim>{
+          {"the mesh or the fixed dimensions", hash, Claim::Difference::failure}};
     });
 
     const RankLayout layout = locate(channel);

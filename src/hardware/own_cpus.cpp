@@ -15,28 +15,27 @@ namespace toporank {
 namespace {
 
 template <class Result, class... Args>
-Result call(void* library, const char* name, Args... args) {
-  return reinterpret_cast<Result (*)(Args...)>(dlsym(library, name))(args...);
+Result call(const char* name, Args... args) {
+  return reinterpret_cast<Result (*)(Args...)>(dlsym(RTLD_DEFAULT, name))(args...);
 }
 
 /// GNU OpenMP binds the first thread as it is loaded, and starts the others only when they are
 /// needed. LLVM's runtime does both late, and would take a question as its cue.
 void add_future_openmp_threads(std::set<int>& cpus) {
-  void* openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (openmp && dlsym(openmp, "omp_get_place_proc_ids") && !dlsym(openmp, "__kmpc_fork_call")) {
-    enum Policy { unbound = 0, with_the_first = 2, spread = 4 };
-    const int policy = call<int>(openmp, "omp_get_proc_bind");
-    const int threads = policy == with_the_first ? 1 : call<int>(openmp, "omp_get_max_threads");
-    const int places = policy == unbound ? 0 : call<int>(openmp, "omp_get_num_places");
-    for (int thread = 0, used = std::min(threads, places); thread < used; ++thread) {
-      const int place = policy == spread ? thread * places / used : thread;
-      std::vector<int> ids(call<int>(openmp, "omp_get_place_num_procs", place));
-      call<void>(openmp, "omp_get_place_proc_ids", place, ids.data());
-      cpus.insert(ids.begin(), ids.end());
-    }
-  }
-  if (openmp) dlclose(openmp);
+  const bool is_gnu =
+      dlsym(RTLD_DEFAULT, "omp_get_place_proc_ids") && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call");
   dlerror();
+  enum Policy { unbound = 0, with_the_first = 2, spread = 4 };
+  const int policy = is_gnu ? call<int>("omp_get_proc_bind") : unbound;
+  if (policy == unbound || policy == with_the_first) return;
+  const int places = call<int>("omp_get_num_places");
+  const int used = std::min(call<int>("omp_get_max_threads"), places);
+  for (int thread = 0; thread < used; ++thread) {
+    const int place = policy == spread ? thread * places / used : thread;
+    std::vector<int> ids(call<int>("omp_get_place_num_procs", place));
+    call<void>("omp_get_place_proc_ids", place, ids.data());
+    cpus.insert(ids.begin(), ids.end());
+  }
 }
 
 }  // namespace
@@ -52,7 +51,7 @@ std::vector<int> own_cpus() {
       CPU_OR_S(sizeof any, any.data(), any.data(), mask.data());
   }
   std::set<int> cpus;
-  for (int cpu = 0; cpu < limits::cpus_per_node; ++cpu) {
+  for (int cpu = 0, count = CPU_COUNT_S(sizeof any, any.data()); std::ssize(cpus) < count; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof any, any.data())) cpus.insert(cpus.end(), cpu);
   }
   add_future_openmp_threads(cpus);

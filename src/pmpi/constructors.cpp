@@ -1,5 +1,6 @@
 #include "pmpi/constructors.hpp"
 
+#include "model/random.hpp"
 #include "pmpi/inside.hpp"
 #include "pmpi/lifecycle.hpp"
 #include "pmpi/record/traffic_counter.hpp"
@@ -15,6 +16,7 @@ namespace {
 /// A program that is not declared is weighed only so often, and told at most once.
 constexpr int max_weighings = 3;
 std::atomic<int> weighings{0};
+constexpr const char* has_heard_enough = "enough";
 
 /// One call of a constructor by the program.
 struct Request {
@@ -31,10 +33,10 @@ struct Request {
 void weigh(ConstructorCall& call, Agreement agreement, const char* declaration) {
   Options& options = agreement.options;
   if (options.mode == Mode::scramble || !reason_to_keep_order(call, agreement).empty()) return;
-  if (call.channel.any(weighings >= max_weighings) || !call.channel.any(options.verbose > 0))
-    return;
+  if (agreement.any_says(has_heard_enough, true)) return;
   ++weighings;
   options.effort = Effort::fast;
+  call.question = mix(call.question);
   const Decision decision = decide(call, agreement);
   if (decision.moved > 0) weighings = max_weighings;
   if (decision.moved == 0) {
@@ -67,7 +69,12 @@ int create(const Request& request, const std::function<int()>& unchanged) {
   ConstructorCall call(request.name, request.comm, request.args, request.info,
                        request.reorder != 0 && request.result);
   try {
-    const Agreement agreement = agree_on(call, has_reorder_library());
+    const Agreement agreement = agree_on(call, has_reorder_library(), [&](const Options& options) {
+      // Only the root speaks, so only its verbosity counts.
+      const bool is_silent = call.channel.is_root() && options.verbose == 0;
+      return Claim{has_heard_enough, weighings >= max_weighings || is_silent,
+                   Claim::Difference::allowed};
+    });
     const bool declared = request.is_distributed
                               ? agreement.declared
                               : agreement.options.constructors == Constructors::all;

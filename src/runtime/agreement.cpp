@@ -25,7 +25,17 @@ std::map<std::string, std::string> entries_of(MPI_Info info) {
   return entries;
 }
 
+std::int64_t encoded(std::uint64_t value) { return static_cast<std::int64_t>(mix(value) >> 2); }
+
 }  // namespace
+
+bool Agreement::any_says(std::string_view subject, bool value) const {
+  for (size_t i = 0; i < claims.size(); ++i) {
+    if (claims[i].subject == subject)
+      return extremes[2 * i] == encoded(value) || ~extremes[2 * i + 1] == encoded(value);
+  }
+  return false;
+}
 
 Agreement read_options(MPI_Info info, bool declared) {
   Agreement agreement;
@@ -47,30 +57,31 @@ Options options_or_defaults(MPI_Info info) try {
 Agreement agree(const Channel& channel, MPI_Info info, bool declared,
                 const std::function<std::vector<Claim>(const Options&)>& examine) {
   Agreement agreement;
-  std::vector<Claim> claims;
-  std::vector<std::int64_t> extremes;
-  channel.together(Phase::agree, [&] {
+  const std::vector<Claim>& claims = agreement.claims;
+  auto& extremes = agreement.extremes;
+  LocalWork work;
+  work.run(Phase::agree, [&] {
     agreement = read_options(info, declared);
-    claims = examine(agreement.options);
+    agreement.claims = examine(agreement.options);
+    agreement.claims.push_back({"declared", agreement.declared, Claim::Difference::allowed});
     for (const OptionSpec& spec : option_table())
-      claims.push_back({spec.name.c_str(), spec.fingerprint(agreement.options)});
+      agreement.claims.push_back({spec.name.c_str(), spec.fingerprint(agreement.options)});
     // The maxima of a value and of its complement give its range in one reduction.
-    for (const Claim& claim : claims) {
-      const auto value = static_cast<std::int64_t>(mix(claim.value.value_or(0)) >> 2);
-      extremes.insert(extremes.end(),
-                      {claim.value ? value : INT64_MIN, claim.value ? ~value : INT64_MIN});
+    for (size_t i = 0; i < claims.size(); ++i) {
+      extremes.at(2 * i) = claims[i].value ? encoded(*claims[i].value) : INT64_MIN;
+      extremes.at(2 * i + 1) = claims[i].value ? ~encoded(*claims[i].value) : INT64_MIN;
     }
-    extremes.push_back(!agreement.declared);
   });
-  channel.reduce(extremes, MPI_MAX);
-  agreement.declared = extremes.back() == 0;
+  channel.settle(work, extremes);
+  agreement.declared = !agreement.any_says("declared", false);
   if (channel.is_root() && !agreement.warning.empty())
     announce_problem(agreement.options, "", agreement.warning);
 
   std::vector<std::string> subjects;
   for (size_t i = 0; i < claims.size(); ++i) {
     if (extremes[2 * i] == INT64_MIN || extremes[2 * i] == ~extremes[2 * i + 1]) continue;
-    if (claims[i].vital)
+    if (claims[i].difference == Claim::Difference::allowed) continue;
+    if (claims[i].difference == Claim::Difference::failure)
       throw MpiFailure(MPI_ERR_ARG, fmt::format("the ranks disagree on {}", claims[i].subject));
     const bool is_option = i >= claims.size() - option_table().size();
     subjects.push_back(fmt::format("{}{}", is_option ? "the option " : "", claims[i].subject));

@@ -15,11 +15,33 @@ int error_class_of(Fault fault) {
   return fault == Fault::usage || fault == Fault::input ? MPI_ERR_ARG : MPI_ERR_OTHER;
 }
 
-/// Of a fixed size, since it must be sent when memory has run out.
-struct FailureMessage {
-  int error_class = MPI_SUCCESS;
-  std::array<char, 1024> text{};
-};
+/// Made in advance, and copied without taking memory. It outlives a program's exit handlers.
+const MpiFailure& no_memory = *new MpiFailure(MPI_ERR_NO_MEM, "out of memory");  // NOLINT
+
+/// Takes no memory. The text lives as long as the exception that is being handled.
+std::pair<int, const char*> current_class_and_text() {
+  try {
+    throw;
+  } catch (const MpiFailure& failure) {
+    return {failure.error_class(), failure.what()};
+  } catch (const Error& error) {
+    return {error_class_of(error.fault()), error.what()};
+  } catch (const std::bad_alloc&) {
+    return {MPI_ERR_NO_MEM, no_memory.what()};
+  } catch (const std::exception& error) {
+    return {MPI_ERR_INTERN, error.what()};
+  } catch (...) {
+    return {MPI_ERR_UNKNOWN, "an unknown exception"};
+  }
+}
+
+/// Keeps its class even if there is no memory for its text.
+template <class MakeText>
+MpiFailure failure_of(int error_class, MakeText make_text) try {
+  return {error_class, make_text()};
+} catch (const std::bad_alloc&) {
+  return {error_class, no_memory};
+}
 
 }  // namespace
 
@@ -38,21 +60,8 @@ void require(bool condition, const char* message) {
 }
 
 MpiFailure current_failure() {
-  // Made in advance: copying it takes no memory.
-  static const MpiFailure no_memory(MPI_ERR_NO_MEM, "out of memory");
-  try {
-    throw;
-  } catch (const MpiFailure& failure) {
-    return failure;
-  } catch (const Error& error) {
-    return {error_class_of(error.fault()), error.what()};
-  } catch (const std::bad_alloc&) {
-    return no_memory;
-  } catch (const std::exception& error) {
-    return {MPI_ERR_INTERN, error.what()};
-  } catch (...) {
-    return {MPI_ERR_UNKNOWN, "an unknown exception"};
-  }
+  const auto failure = current_class_and_text();
+  return failure_of(failure.first, [&] { return std::string(failure.second); });
 }
 
 bool wait_politely(MPI_Request& request, std::chrono::nanoseconds patience) {
@@ -91,21 +100,33 @@ Channel::Channel(MPI_Comm comm) : comm_(comm) {
   check(PMPI_Comm_size(comm, &size_));
 }
 
-void Channel::together(Phase phase, const std::function<void()>& work) const {
-  FailureMessage message;
-  try {
-    if (before_local_work) before_local_work(phase);
-    work();
-  } catch (...) {
-    const MpiFailure failure = current_failure();
-    message.error_class = failure.error_class();
-    std::snprintf(message.text.data(), message.text.size(), "%s", failure.what());
-  }
-  int first = message.error_class == MPI_SUCCESS ? size_ : rank_;
-  complete(PMPI_Iallreduce, MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_);
+void LocalWork::run(Phase phase, const std::function<void()>& work) noexcept try {
+  if (has_failed()) return;
+  if (before_local_work) before_local_work(phase);
+  work();
+} catch (...) {
+  const auto [error_class, text] = current_class_and_text();
+  failure_.error_class = error_class;
+  std::snprintf(failure_.text.data(), failure_.text.size(), "%s", text);
+}
+
+void Channel::settle(LocalWork& work, std::span<std::int64_t> maxima) const {
+  std::array<std::int64_t, max_maxima + 1> values{work.has_failed() ? -rank_ : -size_};
+  std::copy(maxima.begin(), maxima.end(), values.begin() + 1);
+  reduce({values.data(), maxima.size() + 1}, MPI_MAX);
+  std::copy_n(values.begin() + 1, maxima.size(), maxima.begin());
+  const auto first = static_cast<int>(-values.front());
   if (first == size_) return;
-  complete(PMPI_Ibcast, &message, static_cast<int>(sizeof message), MPI_BYTE, first, comm_);
-  throw MpiFailure(message.error_class, fmt::format("on rank {}, {}", first, message.text.data()));
+  auto& failure = work.failure_;
+  complete(PMPI_Ibcast, &failure, static_cast<int>(sizeof failure), MPI_BYTE, first, comm_);
+  throw failure_of(failure.error_class,
+                   [&] { return fmt::format("on rank {}, {}", first, failure.text.data()); });
+}
+
+void Channel::together(Phase phase, const std::function<void()>& work) const {
+  LocalWork local;
+  local.run(phase, work);
+  settle(local);
 }
 
 void Channel::reduce(std::span<std::int64_t> values, MPI_Op op) const {
@@ -113,52 +134,58 @@ void Channel::reduce(std::span<std::int64_t> values, MPI_Op op) const {
            MPI_INT64_T, op, comm_);
 }
 
-bool Channel::any(bool mine) const {
-  std::int64_t flag = mine;
-  reduce({&flag, 1}, MPI_MAX);
-  return flag != 0;
-}
-
-void Channel::gather_raw(Phase phase, const void* mine, size_t count, int item_size,
-                         std::vector<int>& counts,
-                         const std::function<void*(size_t)>& allocate) const {
-  std::vector<int> offsets;
-  together(phase, [&] {
-    require(count <= INT_MAX, "there is too much to gather");
-    counts.resize(is_root() ? size_ : 0);
-    offsets.reserve(counts.size());
+std::optional<Bytes> Channel::gather_up_to(std::int64_t most, std::int64_t& items, Phase phase,
+                                           LocalWork& work, const Bytes& mine,
+                                           GatherSpace& space) const {
+  // Messages are counted in words, so that their total may pass 2 GiB.
+  constexpr size_t word = sizeof(std::int64_t);
+  Bytes padded;
+  work.run(phase, [&] {
+    require(mine.size() / word < INT_MAX, "there is too much to gather");
+    padded = mine + Bytes(-mine.size() % word, '\0');
   });
-  const int own = static_cast<int>(count);
-  complete(PMPI_Igather, &own, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm_);
-  void* all = nullptr;
-  together(phase, [&] {
-    size_t total = 0;
-    for (const int items : counts) {
-      offsets.push_back(static_cast<int>(total));
-      total += items;
-      require(total <= INT_MAX, "there is too much to gather");
+  const std::array own{static_cast<int>(padded.size() / word),
+                       static_cast<int>(std::exchange(items, 0))};
+  complete(PMPI_Igather, own.data(), 2, MPI_INT, space.announced.data(), 2, MPI_INT, 0, comm_);
+  Bytes all;
+  work.run(phase, [&] {
+    std::int64_t total = 0;
+    for (size_t rank = 0; rank < space.announced.size(); ++rank) {
+      space.offsets[rank] = static_cast<int>(total);
+      total += space.sizes[rank] = space.announced[rank][0];
+      items += space.announced[rank][1];
     }
-    all = allocate(total);
+    if (items > most) return;
+    require(total <= INT_MAX, "there is too much to gather");
+    all.resize(total * word);
   });
-  MPI_Datatype item = MPI_DATATYPE_NULL;
-  check(PMPI_Type_contiguous(item_size, MPI_BYTE, &item));
-  check(PMPI_Type_commit(&item));
-  complete(PMPI_Igatherv, mine, own, item, all, counts.data(), offsets.data(), item, 0, comm_);
-  PMPI_Type_free(&item);
+  settle(work, {&items, 1});
+  if (items > most) return std::nullopt;
+  complete(PMPI_Igatherv, padded.data(), own[0], MPI_INT64_T, all.data(), space.sizes.data(),
+           space.offsets.data(), MPI_INT64_T, 0, comm_);
+  return all;
 }
 
 std::vector<Bytes> Channel::gather_messages(Phase phase, const Bytes& mine) const {
-  std::vector<int> sizes;
-  const std::vector<char> all = gather<char>(phase, mine, &sizes);
+  GatherSpace space;
+  together(phase, [&] { space = GatherSpace::for_root_of(*this); });
+  LocalWork work;
+  const Bytes all = gather(phase, work, mine, space);
   std::vector<Bytes> messages;
   together(phase, [&] {
-    auto next = all.begin();
-    for (const int size : sizes) {
-      messages.emplace_back(next, next + size);
-      next += size;
-    }
+    for (size_t rank = 0; rank < space.sizes.size(); ++rank)
+      messages.emplace_back(space.message_in(all, rank));
   });
   return messages;
+}
+
+GatherSpace GatherSpace::for_root_of(const Channel& channel) {
+  const std::vector<int> each(channel.is_root() ? channel.size() : 0);
+  return {std::vector<std::array<int, 2>>(each.size()), each, each};
+}
+
+std::string_view GatherSpace::message_in(std::string_view all, size_t rank) const {
+  return all.substr(offsets[rank] * sizeof(std::int64_t), sizes[rank] * sizeof(std::int64_t));
 }
 
 void Channel::broadcast_bytes(Phase phase, Bytes& bytes) const {
@@ -171,11 +198,13 @@ void Channel::broadcast_bytes(Phase phase, Bytes& bytes) const {
   complete(PMPI_Ibcast, bytes.data(), static_cast<int>(size), MPI_BYTE, 0, comm_);
 }
 
-Bytes Channel::exchange(Phase phase, const Bytes& message, int to, int from) const {
+Bytes Channel::exchange(Phase phase, LocalWork& work, const Bytes& message, int to,
+                        int from) const {
   const std::int64_t size = exchange_number(std::ssize(message), to, from);
   Bytes received;
-  together(phase, [&] { received.resize(size); });
-  transfer(message.data(), std::ssize(message), to, received.data(), size, from, MPI_BYTE);
+  work.run(phase, [&] { received.resize(size); });
+  const std::int64_t room = exchange_number(std::ssize(received), from, to);
+  transfer(message.data(), room, to, received.data(), std::ssize(received), from, MPI_BYTE);
   return received;
 }
 

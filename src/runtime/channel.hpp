@@ -2,8 +2,10 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -21,6 +23,8 @@ class MpiFailure : public std::runtime_error {
  public:
   MpiFailure(int error_class, const std::string& message)
       : std::runtime_error(message), error_class_(error_class) {}
+  MpiFailure(int error_class, const std::runtime_error& other)
+      : std::runtime_error(other), error_class_(error_class) {}
   int error_class() const { return error_class_; }
 
  private:
@@ -76,8 +80,40 @@ OwnedComm private_split(MPI_Comm comm, int colour = 0, int key = 0);
 
 void copy_error_handler(MPI_Comm from, MPI_Comm to);
 
+/// A rank's local work between two agreements. A failure is kept until Channel::settle(), so that
+/// several steps can share one collective.
+class LocalWork {
+ public:
+  /// Does nothing once earlier work has failed.
+  void run(Phase phase, const std::function<void()>& work) noexcept;
+  bool has_failed() const { return failure_.error_class != MPI_SUCCESS; }
+
+ private:
+  friend class Channel;
+
+  /// Of a fixed size, since it must be kept and sent when memory has run out.
+  struct {
+    int error_class = MPI_SUCCESS;
+    std::array<char, 1024> text{};
+  } failure_;
+};
+
+class Channel;
+
+/// Room for gathering from all ranks, which the root can set aside in advance.
+struct GatherSpace {
+  std::vector<std::array<int, 2>> announced;  ///< The size of each message, and its items.
+  std::vector<int> sizes;
+  std::vector<int> offsets;
+
+  static GatherSpace for_root_of(const Channel& channel);
+
+  /// It may have a few NULs more than was sent.
+  std::string_view message_in(std::string_view all, size_t rank) const;
+};
+
 /// The collective steps on a communicator, whose rank 0 is the root. The rule that keeps ranks from
-/// hanging: whatever can fail on one rank, allocation included, happens inside together().
+/// hanging: whatever can fail on one rank, allocation included, is run by a LocalWork.
 class Channel {
  public:
   explicit Channel(MPI_Comm comm);
@@ -87,29 +123,30 @@ class Channel {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
-  /// Runs local work. If it throws on any rank, all ranks throw the lowest such rank's failure.
+  /// If work has failed on any rank, all ranks throw the lowest such rank's failure. The same
+  /// collective replaces up to `max_maxima` values with their maxima.
+  void settle(LocalWork& work, std::span<std::int64_t> maxima = {}) const;
+  static constexpr size_t max_maxima = 127;
+
+  /// Runs local work, and settles it.
   void together(Phase phase, const std::function<void()>& work) const;
 
   /// Replaces each value with its maximum or sum over the ranks.
   void reduce(std::span<std::int64_t> values, MPI_Op op) const;
-  bool any(bool mine) const;
-
-  /// All ranks' items in rank order, on the root.
-  template <class Item>
-  std::vector<Item> gather(Phase phase, std::span<const Item> mine,
-                           std::vector<int>* counts = nullptr) const {
-    std::vector<Item> all;
-    std::vector<int> own_counts;
-    gather_raw(phase, mine.data(), mine.size(), sizeof(Item), counts ? *counts : own_counts,
-               [&](size_t total) {
-                 all.resize(total);
-                 return all.data();
-               });
-    return all;
-  }
 
   /// Each rank's message, on the root.
   std::vector<Bytes> gather_messages(Phase phase, const Bytes& mine) const;
+
+  /// The same in three collectives, which settle `work`. The messages follow one another in the
+  /// result.
+  Bytes gather(Phase phase, LocalWork& work, const Bytes& mine, GatherSpace& space) const {
+    std::int64_t items = 0;
+    return *gather_up_to(0, items, phase, work, mine, space);
+  }
+
+  /// `items` becomes its sum over the ranks. If that is above `most`, no message is sent.
+  std::optional<Bytes> gather_up_to(std::int64_t most, std::int64_t& items, Phase phase,
+                                    LocalWork& work, const Bytes& mine, GatherSpace& space) const;
 
   /// Gives every rank the root's value.
   template <class Value>
@@ -120,8 +157,9 @@ class Channel {
     together(phase, [&] { value = unpack<Value>(bytes); });
   }
 
-  /// Sends to one rank and receives from another, on all ranks.
-  Bytes exchange(Phase phase, const Bytes& message, int to, int from) const;
+  /// Sends to one rank and receives from another, with no collective. If `work` has failed on
+  /// either side, the message is empty.
+  Bytes exchange(Phase phase, LocalWork& work, const Bytes& message, int to, int from) const;
   std::int64_t exchange_number(std::int64_t number, int to, int from) const;
 
   /// Moves any number of items, in pieces that an int can count. Both sides know the counts.
@@ -129,8 +167,6 @@ class Channel {
                 int from, MPI_Datatype type) const;
 
  private:
-  void gather_raw(Phase phase, const void* mine, size_t count, int item_size,
-                  std::vector<int>& counts, const std::function<void*(size_t)>& allocate) const;
   void broadcast_bytes(Phase phase, Bytes& bytes) const;
 
   MPI_Comm comm_;

@@ -16,21 +16,24 @@ class ConstructorArgs {
   /// Throws if this rank's arguments are wrong; else returns what must match on all ranks.
   virtual Claim examine(int comm_size) = 0;
 
-  /// Collective. Mends a difference between ranks that would hang MPI's own constructor.
-  virtual void reconcile(const Channel& /*channel*/) {}
+  /// Mends a difference between ranks that would hang MPI's own constructor. It cannot fail.
+  virtual void reconcile(const Agreement& /*agreement*/) {}
 
   /// The first so many ranks are members.
   virtual int member_count(int comm_size) const { return comm_size; }
 
-  /// How many edges this rank would have the root store.
-  virtual std::int64_t edges_to_gather() const { return 0; }
+  /// The edges that the root needs from this rank.
+  virtual std::vector<Edge> edges_of(int /*rank*/) const { return {}; }
 
-  /// Collective. The traffic, on the root.
-  virtual std::optional<Traffic> gather(const Channel& channel) const = 0;
+  /// On the root, given those of all ranks.
+  virtual Traffic traffic_from(int comm_size, std::span<const Edge> edges) const {
+    return Traffic(Graph(comm_size, edges, Direction::known));
+  }
 
-  /// Collective. Gives what this rank declared to the process that now plays its role, and takes
+  /// On all ranks. Gives what this rank declared to the process that now plays its role, and takes
   /// over what was declared for its own.
-  virtual void hand_over(const Channel& /*channel*/, int /*to*/, int /*from*/) {}
+  virtual void hand_over(const Channel& /*channel*/, LocalWork& /*work*/, int /*to*/,
+                         int /*from*/) {}
 
   /// Calls MPI's constructor with reorder=0: with the role's arguments, or with the caller's own.
   virtual int construct(MPI_Comm comm, bool as_role, MPI_Comm* result) const = 0;

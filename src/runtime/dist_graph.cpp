@@ -35,23 +35,15 @@ std::optional<std::uint64_t> unweighted_claim(const RankList& list) {
 
 /// `source_of(i)` is called for each destination in turn.
 template <class SourceOf>
-std::optional<Traffic> gather_edges(const Channel& channel, const RankList& destinations,
-                                    SourceOf source_of) {
+std::vector<Edge> edges_to(const RankList& destinations, SourceOf source_of) {
   std::vector<Edge> edges;
-  channel.together(Phase::gather, [&] {
-    edges.reserve(destinations.count);
-    for (int i = 0; i < destinations.count; ++i) {
-      const Edge edge{source_of(i), destinations.ranks[i],
-                      is_unweighted(destinations) ? 1 : destinations.weights[i]};
-      if (edge.to != MPI_PROC_NULL) edges.push_back(edge);
-    }
-  });
-  edges = channel.gather<Edge>(Phase::gather, edges);
-  std::optional<Traffic> traffic;
-  channel.together(Phase::gather, [&] {
-    if (channel.is_root()) traffic.emplace(Graph(channel.size(), edges, Direction::known));
-  });
-  return traffic;
+  edges.reserve(destinations.count);
+  for (int i = 0; i < destinations.count; ++i) {
+    const Edge edge{source_of(i), destinations.ranks[i],
+                    is_unweighted(destinations) ? 1 : destinations.weights[i]};
+    if (edge.to != MPI_PROC_NULL) edges.push_back(edge);
+  }
+  return edges;
 }
 
 }  // namespace
@@ -65,9 +57,9 @@ Claim AdjacentGraph::examine(int comm_size) {
   return {"MPI_UNWEIGHTED", in ? in : out};
 }
 
-std::optional<Traffic> AdjacentGraph::gather(const Channel& channel) const {
+std::vector<Edge> AdjacentGraph::edges_of(int rank) const {
   // Each edge is also among its destination's sources; once is enough.
-  return gather_edges(channel, destinations_, [&](int) { return channel.rank(); });
+  return edges_to(destinations_, [&](int) { return rank; });
 }
 
 AdjacentGraph::StoredList AdjacentGraph::StoredList::of(const RankList& list) {
@@ -84,13 +76,15 @@ RankList AdjacentGraph::StoredList::view() const {
                             : weights.data()};
 }
 
-void AdjacentGraph::hand_over(const Channel& channel, int to, int from) {
+void AdjacentGraph::hand_over(const Channel& channel, LocalWork& work, int to, int from) {
   Bytes lists;
-  channel.together(Phase::hand_over, [&] {
+  work.run(Phase::hand_over, [&] {
     lists = pack(std::vector{StoredList::of(sources_), StoredList::of(destinations_)});
   });
-  lists = channel.exchange(Phase::hand_over, lists, to, from);
-  channel.together(Phase::hand_over, [&] { role_ = unpack<std::vector<StoredList>>(lists); });
+  lists = channel.exchange(Phase::hand_over, work, lists, to, from);
+  work.run(Phase::hand_over, [&] {
+    if (!lists.empty()) role_ = unpack<std::vector<StoredList>>(lists);
+  });
 }
 
 int AdjacentGraph::construct(MPI_Comm comm, bool as_role, MPI_Comm* result) const {
@@ -110,28 +104,22 @@ Claim GeneralGraph::examine(int comm_size) {
     destinations_.count += degrees_[i];
   }
   check_list(destinations_, "destination", comm_size, false);
+  if (is_unweighted(destinations_)) ones_.assign(destinations_.count + size_t{1}, 1);
   return {"MPI_UNWEIGHTED", unweighted_claim(destinations_)};
 }
 
 /// Open MPI's ranks read each other's edges by their own idea of whether there are weights.
-void GeneralGraph::reconcile(const Channel& channel) {
-  const auto unweighted = unweighted_claim(destinations_);
-  const bool any_weights = channel.any(unweighted == 0U);
-  const bool any_unweighted = channel.any(unweighted == 1U);
-  if (!any_unweighted) return;
-  if (!any_weights) {
+void GeneralGraph::reconcile(const Agreement& agreement) {
+  if (!agreement.any_says("MPI_UNWEIGHTED", true)) return;
+  if (!agreement.any_says("MPI_UNWEIGHTED", false)) {
     destinations_.weights = MPI_UNWEIGHTED;
-    return;
-  }
-  channel.together(Phase::agree, [&] {
-    if (!is_unweighted(destinations_)) return;
-    ones_.assign(destinations_.count + size_t{1}, 1);
+  } else if (is_unweighted(destinations_)) {
     destinations_.weights = ones_.data();
-  });
+  }
 }
 
-std::optional<Traffic> GeneralGraph::gather(const Channel& channel) const {
-  return gather_edges(channel, destinations_, [this, source = -1, end = 0](int edge) mutable {
+std::vector<Edge> GeneralGraph::edges_of(int /*rank*/) const {
+  return edges_to(destinations_, [this, source = -1, end = 0](int edge) mutable {
     while (edge >= end) end += degrees_[++source];
     return sources_.ranks[source];
   });

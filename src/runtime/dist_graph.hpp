@@ -18,9 +18,8 @@ class AdjacentGraph : public ConstructorArgs {
       : sources_(sources), destinations_(destinations), info_(info) {}
 
   Claim examine(int comm_size) override;
-  std::int64_t edges_to_gather() const override { return destinations_.count; }
-  std::optional<Traffic> gather(const Channel& channel) const override;
-  void hand_over(const Channel& channel, int to, int from) override;
+  std::vector<Edge> edges_of(int rank) const override;
+  void hand_over(const Channel& channel, LocalWork& work, int to, int from) override;
   int construct(MPI_Comm comm, bool as_role, MPI_Comm* result) const override;
 
  private:
@@ -53,9 +52,8 @@ class GeneralGraph : public ConstructorArgs {
         info_(info) {}
 
   Claim examine(int comm_size) override;
-  void reconcile(const Channel& channel) override;
-  std::int64_t edges_to_gather() const override { return destinations_.count; }
-  std::optional<Traffic> gather(const Channel& channel) const override;
+  void reconcile(const Agreement& agreement) override;
+  std::vector<Edge> edges_of(int rank) const override;
   int construct(MPI_Comm comm, bool as_role, MPI_Comm* result) const override;
 
  private:

@@ -46,14 +46,6 @@ OwnedComm split_by_host_name(const Channel& channel) {
   return private_split(channel.comm(), colours[channel.rank()]);
 }
 
-OwnedComm split_by_node(const Channel& channel) {
-  OwnedComm shared;
-  check(PMPI_Comm_split_type(channel.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, shared.out()));
-  // Groups of one may only mean that this MPI was told not to use shared memory.
-  return channel.any(Channel(shared.get()).size() > 1) ? std::move(shared)
-                                                       : split_by_host_name(channel);
-}
-
 NodeReport describe_node(const std::vector<CpuMask>& masks, bool with_cpus) {
   NodeReport report{own_identity(), {}, std::vector<Binding>(masks.size())};
   for (const CpuMask& mask : masks) report.ranks.push_back(mask.rank);
@@ -105,35 +97,62 @@ NodeIdentity own_identity() {
                                 std::getenv("SLURM_TOPOLOGY_ADDR_PATTERN"))};
 }
 
-RankLayout locate(const Channel& channel, bool with_cpus) {
-  const OwnedComm node_comm = split_by_node(channel);
-  const Channel node(node_comm.get());
+Bytes report_node(const Channel& channel, LocalWork& work, bool with_cpus) {
+  OwnedComm node_comm;
+  const int split =
+      PMPI_Comm_split_type(channel.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node_comm.out());
   CpuMask mine{channel.rank(), {}};
   std::vector<CpuMask> masks;
-  channel.together(Phase::locate, [&] {
+  std::int64_t node_size = 0;
+  const auto prepare = [&] {
+    check(split);
+    const Channel node(node_comm.get());
+    node_size = node.size();
     for (const int cpu : own_cpus()) mine.cpus.set(cpu);
     masks.resize(node.is_root() ? node.size() : 0);
+  };
+  work.run(Phase::locate, prepare);
+  channel.settle(work, {&node_size, 1});
+  // Groups of one may only mean that this MPI was told not to use shared memory.
+  if (node_size == 1) {
+    node_comm = split_by_host_name(channel);
+    channel.together(Phase::locate, prepare);
+  }
+  complete(PMPI_Igather, &mine, sizeof mine, MPI_BYTE, masks.data(), sizeof mine, MPI_BYTE, 0,
+           node_comm.get());
+  Bytes report;
+  work.run(Phase::locate, [&] {
+    if (!masks.empty()) report = pack(describe_node(masks, with_cpus));
   });
-  check(PMPI_Gather(&mine, sizeof mine, MPI_BYTE, masks.data(), sizeof mine, MPI_BYTE, 0,
-                    node.comm()));
+  return report;
+}
 
-  Bytes message;
-  channel.together(Phase::locate, [&] {
-    if (node.is_root()) message = pack(describe_node(masks, with_cpus));
-  });
-  const std::vector<Bytes> messages = channel.gather_messages(Phase::locate, message);
+RankLayout layout_from(std::span<const Bytes> reports) {
+  RankLayout layout{{}, std::vector<Binding>(reports.size())};
+  for (const Bytes& each : reports) {
+    if (each.empty()) continue;
+    auto report = unpack<NodeReport>(each);
+    for (size_t i = 0; i < report.ranks.size(); ++i) {
+      report.bindings[i].location.node = static_cast<int>(layout.nodes.size());
+      layout.bindings[report.ranks[i]] = std::move(report.bindings[i]);
+    }
+    layout.nodes.push_back(std::move(report.identity));
+  }
+  return layout;
+}
+
+RankLayout locate(const Channel& channel, bool with_cpus) {
+  LocalWork work;
+  GatherSpace space;
+  work.run(Phase::locate, [&] { space = GatherSpace::for_root_of(channel); });
+  const Bytes own = report_node(channel, work, with_cpus);
+  const Bytes all = channel.gather(Phase::locate, work, own, space);
   RankLayout layout;
   channel.together(Phase::locate, [&] {
-    layout.bindings.resize(messages.size());
-    for (const Bytes& each : messages) {
-      if (each.empty()) continue;
-      auto report = unpack<NodeReport>(each);
-      for (size_t i = 0; i < report.ranks.size(); ++i) {
-        report.bindings[i].location.node = static_cast<int>(layout.nodes.size());
-        layout.bindings[report.ranks[i]] = std::move(report.bindings[i]);
-      }
-      layout.nodes.push_back(std::move(report.identity));
-    }
+    std::vector<Bytes> reports;
+    for (size_t rank = 0; rank < space.sizes.size(); ++rank)
+      reports.emplace_back(space.message_in(all, rank));
+    layout = layout_from(reports);
   });
   return layout;
 }

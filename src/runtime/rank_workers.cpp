@@ -71,21 +71,14 @@ bool RankWorkers::is_helper() const {
   return !channel_.is_root() && channel_.rank() % stride == 0 && channel_.rank() / stride < count_;
 }
 
-void RankWorkers::run_on_root(const Channel& channel, const std::function<void(Workers&)>& work) {
+void RankWorkers::run_on_root(const Channel& channel, LocalWork& work,
+                              const std::function<void(Workers&)>& job) {
   RankWorkers workers(channel);
-  std::exception_ptr failure;
   if (workers.is_helper()) workers.serve();
-  if (channel.is_root()) {
-    try {
-      work(workers);
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    workers.dismiss_helpers();
-  }
-  channel.together(Phase::plan, [&] {
-    if (failure) std::rethrow_exception(failure);
+  work.run(Phase::plan, [&] {
+    if (channel.is_root()) job(workers);
   });
+  if (channel.is_root()) workers.dismiss_helpers();
 }
 
 bool RankWorkers::send(const Bytes& message, int to) const {

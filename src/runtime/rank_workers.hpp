@@ -10,9 +10,9 @@ namespace toporank {
 /// Spreads the mappers' tasks over the ranks, which would otherwise wait idle for the root.
 class RankWorkers : public Workers {
  public:
-  /// Collective. Runs `work` on the root while other ranks serve its tasks, and then agrees on how
-  /// it ended, as Channel::together() does.
-  static void run_on_root(const Channel& channel, const std::function<void(Workers&)>& work);
+  /// On all ranks. Runs `job` on the root, as part of `work`, while other ranks serve its tasks.
+  static void run_on_root(const Channel& channel, LocalWork& work,
+                          const std::function<void(Workers&)>& job);
 
  private:
   explicit RankWorkers(const Channel& channel);

@@ -2,13 +2,18 @@
 
 #include <numeric>
 
+#include "hardware/own_cpus.hpp"
 #include "hardware/switches.hpp"
+#include "model/random.hpp"
 #include "plan/plan.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
 #include "runtime/rank_workers.hpp"
 
 namespace toporank {
+
+void serialize(auto& archive, Edge& edge) { archive(edge.from, edge.to, edge.weight); }
+
 namespace {
 
 int members_of(const ConstructorCall& call) { return call.args.member_count(call.channel.size()); }
@@ -26,13 +31,90 @@ Decision keep_order(const ConstructorCall& call, const std::string& reason) {
   return in_launch_order({}, members_of(call), reason);
 }
 
-OwnedComm construct_on(const Channel& channel, const ConstructorArgs& args, MPI_Comm base,
-                       bool as_role) {
-  OwnedComm result;
-  const int status = args.construct(base, as_role, result.out());
-  if (status != MPI_SUCCESS) result.release();
-  channel.together(Phase::construct, [&] { check(status); });
-  return result;
+constexpr const char* is_located = "located";
+constexpr const char* is_decided = "decided";
+
+/// What a decision depends on, as far as this rank knows it.
+std::uint64_t question_of(const ConstructorCall& call, const Claim& arguments,
+                          const Options& options) {
+  std::uint64_t question = mix(digest(arguments.subject), arguments.value.value_or(0));
+  for (const Edge& edge : call.edges)
+    question = mix(mix(mix(question, edge.from), edge.to), edge.weight);
+  for (const OptionSpec& spec : option_table()) question = mix(question, spec.fingerprint(options));
+  return question;
+}
+
+/// What each rank tells the root.
+struct Share {
+  std::vector<Edge> edges;
+  Bytes node_report;
+
+  void serialize(auto& archive) { archive(edges, node_report); }
+};
+
+/// Collective. Gives the call a new memory, and returns what this rank has to tell of its node.
+Bytes begin_memory(ConstructorCall& call, LocalWork& work) {
+  OwnedComm private_comm = private_split(call.channel.comm());
+  const Channel channel(private_comm.get());
+  work.run(Phase::locate, [&] {
+    constexpr size_t room_for_texts = 4096;
+    auto memory = std::make_unique<CommMemory>();
+    memory->gather_space = GatherSpace::for_root_of(channel);
+    memory->broadcast_space.resize(2 * sizeof(int) * channel.size() + room_for_texts);
+    call.memory = &CommMemory::attach(call.channel.comm(), std::move(memory));
+    call.memory->private_comm = std::move(private_comm);
+  });
+  return report_node(channel, work);
+}
+
+/// Collective. The ranks' shares, on the root. `edges` becomes their sum, and if that is more than
+/// `max_edges`, nothing is sent.
+std::optional<Bytes> gather_shares(ConstructorCall& call, LocalWork& work, Bytes node_report,
+                                   std::int64_t& edges, std::int64_t max_edges) {
+  Bytes own;
+  work.run(Phase::gather, [&] {
+    own = pack(Share{std::move(call.edges), std::move(node_report)});
+  });
+  return Channel(call.memory->private_comm.get())
+      .gather_up_to(max_edges, edges, Phase::gather, work, own, call.memory->gather_space);
+}
+
+/// On the root. Keeps the layout, if the shares tell of one.
+Traffic read_shares(const ConstructorCall& call, Bytes all, bool with_layout) {
+  std::vector<Edge> edges;
+  std::vector<Bytes> reports;
+  edges.reserve(all.size() / sizeof(Edge));
+  for (int rank = 0; rank < call.channel.size(); ++rank) {
+    auto share = unpack<Share>(Bytes(call.memory->gather_space.message_in(all, rank)));
+    edges.insert(edges.end(), share.edges.begin(), share.edges.end());
+    reports.push_back(std::move(share.node_report));
+  }
+  Bytes().swap(all);
+  if (with_layout) call.memory->layout = layout_from(reports);
+  return call.args.traffic_from(call.channel.size(), edges);
+}
+
+/// Collective, and settles `work`. It uses the room that was set aside, so no size goes ahead.
+void broadcast_decision(const ConstructorCall& call, LocalWork& work, Decision& decision) {
+  const Channel channel(call.memory->private_comm.get());
+  Bytes& space = call.memory->broadcast_space;
+  space.front() = 0;
+  work.run(Phase::broadcast, [&] {
+    if (!channel.is_root()) return;
+    const Bytes packed = pack(decision);
+    require(packed.size() < space.size(), "the decision is too long to broadcast");
+    packed.copy(&space[1], packed.size());
+    space.front() = 1;
+  });
+  complete(PMPI_Ibcast, space.data(), static_cast<int>(space.size()), MPI_BYTE, 0, channel.comm());
+  work.run(Phase::broadcast, [&] {
+    if (space.front() == 0) return;
+    decision = unpack<Decision>(space.substr(1));
+    call.memory->cpus = call.cpus;
+    call.memory->decision = decision;
+    call.memory->question = call.question;
+  });
+  channel.settle(work);
 }
 
 }  // namespace
@@ -79,21 +161,32 @@ Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Opti
   return report;
 }
 
-Channel ConstructorCall::private_channel() {
-  if (private_comm_.get() == MPI_COMM_NULL) private_comm_ = private_split(channel.comm());
-  return Channel(private_comm_.get());
-}
-
 void ConstructorCall::end_phase(Phase phase) {
   const double began = std::exchange(phase_began_, PMPI_Wtime());
   phase_seconds_[static_cast<size_t>(phase)] += phase_began_ - began;
 }
 
-Agreement agree_on(ConstructorCall& call, bool declared) {
-  Agreement agreement = agree(call.channel, call.info, declared, [&](const Options&) {
-    return std::vector<Claim>{{"reorder", call.reorder}, call.args.examine(call.channel.size())};
+Agreement agree_on(ConstructorCall& call, bool declared,
+                   const std::function<std::optional<Claim>(const Options&)>& examine) {
+  Agreement agreement = agree(call.channel, call.info, declared, [&](const Options& options) {
+    const std::optional<Claim> further = examine(options);
+    const Claim arguments = call.args.examine(call.channel.size());
+    const CommMemory* memory = call.reorder ? CommMemory::of(call.channel.comm()) : nullptr;
+    if (call.reorder) {
+      call.edges = call.args.edges_of(call.channel.rank());
+      call.cpus = own_cpus();
+      call.question = question_of(call, arguments, options);
+    }
+    const bool located = memory && memory->decision && memory->cpus == call.cpus;
+    std::vector<Claim> claims{
+        {"reorder", call.reorder},
+        arguments,
+        {is_located, located, Claim::Difference::allowed},
+        {is_decided, located && memory->question == call.question, Claim::Difference::allowed}};
+    if (further) claims.push_back(*further);
+    return claims;
   });
-  call.args.reconcile(call.channel);
+  call.args.reconcile(agreement);
   call.end_phase(Phase::agree);
   if (!agreement.disagreement.empty()) announce_failure(call, agreement.disagreement);
   return agreement;
@@ -111,28 +204,39 @@ Decision decide(ConstructorCall& call, const Agreement& agreement, const RankLay
   const Options& options = agreement.options;
   if (const std::string reason = reason_to_keep_order(call, agreement); !reason.empty())
     return keep_order(call, reason);
-  std::int64_t edges = call.args.edges_to_gather();
-  call.channel.reduce({&edges, 1}, MPI_SUM);
-  if (edges > options.max_edges) {
+  const bool must_locate = agreement.any_says(is_located, false);
+  if (!must_locate) call.memory = CommMemory::of(call.channel.comm());
+  if (!agreement.any_says(is_decided, false)) {
+    Decision again = *call.memory->decision;
+    again.mapping_cpu_seconds = again.mapping_path_seconds = 0;
+    return again;
+  }
+  LocalWork work;
+  Bytes node_report = must_locate ? begin_memory(call, work) : Bytes();
+  call.memory->decision.reset();
+  call.memory->ordered = {};
+  call.end_phase(Phase::locate);
+
+  const Channel channel(call.memory->private_comm.get());
+  std::int64_t edges = std::ssize(call.edges);
+  std::optional<Bytes> shares =
+      gather_shares(call, work, std::move(node_report), edges, options.max_edges);
+  if (!shares) {
     const std::string reason = fmt::format(
         "the graph's {} edges are more than max_edges, which is {}", edges, options.max_edges);
     announce_failure(call, reason);
     return keep_order(call, reason);
   }
-  const Channel channel = call.private_channel();
-  const RankLayout located = known ? RankLayout{} : locate(channel);
-  call.end_phase(Phase::locate);
-
-  const std::optional<Traffic> traffic = call.args.gather(channel);
   call.end_phase(Phase::gather);
 
   Decision decision;
-  RankWorkers::run_on_root(channel, [&](Workers& workers) {
-    if (traffic) decision = plan_ranks(*traffic, known ? *known : located, options, workers);
+  RankWorkers::run_on_root(channel, work, [&](Workers& workers) {
+    const Traffic traffic = read_shares(call, std::move(*shares), must_locate);
+    decision = plan_ranks(traffic, known ? *known : call.memory->layout, options, workers);
   });
   call.end_phase(Phase::plan);
 
-  channel.broadcast(Phase::broadcast, decision);
+  broadcast_decision(call, work, decision);
   call.end_phase(Phase::broadcast);
   return decision;
 }
@@ -143,24 +247,41 @@ Decision in_force(const ConstructorCall& call, const Options& options, Decision 
   return in_launch_order(std::move(decision), members_of(call), std::move(reason));
 }
 
-OwnedComm construct(ConstructorCall& call, const Decision& decision) {
-  const Channel channel = call.private_channel();
-  OwnedComm ordered;
+OwnedComm construct(ConstructorCall& call, const Decision& decision,
+                    const std::function<void(MPI_Comm)>& complete_it) {
+  const Channel channel(call.memory ? call.memory->private_comm.get() : call.channel.comm());
+  LocalWork work;
   if (decision.moved > 0) {
     const int rank = channel.rank();
     const bool is_member = rank < members_of(call);
     const int role = is_member ? decision.new_rank[rank] : rank;
-    const int split = PMPI_Comm_split(channel.comm(), 0, role, ordered.out());
-    channel.together(Phase::split, [&] { check(split); });
+    OwnedComm ordered = std::move(call.memory->ordered);
+    const int split = ordered.get() != MPI_COMM_NULL
+                          ? MPI_SUCCESS
+                          : PMPI_Comm_split(channel.comm(), 0, role, ordered.out());
+    work.run(Phase::split, [&] { check(split); });
     call.end_phase(Phase::split);
 
-    call.args.hand_over(channel, is_member ? decision.old_rank[rank] : rank, role);
+    call.args.hand_over(channel, work, is_member ? decision.old_rank[rank] : rank, role);
+    channel.settle(work);
+    call.memory->ordered = std::move(ordered);
     call.end_phase(Phase::hand_over);
   }
-  OwnedComm result = construct_on(
-      channel, call.args, decision.moved > 0 ? ordered.get() : channel.comm(), decision.moved > 0);
-  if (result.get() != MPI_COMM_NULL) copy_error_handler(call.channel.comm(), result.get());
+  OwnedComm result;
+  const int status =
+      call.args.construct(decision.moved > 0 ? call.memory->ordered.get() : channel.comm(),
+                          decision.moved > 0, result.out());
+  if (status != MPI_SUCCESS) result.release();
   call.end_phase(Phase::construct);
+  work.run(Phase::construct, [&] {
+    check(status);
+    if (result.get() == MPI_COMM_NULL) return;
+    copy_error_handler(call.channel.comm(), result.get());
+    if (complete_it) complete_it(result.get());
+  });
+  // Where nothing was weighed this was MPI's own call, and only MPI's verdict counts.
+  if (!call.memory) check(status);
+  if (call.memory) channel.settle(work);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/binding.hpp"
 #include "partition/task.hpp"
+#include "runtime/comm_memory.hpp"
 #include "runtime/constructor_args.hpp"
 #include "runtime/decision.hpp"
 
@@ -16,9 +17,6 @@ class ConstructorCall {
                   bool reorder)
       : name(name), args(args), info(info), reorder(reorder), channel(comm) {}
 
-  /// Collective. It is opened on first use, so that a call with reorder=0 costs no communicator.
-  Channel private_channel();
-
   void end_phase(Phase phase);
   const PhaseSeconds& phase_seconds() const { return phase_seconds_; }
 
@@ -29,14 +27,23 @@ class ConstructorCall {
   /// The program's own communicator. Only collectives may use it, which no receive can match.
   const Channel channel;
 
+  // Set by agree_on(), if the call asks for a reorder.
+  std::vector<Edge> edges;
+  std::vector<int> cpus;
+  std::uint64_t question = 0;
+
+  /// Set by decide(), if it has had to weigh the graph.
+  CommMemory* memory = nullptr;
+
  private:
-  OwnedComm private_comm_;
   PhaseSeconds phase_seconds_{};
   double phase_began_ = PMPI_Wtime();
 };
 
-/// Compares the arguments and options. `declared` is as for read_options().
-Agreement agree_on(ConstructorCall& call, bool declared);
+/// Compares the arguments and options, in one collective. `declared` is as for read_options().
+/// `examine` may check more, and add a claim.
+Agreement agree_on(ConstructorCall& call, bool declared,
+                   const std::function<std::optional<Claim>(const Options&)>& examine);
 
 /// Local, and the same on all ranks. Why there is nothing to decide, or nothing.
 std::string reason_to_keep_order(const ConstructorCall& call, const Agreement& agreement);
@@ -50,7 +57,9 @@ Decision decide(ConstructorCall& call, const Agreement& agreement,
 Decision in_force(const ConstructorCall& call, const Options& options, Decision decision);
 
 /// The new communicator, with the error handler of the old. Null for a rank that is no member.
-OwnedComm construct(ConstructorCall& call, const Decision& decision);
+/// `complete_it` is local work on it, which may fail too.
+OwnedComm construct(ConstructorCall& call, const Decision& decision,
+                    const std::function<void(MPI_Comm)>& complete_it = {});
 
 /// Local. Has the root say what was decided.
 void announce(const ConstructorCall& call, const Options& options, const Decision& decision);

@@ -4,14 +4,6 @@
 
 namespace toporank {
 
-std::optional<Traffic> WholeTopology::gather(const Channel& channel) const {
-  std::optional<Traffic> result;
-  channel.together(Phase::gather, [&] {
-    if (channel.is_root()) result.emplace(traffic());
-  });
-  return result;
-}
-
 Claim CartesianTopology::examine(int comm_size) {
   if (dimensions_ < 0) throw MpiFailure(MPI_ERR_DIMS, "the number of dimensions is negative");
   require(dimensions_ == 0 || (sides_ && periods_), "the dimensions or the periods are missing");
@@ -28,7 +20,7 @@ Claim CartesianTopology::examine(int comm_size) {
     hash = mix(hash, offset.weight);
     for (const int step : offset.step) hash = mix(hash, step);
   }
-  return {"the grid or its stencil", hash, true};
+  return {"the grid or its stencil", hash, Claim::Difference::failure};
 }
 
 int CartesianTopology::construct(MPI_Comm comm, bool /*as_role*/, MPI_Comm* result) const {
@@ -48,7 +40,7 @@ Claim GraphTopology::examine(int comm_size) {
       hash = mix(hash, edges_[edge]);
     }
   }
-  return {"the graph", hash, true};
+  return {"the graph", hash, Claim::Difference::failure};
 }
 
 Traffic GraphTopology::traffic() const {

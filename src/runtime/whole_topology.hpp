@@ -12,7 +12,9 @@ class WholeTopology : public ConstructorArgs {
   /// After examine().
   virtual Traffic traffic() const = 0;
 
-  std::optional<Traffic> gather(const Channel& channel) const override;
+  Traffic traffic_from(int /*comm_size*/, std::span<const Edge> /*edges*/) const override {
+    return traffic();
+  }
 };
 
 /// Gives a grid's stencil from its sides.

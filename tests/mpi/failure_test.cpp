@@ -125,8 +125,10 @@ TEST_P(Failures, InEveryStepEndAlikeOnAllRanks) {
   for (const int victim : {0, world_size() - 1}) {
     Injection::phases_hit = 0;
     for (int step = 0, fired = 1; fired != 0; ++step) {
-      const Comm graph = (Injection(victim, step),
-                          GetParam().create(MPI_COMM_WORLD, lists_of(world_rank(), arcs)));
+      Comm fresh;
+      MPI_Comm_dup(MPI_COMM_WORLD, &fresh.value);
+      const Comm graph =
+          (Injection(victim, step), GetParam().create(fresh, lists_of(world_rank(), arcs)));
       fired = from_all(MPI_COMM_WORLD, Injection::countdown < 0)[victim];
       EXPECT_TRUE(same_on_all(graph.status));
       if (graph.status == MPI_SUCCESS) {
@@ -138,6 +140,10 @@ TEST_P(Failures, InEveryStepEndAlikeOnAllRanks) {
         EXPECT_TRUE(fired && GetParam().is_library());
         EXPECT_EQ(graph.status, MPI_ERR_NO_MEM);
       }
+      // Whatever the failed call has left with the communicator, the next one works.
+      const Comm next = GetParam().create(fresh, lists_of(world_rank(), arcs));
+      expect_plays_its_role(next, arcs);
+      EXPECT_EQ(rank_in(next) == world_rank(), world_rank() == 0);
     }
     if (world_rank() == victim) {
       EXPECT_EQ(Injection::phases_hit, (1U << toporank::phase_names.size()) - 1);
@@ -151,12 +157,14 @@ TEST(Library, LetsTheRootRedoTheWorkOfAHelperThatFails) {
   std::vector<Arc> arcs;
   for (int i = 0; i < 40; ++i) arcs.push_back({i % 16, (i * i + i / 16) % 16, 1 + i % 5});
   const int expected = rank_in(library.create(MPI_COMM_WORLD, lists_of(world_rank(), arcs), info));
+  Comm fresh;
+  MPI_Comm_dup(MPI_COMM_WORLD, &fresh.value);
   static bool failed = false;
   toporank::before_local_work = [](toporank::Phase phase) {
     if (phase == toporank::Phase::plan && world_rank() == 1 && !std::exchange(failed, true))
       throw std::bad_alloc();
   };
-  const Comm graph = library.create(MPI_COMM_WORLD, lists_of(world_rank(), arcs), info);
+  const Comm graph = library.create(fresh, lists_of(world_rank(), arcs), info);
   toporank::before_local_work = nullptr;
   ASSERT_EQ(graph.status, MPI_SUCCESS);
   EXPECT_EQ(rank_in(graph), expected);

@@ -9,7 +9,7 @@ function(add_program name source)
   target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
 
-foreach(name callers lifetime reads_rank talk traffic where world)
+foreach(name callers calls_again lifetime reads_rank talk traffic where world)
   add_program(${name} ${name}.c MPI::MPI_C Threads::Threads)
 endforeach()
 

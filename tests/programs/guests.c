@@ -53,5 +53,4 @@ COLLECTIVE(MPI_Iscatter)
 COLLECTIVE(MPI_Comm_dup)
 COLLECTIVE(MPI_Comm_split)
 COLLECTIVE(MPI_Comm_split_type)
-COLLECTIVE(MPI_Comm_free)
 #endif

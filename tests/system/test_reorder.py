@@ -164,3 +164,11 @@ def test_cartesian_and_graph_constructors_move_only_if_asked_and_agree_with_thei
         done = preloaded(*command, flags=("--constructors", "all", "--mode", mode))
         assert word in own_lines(done)[0]
         assert heard(done) == [(rank, (rank - 1) % 8) for rank in range(8)]
+
+
+def test_a_call_takes_few_collectives():
+    env = {"LD_PRELOAD": f"{REORDER}:{PROGRAMS}/libguest_COLLECTIVES.so"}
+    done = run(PRETEND, "2,2", PROGRAMS / "calls_again", env=env)
+    totals = [0, *sorted(set(map(int, re.findall(r"collectives (\d+)", done.stderr))))]
+    first, changed, same, without_reorder = (b - a for a, b in zip(totals, totals[1:]))
+    assert first <= 14 and same < changed <= 9 and without_reorder == 1

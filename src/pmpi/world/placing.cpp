@@ -124,12 +124,14 @@ class Placing {
                              variables_, launch_.start.host_variables});
     });
     const std::vector<Bytes> messages = world_.gather_messages(Phase::gather, own);
-    RankWorkers::run_on_root(world_, [&](Workers& workers) {
+    LocalWork work;
+    RankWorkers::run_on_root(world_, work, [&](Workers& workers) {
       std::vector<Examination> examinations;
       for (const Bytes& message : messages)
         examinations.push_back(message.empty() ? Examination{} : unpack<Examination>(message));
       instruct(placer_->plan(std::move(layout), examinations, workers), false);
     });
+    world_.settle(work);
   }
 
   void move_to(const Instruction& own) const {
