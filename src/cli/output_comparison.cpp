@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "model/text.hpp"
@@ -18,43 +19,72 @@ struct Number {
   bool is_real;  ///< Has a point or an exponent, and is in range, unlike 9e999 in a checksum.
 };
 
-/// A line with its numbers taken out of its shape.
+/// Only the values of its numbers are kept, since a line has many and they are seldom looked at.
 struct Line {
   std::string_view text;
   size_t position;
-  std::vector<Number> numbers;
+  const double* values;
 };
-using Shapes = std::map<std::string, std::vector<Line>>;
+
+struct Shape {
+  size_t number_count = 0;
+  std::vector<Line> lines;
+};
 using Mask = std::vector<bool>;
+
+/// The lines of an output, by what is left of them without their numbers.
+struct Shapes : std::map<std::string, Shape> {
+  std::deque<std::vector<double>> value_blocks;
+};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-Shapes shapes_of(const std::string& output, const ComparisonRules& rules) {
-  Shapes shapes;
-  size_t position = 0;
-  for (const std::string_view text : split(output, '\n')) {
-    const auto occurs = [&](const std::string& part) {
-      return text.find(part) != std::string_view::npos;
-    };
-    if (text.empty() || std::any_of(rules.ignore.begin(), rules.ignore.end(), occurs)) continue;
-    Line line{text, position++, {}};
-    std::string shape;
-    const char* const end = text.data() + text.size();
-    for (const char* at = text.data(); at < end;) {
-      if (is_digit(*at) || (*at == '-' && at + 1 < end && is_digit(at[1]))) {
-        double value = 0;
-        const auto [after, error] = std::from_chars(at, end, value);
-        const std::string_view number(at, after - at);
-        line.numbers.push_back(
-            {number, value,
-             error == std::errc{} && number.find_first_of(".eE") != std::string_view::npos});
-        shape += '\n';
-        at = after;
-      } else if (*at++ != ' ') {  // Columns shift when a number changes its width.
-        shape += at[-1];
-      }
+/// Returns the line's shape.
+std::string take_apart(std::string_view text, std::vector<Number>& numbers) {
+  std::string shape;
+  numbers.clear();
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data(); at < end;) {
+    if (is_digit(*at) || (*at == '-' && at + 1 < end && is_digit(at[1]))) {
+      double value = 0;
+      const auto [after, error] = std::from_chars(at, end, value);
+      const std::string_view number(at, after - at);
+      numbers.push_back(
+          {number, value,
+           error == std::errc{} && number.find_first_of(".eE") != std::string_view::npos});
+      shape += '\n';
+      at = after;
+    } else if (*at++ != ' ') {  // Columns shift when a number changes its width.
+      shape += at[-1];
     }
-    shapes[shape].push_back(std::move(line));
+  }
+  return shape;
+}
+
+std::vector<std::string_view> lines_of(std::string_view output, const ComparisonRules& rules) {
+  std::vector<std::string_view> lines = split(output, '\n');
+  std::erase_if(lines, [&](std::string_view text) {
+    return text.empty() ||
+           std::any_of(rules.ignore.begin(), rules.ignore.end(), [&](const std::string& part) {
+             return text.find(part) != std::string_view::npos;
+           });
+  });
+  return lines;
+}
+
+Shapes shapes_of(std::string_view output, const ComparisonRules& rules) {
+  constexpr size_t block_size = 4096;
+  Shapes shapes;
+  std::vector<Number> numbers;
+  size_t position = 0;
+  for (const std::string_view text : lines_of(output, rules)) {
+    Shape& shape = shapes[take_apart(text, numbers)];
+    auto& blocks = shapes.value_blocks;
+    if (blocks.empty() || blocks.back().size() + numbers.size() > blocks.back().capacity())
+      blocks.emplace_back().reserve(std::max(block_size, numbers.size()));
+    shape.number_count = numbers.size();
+    shape.lines.push_back({text, position++, blocks.back().data() + blocks.back().size()});
+    for (const Number& number : numbers) blocks.back().push_back(number.value);
   }
   return shapes;
 }
@@ -70,26 +100,29 @@ std::pair<const Line*, const Line*> first_difference(std::vector<Line>& a, std::
                                                      bool ordered) {
   const auto before = [&](const Line& x, const Line& y) {
     for (size_t i = 0; !ordered && i < mask.size(); ++i) {
-      if (mask[i] && x.numbers[i].value != y.numbers[i].value)
-        return x.numbers[i].value < y.numbers[i].value;
+      if (mask[i] && x.values[i] != y.values[i]) return x.values[i] < y.values[i];
     }
     return x.position < y.position;
   };
   std::sort(a.begin(), a.end(), before);
   std::sort(b.begin(), b.end(), before);
+  std::vector<Number> ours;
+  std::vector<Number> theirs;
   for (size_t line = 0; line < a.size(); ++line) {
     bool same = !ordered || a[line].position == b[line].position;
-    for (size_t i = 0; same && i < mask.size(); ++i) {
-      same = !mask[i] || close(a[line].numbers[i], b[line].numbers[i], tolerance);
-    }
+    if (same && a[line].text == b[line].text) continue;
+    take_apart(a[line].text, ours);
+    take_apart(b[line].text, theirs);
+    for (size_t i = 0; same && i < mask.size(); ++i)
+      same = !mask[i] || close(ours[i], theirs[i], tolerance);
     if (!same) return {&a[line], &b[line]};
   }
   return {nullptr, nullptr};
 }
 
 /// Selects, one by one, each number with which the plain runs still agree.
-Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, double tolerance) {
-  Mask mask(runs.front()->front().numbers.size(), true);
+Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, size_t count, double tolerance) {
+  Mask mask(count, true);
   const auto agree = [&] {
     return std::none_of(runs.begin() + 1, runs.end(), [&](std::vector<Line>* run) {
       return first_difference(*runs.front(), *run, mask, tolerance, false).first != nullptr;
@@ -106,30 +139,36 @@ Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, double toleranc
 
 }  // namespace
 
-OutputVerdict compare_outputs(const std::vector<std::string>& plain, const std::string& scrambled,
-                              const ComparisonRules& rules) {
-  std::vector<Shapes> runs;
-  for (const std::string& output : plain) runs.push_back(shapes_of(output, rules));
+OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
+                              std::string_view scrambled, const ComparisonRules& rules) {
+  if (std::count(plain.begin(), plain.end(), scrambled) == std::ssize(plain)) {
+    OutputVerdict same;
+    same.lines_compared = static_cast<int>(lines_of(scrambled, rules).size());
+    return same;
+  }
+  std::deque<Shapes> runs;
+  for (const std::string_view output : plain) runs.push_back(shapes_of(output, rules));
   Shapes actual = shapes_of(scrambled, rules);
   const bool ordered =
       rules.ordered && std::count(plain.begin(), plain.end(), plain.front()) == std::ssize(plain);
 
   OutputVerdict verdict;
   bool shapes_vary = false;
-  for (auto& [shape, expected] : runs.front()) {
+  for (auto& [shape, first] : runs.front()) {
+    std::vector<Line>& expected = first.lines;
     std::vector<std::vector<Line>*> alike;
     for (Shapes& run : runs) {
       const auto lines = run.find(shape);
-      if (lines != run.end() && lines->second.size() == expected.size())
-        alike.push_back(&lines->second);
+      if (lines != run.end() && lines->second.lines.size() == expected.size())
+        alike.push_back(&lines->second.lines);
     }
     if (alike.size() < 2) {
       shapes_vary = true;
       continue;
     }
-    const Mask mask = steady_numbers(alike, rules.tolerance);
+    const Mask mask = steady_numbers(alike, first.number_count, rules.tolerance);
     verdict.unsteady_numbers += static_cast<int>(std::count(mask.begin(), mask.end(), false));
-    std::vector<Line>& found = actual[shape];
+    std::vector<Line>& found = actual[shape].lines;
     if (found.size() != expected.size()) {
       verdict.differences.push_back(
           fmt::format("lines like {}: {} in a plain run, {} when scrambled",
@@ -149,7 +188,8 @@ OutputVerdict compare_outputs(const std::vector<std::string>& plain, const std::
   for (const auto& entry : actual) {
     const auto has_it = [&](const Shapes& run) { return run.contains(entry.first); };
     if (shapes_vary || std::any_of(runs.begin(), runs.end(), has_it)) continue;
-    verdict.differences.push_back("only when scrambled: " + excerpt(entry.second.front().text));
+    verdict.differences.push_back("only when scrambled: " +
+                                  excerpt(entry.second.lines.front().text));
   }
   return verdict;
 }

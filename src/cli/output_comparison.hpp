@@ -19,7 +19,7 @@ struct OutputVerdict {
 
 /// Compares one run's output with that of several plain runs. What differs among the plain runs,
 /// such as the order of the lines or a timing, is no evidence.
-OutputVerdict compare_outputs(const std::vector<std::string>& plain, const std::string& scrambled,
-                              const ComparisonRules& rules);
+OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
+                              std::string_view scrambled, const ComparisonRules& rules);
 
 }  // namespace toporank

@@ -76,11 +76,11 @@ class Verifier {
       if (own != std::string_view::npos) result.own_lines.emplace_back(line.substr(own));
       if (own == std::string_view::npos) errors.append(line).push_back('\n');
     }
-    result.outputs = {result.child.out, errors};
+    result.outputs = {std::move(result.child.out), errors};
     for (size_t i = 0; i < flags_.files.size(); ++i) {
       std::ostringstream bytes;
       bytes << std::ifstream(flags_.files[i], std::ios::binary).rdbuf();
-      result.outputs.push_back(bytes.str());
+      result.outputs.push_back(std::move(bytes).str());
       if (fs::last_write_time(flags_.files[i], missing) == stamps[i] || missing)
         result.unwritten_file = flags_.files[i];
     }
@@ -101,8 +101,8 @@ class Verifier {
       const std::string name = i == 0   ? "standard output"
                                : i == 1 ? "standard error"
                                         : printable(flags_.files[i - 2]);
-      std::vector<std::string> plain;
-      for (const Run& run : plain_) plain.push_back(run.outputs[i]);
+      std::vector<std::string_view> plain;
+      for (const Run& run : plain_) plain.emplace_back(run.outputs[i]);
       OutputVerdict one;
       if (i < 2 || plain.front().find('\0') == std::string::npos) {
         one =

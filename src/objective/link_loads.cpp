@@ -4,6 +4,23 @@
 #include <utility>
 
 namespace toporank {
+namespace {
+
+/// The most that the numbers of two nodes under one switch differ by.
+int widest_switch(const std::vector<const SwitchLayout*>& layouts) {
+  int widest = 0;
+  for (const SwitchLayout* layout : layouts) {
+    std::vector<int> first(layout->switch_count, -1);
+    for (int node = 0; node < std::ssize(layout->switch_of_node); ++node) {
+      int& lowest = first[layout->switch_of_node[node]];
+      if (lowest < 0) lowest = node;
+      widest = std::max(widest, node - lowest);
+    }
+  }
+  return widest;
+}
+
+}  // namespace
 
 double LinkSet::time() const {
   double peak = 0;
@@ -30,35 +47,52 @@ LinkLoads::LinkLoads(const Machine& machine, const Options& options, double back
         {std::vector<Duplex>(layout->switch_count), 1.0 / (layout->nodes_per_switch * cards_)});
 }
 
+/// There are many layouts. A switch's load is that of its nodes less what stays among them, which
+/// only edges between near nodes can, and those are first added up in a cache.
 void LinkLoads::add(const Traffic& traffic, const Placement& placement) {
-  // There are many layouts, so what goes between the same two nodes is first added up in a cache.
   struct Between {
     int node = 0;
     int other = 0;
-    Duplex flow;
+    double both_ways = 0;
   };
   const Level& nodes = machine_.nodes();
+  const int reach = widest_switch(layouts_);
+  std::vector<Duplex> off_node(nodes.group_count());
   std::vector<Between> cache(
       std::min<size_t>(1 << 16, std::bit_ceil<size_t>(64 * nodes.group_count())));
-  auto unwatched = [](int, int) {};
   const auto flush = [&](const Between& between) {
-    if (between.node != between.other)
-      add_to_uplinks(between.node, between.other, between.flow, unwatched);
+    const double both = between.both_ways;
+    for (int i = 0; both > 0 && i < std::ssize(layouts_); ++i) {
+      const std::vector<int>& above = layouts_[i]->switch_of_node;
+      if (above[between.node] != above[between.other]) continue;
+      Duplex& load = sets_[first_uplink_set() + i].loads[above[between.node]];
+      load = {load.out - both, load.in - both};
+    }
   };
+  auto unwatched = [](int, int) {};
   traffic.for_each_flow([&](Vertex u, Vertex v, double sent, double received) {
     const Slot a = placement.slot_of(u);
     const Slot b = placement.slot_of(v);
     if (!add_below_switches(a, b, {sent, received}, unwatched) || layouts_.empty()) return;
+    off_node[nodes.group(a)] = {off_node[nodes.group(a)].out + sent,
+                                off_node[nodes.group(a)].in + received};
+    off_node[nodes.group(b)] = {off_node[nodes.group(b)].out + received,
+                                off_node[nodes.group(b)].in + sent};
     const int node = std::min(nodes.group(a), nodes.group(b));
     const int other = std::max(nodes.group(a), nodes.group(b));
-    if (node != nodes.group(a)) std::swap(sent, received);
+    if (other - node > reach) return;
     Between& between = cache[(static_cast<size_t>(node) * 67 + other) & (cache.size() - 1)];
     if (between.node != node || between.other != other)
-      flush(std::exchange(between, {node, other, {}}));
-    between.flow.out += sent;
-    between.flow.in += received;
+      flush(std::exchange(between, {node, other}));
+    between.both_ways += sent + received;
   });
   for (const Between& between : cache) flush(between);
+  for (int i = 0; i < std::ssize(layouts_); ++i) {
+    for (int node = 0; node < nodes.group_count(); ++node) {
+      Duplex& load = sets_[first_uplink_set() + i].loads[layouts_[i]->switch_of_node[node]];
+      load = {load.out + off_node[node].out, load.in + off_node[node].in};
+    }
+  }
 }
 
 Times LinkLoads::times() const {

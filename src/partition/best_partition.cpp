@@ -32,6 +32,7 @@ struct Budget {
   std::vector<Round> rounds;
 };
 
+constexpr int huge_graph_vertices = 1 << 16;
 constexpr int whole = std::numeric_limits<int>::max();
 
 /// A long run over the whole graph finds the broad shape. Many short and cooler runs over windows
@@ -183,6 +184,9 @@ void improve(std::vector<BestPartition>& searches, Methods methods, const Option
   // On a small graph luck matters most, and more tries cost little.
   if (!minor && searches.size() == 1 && searches[0].split->graph.edge_count() < small_graph_edges)
     budget.starts *= 4;
+  if (options.effort == Effort::fast && !minor && !searches.empty() &&
+      searches[0].split->graph.vertex_count() > huge_graph_vertices)
+    budget = {1, {36, {240, 0.09}}, {{24, 1, {0, {150, 0.045}}, 2}}};
   // For time, the nodes will be annealed again by their loads.
   if (options.objective == Goal::time && options.effort != Effort::high) {
     for (Round& round : budget.rounds) round.repeats = (round.repeats + 2) / 3;

@@ -2,6 +2,7 @@
 
 #include "mappers/multisection.hpp"
 #include "model/random.hpp"
+#include "plan/renumbered.hpp"
 #include "refine/refiners.hpp"
 
 namespace toporank {
@@ -280,7 +281,10 @@ Plan plan(const Problem& problem, const Options& options, Workers& workers) {
   }
   const double cpu_before = thread_cpu_seconds() + workers.extra_cpu_seconds();
   const double path_before = thread_cpu_seconds() + workers.extra_path_seconds();
-  Plan result = decide(Objective(problem, options), workers);
+  std::optional<Renumbered> renumbered;
+  if (Renumbered::pays_for(problem)) renumbered.emplace(problem);
+  Plan result = decide(Objective(renumbered ? renumbered->problem() : problem, options), workers);
+  if (renumbered) result.placement = renumbered->for_original(result.placement);
   result.cpu_seconds = thread_cpu_seconds() + workers.extra_cpu_seconds() - cpu_before;
   result.path_seconds = thread_cpu_seconds() + workers.extra_path_seconds() - path_before;
   return result;

@@ -7,6 +7,7 @@ namespace {
 
 /// Each of the two steps may look at every edge about this often.
 constexpr std::int64_t visits_per_edge = 3;
+constexpr std::int64_t max_visits = 1 << 20;
 
 class Settler {
  public:
@@ -40,7 +41,8 @@ class Settler {
 
  private:
   void refill_budget() {
-    budget_ = visits_per_edge * (graph_.edge_count() + placement_.size() + 2000);
+    budget_ =
+        std::min(max_visits, visits_per_edge * (graph_.edge_count() + placement_.size() + 2000));
   }
   int node_of(Vertex v) const { return nodes_.group(placement_.slot_of(v)); }
 

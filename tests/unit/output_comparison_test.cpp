@@ -5,7 +5,7 @@
 namespace toporank {
 namespace {
 
-bool agrees(const std::vector<std::string>& plain, const std::string& scrambled,
+bool agrees(const std::vector<std::string_view>& plain, const std::string& scrambled,
             bool ordered = false) {
   return compare_outputs(plain, scrambled, {1e-10, ordered, {"date"}}).differences.empty();
 }

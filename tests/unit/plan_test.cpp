@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/renumbered.hpp"
 #include "random_case.hpp"
 
 namespace toporank {
@@ -129,6 +130,24 @@ TEST(Plan, MovesOnlyTheRanksThatAreOutOfPlace) {
   const Plan result = plan_for(Traffic(Graph(64, edges)), machine_shaped("4x2x8"));
   EXPECT_EQ(result.after.off_node, 0);
   EXPECT_EQ(result.moved, 2);
+}
+
+TEST(Renumbered, ScoresAsTheOriginalDoes) {
+  std::vector<Edge> edges;
+  Random random(3);
+  for (int i = 0; i < 90; ++i)
+    edges.push_back({random.below(48), random.below(48), 1 + random.below(99)});
+  const Traffic traffic(Graph(48, edges), Graph(48, edges, Direction::known), 7);
+  const Machine machine = machine_shaped("8x2x3");
+  const Placement launch = Placement::in_order(48);
+  const Problem problem{traffic, machine, launch};
+  const Options options = options_with();
+  const Renumbered renumbered(problem);
+  const Score there = Objective(renumbered.problem(), options).score(launch);
+  const Score here = Objective(problem, options).score(renumbered.for_original(launch));
+  EXPECT_EQ(there.node_load, here.node_load);
+  EXPECT_DOUBLE_EQ(there.speedup, here.speedup);
+  EXPECT_EQ(renumbered.for_original(renumbered.problem().launch), launch);
 }
 
 TEST(Plan, PinningRankZeroCostsNothingOnAnEvenMachine) {
