@@ -18,7 +18,7 @@ TEST(OutputComparison, IgnoresTheOrderOfLinesExceptInASteadyFile) {
 }
 
 TEST(OutputComparison, IgnoresATimingButNotTheResultBesideIt) {
-  const std::vector<std::string> plain{"sum 12 in  0.5 s\ndate a", "sum 12 in 10.7 s\ndate b"};
+  const std::vector<std::string_view> plain{"sum 12 in  0.5 s\ndate a", "sum 12 in 10.7 s\ndate b"};
   EXPECT_TRUE(agrees(plain, "sum 12 in 3e-2 s\ndate c"));
   EXPECT_FALSE(agrees(plain, "sum 13 in 0.5 s"));
 }
