@@ -100,7 +100,7 @@ std::vector<std::string> diagnose(const Workload& workload, double speedup) {
                     run->wall_seconds()));
   }
   if (run ? run->is_empty() : workload.traffic.edge_count() == 0)
-    notes.emplace_back("This recording is empty: the ranks sent each other nothing.");
+    notes.emplace_back("This recording is empty: no traffic between ranks was counted.");
   if (run) diagnose_time(*run, speedup, notes);
   diagnose_binding(*workload.recorded, run, notes);
   return notes;

@@ -112,8 +112,10 @@ int check_command(const CheckFlags& flags) {
   const Cost if_as_advised = off_node_in(run, advice.advised);
   const Cost achieved = off_node_in(run, landed);
   const double advised_saving = advice.saving.value_or(saving(before, if_as_advised));
-  const bool has_changed = std::abs(saving(before, if_as_advised) - advised_saving) > same_saving ||
-                           (if_as_advised > before && advised_saving >= 0);
+  const bool has_changed =
+      before + if_as_advised > 0 &&
+      (std::abs(saving(before, if_as_advised) - advised_saving) > same_saving ||
+       (if_as_advised > before && advised_saving >= 0));
   std::vector<std::string> notes = diagnose(run, 1);
   if (has_changed) {
     notes.insert(notes.begin(),

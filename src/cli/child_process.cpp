@@ -1,6 +1,7 @@
 #include "cli/child_process.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,6 +37,7 @@ std::string contents(const Scratch& file) {
 
 [[noreturn]] void start(const RunFlags& flags, const Scratch& out, const Scratch& err) {
   setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   // Every run must read the same input: a file is read again, and anything else counts as empty.
   if (lseek(STDIN_FILENO, 0, SEEK_SET) != 0 || isatty(STDIN_FILENO))
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);

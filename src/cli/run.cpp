@@ -49,7 +49,7 @@ void prepend_to_variable(const char* name, std::string item) {
 std::string save_unfinished_run(const fs::path& snapshots, const Options& options) try {
   const bool records = options.mode == Mode::record;
   const auto run = snapshots.empty() ? std::nullopt
-                   : records         ? publish_snapshots(snapshots.parent_path())
+                   : records         ? publish_snapshots(snapshots)
                                      : read_snapshots(snapshots);
   if (!run) return "nothing was learnt or recorded: the job ended without MPI_Finalize";
   return fmt::format(
@@ -170,10 +170,7 @@ void become_launcher(const RunFlags& flags) {
 
 int run_command(const RunFlags& flags, const Options& options) {
   check_launch(flags);
-  // If the job leaves nothing, this shows that the recording there is older.
-  std::error_code ignored;
-  if (options.mode == Mode::record && is_recording(options.output))
-    fs::create_directory(fs::path(options.output) / unfinished_folder_name, ignored);
+  if (options.mode == Mode::record) expect_recording(options.output);
   // Inside another `toporank run`, that one awaits the receipt.
   if (options.verbose == 0 || std::getenv(receipt_variable)) become_launcher(flags);
   int status = 0;

@@ -1,7 +1,10 @@
 // `toporank status`: what has been learnt in a profile folder.
 #include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
+
+#include <cstring>
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
@@ -44,7 +47,7 @@ struct Row {
                        run.header.moved > 0 ? "placed" : "launch order", shown(off_node),
                        shown(in_launch_order), fmt::format("{:.2f} s", run.mean_mpi_seconds()),
                        fmt::format("{:.2f} s", run.wall_seconds()),
-                       run.is_partial ? "  partial" : "");
+                       run.is_partial ? "  partial, or still running" : "");
   }
 };
 
@@ -70,6 +73,8 @@ void forget(const std::string& name, std::vector<JobFolder> jobs, const std::str
 int status_command(const StatusFlags& flags, const Options& options) {
   if (!options.has_profile())
     fail(Fault::usage, "the profile is none, so there is nothing to list");
+  if (access(options.profile.c_str(), R_OK | X_OK) != 0 && errno != ENOENT)
+    fail(Fault::input, "{}: {}", printable(options.profile), std::strerror(errno));
   if (!flags.forget.empty()) {
     forget(flags.forget, JobFolder::all_in(options.profile), options.profile);
     if (!flags.json) return exit_ok;
@@ -78,8 +83,7 @@ int status_command(const StatusFlags& flags, const Options& options) {
   std::vector<std::string> paragraphs;
   for (JobFolder& job : JobFolder::all_in(options.profile)) {
     const std::vector<RunRecord> runs = job.recent_runs();
-    if (!job.damage().empty())
-      fmt::print(stderr, "toporank: a damaged file was dropped: {}\n", job.damage());
+    if (!job.damage().empty()) fmt::print(stderr, "toporank: {}\n", job.damage());
     const std::string command = runs.empty() ? "" : printable(runs.front().header.command);
     Json listed = Json::array();
     std::string text = printable(job.name()) + "\n";

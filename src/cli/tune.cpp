@@ -32,7 +32,7 @@ class Tuner {
   }
   ~Tuner() {
     for (int candidate = 0; job_ && candidate < std::ssize(candidates()); ++candidate)
-      job_->drop_placement(Trial{tuning_, candidate}.key_for(last_.header.placement_key));
+      job_->drop_trial(Trial{tuning_, candidate}.key_for(last_.header.placement_key));
   }
   Tuner(const Tuner&) = delete;
   Tuner& operator=(const Tuner&) = delete;
@@ -43,8 +43,7 @@ class Tuner {
     for (int candidate = 0; candidate < std::ssize(candidates()); ++candidate) {
       Entrant entrant{candidate};
       time(entrant, 1);
-      entrant.placement =
-          job_->placement(Trial{tuning_, candidate}.key_for(last_.header.placement_key));
+      entrant.placement = placement_of(candidate);
       if (entrant.placement) any_placement_ = entrant.placement;
       if (candidate > 0 && last_.header.moved == 0) {
         reason_ = closing_line_;
@@ -78,16 +77,9 @@ class Tuner {
 
   void keep_winner() const {
     if (entrants_.size() == 1) return;
-    PlacementFile kept = winner().placement.value_or(*any_placement_);
-    if (!winner().placement) {
-      kept.new_rank.clear();
-      kept.reason = "toporank tune has found no order that is faster than launch order";
-    }
-    kept.is_tuned = true;
-    kept.sketch = sketch_of(options_.workload.given()
-                                ? load_traffic_for(last_.header.ranks, options_.workload)
-                                : traffic_of(last_));
-    job_->keep_placement(last_.header.placement_key, kept);
+    if (winner().placement) return keep(*winner().placement);
+    keep_launch_order(*any_placement_,
+                      "toporank tune has found no order that is faster than launch order");
   }
 
   std::string verdict() const {
@@ -104,6 +96,38 @@ class Tuner {
   const std::vector<Entrant>& entrants() const { return entrants_; }
 
  private:
+  std::optional<PlacementFile> placement_of(int candidate) {
+    return job_->placement(Trial{tuning_, candidate}.key_for(last_.header.placement_key),
+                           JobFolder::Shelf::trial);
+  }
+
+  void keep(PlacementFile kept) const {
+    kept.is_tuned = true;
+    kept.sketch = sketch_of(options_.workload.given()
+                                ? load_traffic_for(last_.header.ranks, options_.workload)
+                                : traffic_of(last_));
+    job_->keep_placement(last_.header.placement_key, kept);
+  }
+
+  /// `other` is for its layout.
+  void keep_launch_order(PlacementFile other, const char* reason) const {
+    other.new_rank.clear();
+    other.reason = reason;
+    keep(std::move(other));
+  }
+
+  [[noreturn]] void fail_for(const Trial& trial, const ChildResult& result) {
+    fmt::print(stderr, "failed\n{}{}", result.out, result.err);
+    const auto placement = trial.candidate > 0 ? placement_of(trial.candidate) : std::nullopt;
+    if (!placement || placement->new_rank.empty())
+      fail(Fault::input, "the job ended with status {}", result.status);
+    keep_launch_order(*placement, "the job failed when toporank tune placed it");
+    fail(Fault::input,
+         "the job ended with status {} when placed, but not in launch order; launch order is kept "
+         "for toporank run",
+         result.status);
+  }
+
   void time(Entrant& entrant, int round) {
     launch({tuning_, entrant.candidate, round}, fmt::format("round {}, {}", round, entrant.name()));
     entrant.timings.seconds.push_back(last_.wall_seconds());
@@ -114,16 +138,12 @@ class Tuner {
     fmt::print(stderr, "toporank: {}: ", activity);
     run_.variables[trial_variable] = trial.text();
     const ChildResult result = run_child(run_, 0);
-    if (result.status != 0) {
-      fmt::print(stderr, "failed\n{}", result.err);
-      fail(Fault::input, "the job ended with status {}; the profile's placement is as it was",
-           result.status);
-    }
+    if (result.status != 0) fail_for(trial, result);
     const std::string_view errors = result.err;
     const std::string_view prefix = "toporank: ";
     const size_t line = errors.rfind(prefix);
     closing_line_ = line == std::string_view::npos
-                        ? "no rank loaded the drop-in"
+                        ? "it did not reach MPI_Finalize, or no rank loaded the drop-in"
                         : std::string(split(errors.substr(line + prefix.size()), '\n').front());
     find_run(trial);
     fmt::print(stderr, "{:.3f} s\n", last_.wall_seconds());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "formats/graph_file.hpp"
 #include "formats/layout_file.hpp"
@@ -18,6 +19,36 @@ namespace fs = std::filesystem;
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
+}
+
+constexpr std::string_view unfinished_prefix = "unfinished-";
+constexpr const char* expectation_name = "unfinished-launch";
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code gone;
+  for (fs::directory_iterator next(folder, gone), end; !gone && next != end; next.increment(gone))
+    paths.push_back(next->path());
+  return paths;
+}
+
+/// The unfinished folder that was written last, if that was after the recording; else empty.
+fs::path newer_unfinished_in(const fs::path& folder) {
+  std::error_code gone;
+  fs::path newest;
+  fs::file_time_type latest = fs::last_write_time(folder / traffic_file_name, gone);
+  for (const fs::path& unfinished : entries_of(folder)) {
+    if (!unfinished.filename().string().starts_with(unfinished_prefix)) continue;
+    std::vector<fs::path> written = entries_of(unfinished);
+    written.push_back(unfinished);
+    for (const fs::path& path : written) {
+      if (const auto time = fs::last_write_time(path, gone); !gone && time >= latest) {
+        latest = time;
+        newest = unfinished;
+      }
+    }
+  }
+  return newest;
 }
 
 void check_ranks(const fs::path& path, int ranks, const RankLayout& layout) {
@@ -65,31 +96,43 @@ Recording read_published(const fs::path& folder) {
 
 }  // namespace
 
+fs::path unfinished_folder_in(const fs::path& folder) {
+  return folder / fmt::format("{}{:08x}", unfinished_prefix, std::random_device()());
+}
+
+void expect_recording(const fs::path& folder) {
+  std::error_code ignored;
+  fs::remove(folder / expectation_name, ignored);
+  fs::create_directories(folder / expectation_name, ignored);
+}
+
 bool is_recording(const fs::path& folder) {
   return is_there(folder / traffic_file_name) || is_there(folder / ranks_file_name) ||
-         is_there(folder / unfinished_folder_name);
+         !newer_unfinished_in(folder).empty();
 }
 
 Recording read_recording(const fs::path& folder) {
-  const fs::path unfinished = folder / unfinished_folder_name;
+  const fs::path newer = newer_unfinished_in(folder);
+  const fs::path& unfinished = newer.empty() ? folder : newer;
   if (auto run = read_snapshots(unfinished))
     return recording_of(std::move(*run), layout_in(unfinished), unfinished);
-  if (is_there(unfinished) && !is_there(folder / traffic_file_name)) {
+  if (!newer.empty() && !is_there(folder / traffic_file_name)) {
     fail(Fault::input,
          "{}: the recording is empty: its run ended before all ranks had written a snapshot, or "
          "not all of its hosts share this folder",
          printable(folder.string()));
   }
   Recording recording = read_published(folder);
-  recording.is_stale = is_there(unfinished);
+  recording.is_stale = !newer.empty();
   return recording;
 }
 
-RecordingWriter::RecordingWriter(const fs::path& folder, int ranks)
-    : folder_(folder),
+RecordingWriter::RecordingWriter(const fs::path& snapshots, int ranks)
+    : snapshots_(snapshots),
+      folder_(snapshots.parent_path()),
       ranks_(ranks),
-      bytes_{StagedFile(folder / traffic_file_name), "Bytes"},
-      messages_{StagedFile(folder / messages_file_name), "Messages"} {
+      bytes_{StagedFile(folder_ / traffic_file_name), "Bytes"},
+      messages_{StagedFile(folder_ / messages_file_name), "Messages"} {
   for (Matrix* matrix : {&bytes_, &messages_}) matrix->file.write(header_of(*matrix));
 }
 
@@ -146,17 +189,21 @@ void RecordingWriter::publish(const RankLayout& layout, const RunRecord& run) {
     for (const char* name : moved) fs::rename(earlier / name, folder_ / name);
     throw;
   }
-  remove_snapshots(folder_ / unfinished_folder_name);
+  remove_snapshots(snapshots_);
+  remove_snapshots(folder_ / expectation_name);
 }
 
-std::optional<RunRecord> publish_snapshots(const fs::path& folder) {
-  std::optional<RunRecord> run = read_snapshots(folder / unfinished_folder_name);
-  if (!run) return run;
+std::optional<RunRecord> publish_snapshots(const fs::path& snapshots) {
+  std::optional<RunRecord> run = read_snapshots(snapshots);
+  if (!run) {
+    remove_snapshots(snapshots);
+    return run;
+  }
   std::vector<std::vector<Flow>> from(run->header.ranks);
   for (const Flow& flow : run->counts.flows) from[flow.from].push_back(flow);
-  RecordingWriter writer(folder, run->header.ranks);
+  RecordingWriter writer(snapshots, run->header.ranks);
   for (std::vector<Flow>& flows : from) writer.add_flows_of_next_rank(std::move(flows));
-  writer.publish(layout_in(folder / unfinished_folder_name),
+  writer.publish(layout_in(snapshots),
                  {run->header, {{}, run->counts.groups, run->counts.times}, true});
   return run;
 }

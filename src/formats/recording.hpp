@@ -11,8 +11,11 @@
 /// The folder that mode=record writes.
 namespace toporank {
 
-/// Holds the snapshots of a run until that has written its recording.
-inline constexpr const char* unfinished_folder_name = "unfinished";
+/// A new subfolder for one run's snapshots, which holds them until it has written its recording.
+std::filesystem::path unfinished_folder_in(const std::filesystem::path& folder);
+
+/// Notes that a run is about to be recorded there. If it leaves nothing, that shows.
+void expect_recording(const std::filesystem::path& folder);
 
 struct Recording {
   Traffic traffic;
@@ -28,7 +31,8 @@ Recording read_recording(const std::filesystem::path& folder);
 /// Takes the flows sender by sender, so that nobody holds the whole matrix.
 class RecordingWriter {
  public:
-  RecordingWriter(const std::filesystem::path& folder, int ranks);
+  /// The recording goes into the folder above `snapshots`, and takes their place.
+  RecordingWriter(const std::filesystem::path& snapshots, int ranks);
 
   void add_flows_of_next_rank(std::vector<Flow> flows);
 
@@ -46,14 +50,15 @@ class RecordingWriter {
   };
   std::string header_of(const Matrix& matrix) const;
 
+  std::filesystem::path snapshots_;
   std::filesystem::path folder_;
   int ranks_;
   Matrix bytes_;
   Matrix messages_;
 };
 
-/// Makes the snapshots in the folder its recording, and returns their run. Does nothing if they
-/// are too few.
-std::optional<RunRecord> publish_snapshots(const std::filesystem::path& folder);
+/// Makes a recording of the snapshots of a job that has ended, and returns their run. If they are
+/// too few, it only removes them.
+std::optional<RunRecord> publish_snapshots(const std::filesystem::path& snapshots);
 
 }  // namespace toporank

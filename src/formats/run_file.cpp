@@ -43,7 +43,7 @@ class RunReader {
       lines_.fail("its version is not {}; a newer toporank may have written it", version);
     if (!next_line() || take_word(rest_) != "ranks") lines_.fail("the number of ranks is missing");
     run_.header.ranks =
-        static_cast<int>(lines_.size(take_word(rest_), "the number of ranks", 1, limits::ranks));
+        static_cast<int>(lines_.size(take_word(rest_), "number of ranks", 1, limits::ranks));
     while (next_line()) {
       const std::string_view key = take_word(rest_);
       if (key == "end") return std::move(run_);
@@ -64,9 +64,9 @@ class RunReader {
   std::int64_t number(std::string_view what, std::int64_t least, std::int64_t most) {
     return lines_.integer(take_word(rest_), what, least, most);
   }
-  int rank() { return static_cast<int>(number("a rank", 0, run_.header.ranks - 1)); }
-  Weight bytes() { return number("a number of bytes", 0, limits::total_weight / 4); }
-  double seconds() { return 1e-6 * static_cast<double>(number("a time", 0, max_count)); }
+  int rank() { return static_cast<int>(number("rank", 0, run_.header.ranks - 1)); }
+  Weight bytes() { return number("number of bytes", 0, limits::total_weight / 4); }
+  double seconds() { return 1e-6 * static_cast<double>(number("time", 0, max_count)); }
   std::string text() { return std::string(trim(std::exchange(rest_, {}))); }
 
   int index_in(std::span<const char* const> names, std::string_view what) {
@@ -83,14 +83,14 @@ class RunReader {
     for (const std::string_view word : words(std::exchange(rest_, {}))) {
       const size_t sign = std::min(word.find_first_of("+-"), word.size());
       const size_t times = std::max(sign, std::min(word.find('x'), word.size()));
-      const std::int64_t first = lines_.integer(word.substr(0, sign), "a rank or node", 0, last);
+      const std::int64_t first = lines_.integer(word.substr(0, sign), "rank or node", 0, last);
       const bool is_one = sign == word.size();
       const std::int64_t step =
-          is_one ? 0 : lines_.integer(word.substr(sign, times - sign), "a step", -last, last);
+          is_one ? 0 : lines_.integer(word.substr(sign, times - sign), "step", -last, last);
       const std::int64_t count = is_one
                                      ? 1
                                      : lines_.integer(word.substr(std::min(times + 1, word.size())),
-                                                      "a length", 1, last + 1);
+                                                      "length", 1, last + 1);
       const std::int64_t end = first + step * (count - 1);
       if (end < 0 || end > last || std::ssize(numbers) + count > last + 1 ||
           (listed_ += count) > max_members)
@@ -109,19 +109,18 @@ class RunReader {
   bool read_counts(std::string_view key) {
     RunCounts& counts = run_.counts;
     if (key == "flow") {
-      counts.flows.push_back(
-          {rank(), rank(), bytes(), number("a number of messages", 0, max_count)});
+      counts.flows.push_back({rank(), rank(), bytes(), number("number of messages", 0, max_count)});
     } else if (key == "group") {
       counts.groups.push_back({series(), {}});
     } else if (key == "calls" && !counts.groups.empty()) {
       GroupCalls& group = counts.groups.back();
       group.calls.push_back({static_cast<Collective>(index_in(collective_names, "a collective")),
-                             static_cast<int>(number("a root", 0, std::ssize(group.members) - 1)),
-                             number("a number of calls", 1, max_count), bytes()});
+                             static_cast<int>(number("root", 0, std::ssize(group.members) - 1)),
+                             number("number of calls", 1, max_count), bytes()});
     } else if (key == "time") {
       counts.times.push_back(
           {rank(), seconds(), seconds(),
-           static_cast<int>(number("a number of CPUs", 0, limits::cpus_per_node))});
+           static_cast<int>(number("number of CPUs", 0, limits::cpus_per_node))});
       if (counts.times.back().mpi_seconds > counts.times.back().wall_seconds)
         lines_.fail("the time in MPI is longer than the run");
     } else {
@@ -135,7 +134,7 @@ class RunReader {
     if (key == "collectives") {
       header.style = static_cast<CollectiveStyle>(index_in(style_names, "by-node or by-rank"));
     } else if (key == "started") {
-      header.started = number("a date", 0, std::int64_t{1} << 37);
+      header.started = number("date", 0, std::int64_t{1} << 37);
     } else if (key == "command") {
       header.command = text();
     } else if (key == "nodes") {
@@ -143,9 +142,9 @@ class RunReader {
     } else if (key == "launch-nodes") {
       header.launch_nodes = nodes();
     } else if (key == "moved") {
-      header.moved = static_cast<int>(number("a number of ranks", 0, header.ranks));
+      header.moved = static_cast<int>(number("number of ranks", 0, header.ranks));
     } else if (key == "trial") {
-      header.placement_key = number("a key", INT64_MIN, INT64_MAX);
+      header.placement_key = number("key", INT64_MIN, INT64_MAX);
       header.trial = text();
     } else {
       run_.is_partial |= key == "partial";

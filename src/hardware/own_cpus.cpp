@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <filesystem>
 #include <set>
 
@@ -38,15 +40,33 @@ void add_future_openmp_threads(std::set<int>& cpus) {
   }
 }
 
+std::atomic<const std::vector<int>*> ignored{nullptr};
+
 }  // namespace
+
+std::vector<int> own_threads() {
+  std::set<int> ids{getpid()};
+  std::error_code no_proc;
+  for (std::filesystem::directory_iterator next("/proc/self/task", no_proc), end;
+       !no_proc && next != end; next.increment(no_proc))
+    ids.insert(parse_number<int>(next->path().filename().string()).value_or(getpid()));
+  return {ids.begin(), ids.end()};
+}
+
+void ignore_threads_besides(const std::vector<int>& threads) {
+  auto* others = new std::vector<int>(own_threads());
+  std::erase_if(*others,
+                [&](int id) { return std::binary_search(threads.begin(), threads.end(), id); });
+  ignored = others;
+}
 
 std::vector<int> own_cpus() {
   using Mask = std::array<cpu_set_t, limits::cpus_per_node / CPU_SETSIZE>;
   Mask any{};
-  std::error_code no_proc;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", no_proc)) {
+  const std::vector<int>* helpers = ignored;
+  for (const int id : own_threads()) {
+    if (helpers && std::binary_search(helpers->begin(), helpers->end(), id)) continue;
     Mask mask{};
-    const pid_t id = parse_number<pid_t>(thread.path().filename().string()).value_or(0);
     if (sched_getaffinity(id, sizeof mask, mask.data()) == 0)
       CPU_OR_S(sizeof any, any.data(), any.data(), mask.data());
   }

@@ -57,8 +57,6 @@ Budget budget_for(Effort effort, bool minor) {
   return {};
 }
 
-constexpr Schedule barely_warm{60, 0.02};
-
 /// Two tiles that could as well be cut the other way, which no small step leads to.
 constexpr Round recut_pairs{.width = 2, .tries = 1, .work = {0, {12, 0.01}}, .afresh = true};
 
@@ -155,6 +153,7 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
 
 /// A division close to the launched one comes last, and so wins a tie: it moves the fewest ranks.
 void mend_launch(BestPartition& search, std::uint64_t seed, Workers& workers) {
+  constexpr Schedule barely_warm{60, 0.02};
   if (search.launched.empty() || search.split->part_count() > widest_window(*search.split)) return;
   // Mending never gains much.
   const Weight to_gain = cut_of(*search.split, search.launched).weight - search.cut.weight;
@@ -194,7 +193,7 @@ void improve(std::vector<BestPartition>& searches, Methods methods, const Option
   }
   // Annealing finds the tiles of a small grid sooner than they are recognised.
   methods.strips &= !minor || !methods.anneal;
-  std::vector<Weight> plain = find_starts(searches, methods, budget, options.seed, workers);
+  const std::vector<Weight> plain = find_starts(searches, methods, budget, options.seed, workers);
   if (!methods.anneal) return;
   std::vector<BestPartition*> open;
   for (BestPartition& search : searches) {
@@ -208,12 +207,8 @@ void improve(std::vector<BestPartition>& searches, Methods methods, const Option
     return search->cut.weight == plain[search - searches.data()];
   };
   std::vector<BestPartition*> structured;
-  std::copy_if(open.begin(), open.end(), std::back_inserter(structured), is_structured);
+  if (!minor) std::copy_if(open.begin(), open.end(), std::back_inserter(structured), is_structured);
   std::uint64_t seed = options.seed;
-  for (int repeat = 0; !minor && repeat < budget.starts; ++repeat)
-    anneal_round(structured, recut_pairs, seed = mix(seed), workers);
-  anneal_round(structured, {whole, 1, {0, barely_warm}}, seed, workers);
-  for (BestPartition* search : structured) plain[search - searches.data()] = search->cut.weight;
   for (const Round& round : budget.rounds) {
     for (int repeat = 0; repeat < round.repeats; ++repeat) {
       anneal_round(open, round, seed = mix(seed), workers);
@@ -222,6 +217,8 @@ void improve(std::vector<BestPartition>& searches, Methods methods, const Option
       });
     }
   }
+  for (int repeat = 0; repeat < budget.starts; ++repeat)
+    anneal_round(structured, recut_pairs, seed = mix(seed), workers);
   for (BestPartition& search : searches) mend_launch(search, options.seed, workers);
 }
 

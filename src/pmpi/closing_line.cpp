@@ -52,7 +52,7 @@ std::string learn_and_sum_up(const WorldDecision& decision, const RunRecord& run
     line = fmt::format("learnt: {} among {} ranks, kept in {} for the next run of this job",
                        quantity(total_bytes(run), run), run.header.ranks, options.profile);
   }
-  if (!decision.problem.empty()) line += "; a damaged file was dropped: " + decision.problem;
+  if (!decision.problem.empty()) line += "; " + decision.problem;
   return not_kept.empty() ? line : line + "; " + not_kept;
 }
 

@@ -4,14 +4,16 @@
 #include <map>
 #include <numeric>
 
+#include "hardware/own_cpus.hpp"
 #include "io/job_protocol.h"
 #include "io/output_files.hpp"
 #include "model/text.hpp"
 #include "pmpi/closing_line.hpp"
 #include "pmpi/inside.hpp"
 #include "pmpi/record/gather_run.hpp"
-#include "pmpi/record/recording_writer.hpp"
 #include "pmpi/record/monitor.hpp"
+#include "pmpi/record/mpi_time.hpp"
+#include "pmpi/record/recording_writer.hpp"
 #include "pmpi/sessions.hpp"
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/placing.hpp"
@@ -34,8 +36,7 @@ struct Run {
   Options options = default_options();
   WorldDecision decision;
   RunHeader header;
-  fs::path snapshots;
-  fs::path recording;  ///< Absolute, since the program may change its directory.
+  fs::path snapshots;  ///< Absolute, since the program may change its directory.
   std::optional<RankLayout> layout;
 };
 
@@ -44,7 +45,6 @@ const Run* this_run = nullptr;
 
 std::string finish_task(const Run& run, MPI_Comm all) {
   if (run.task == Run::Task::none) return "left alone: " + run.decision.reason;
-  monitor::stop();
   // Before any collective, in which this rank would wait for the others.
   std::optional<traffic_counter::Share> share;
   try {
@@ -53,13 +53,16 @@ std::string finish_task(const Run& run, MPI_Comm all) {
     // All ranks are told below.
   }
   traffic_counter::stop();
+  // Snapshots go on until all ranks are here, since the job may yet be killed.
+  const mpi_time::Timed waiting;
   const OwnedComm private_comm = private_split(all);
+  monitor::stop();
   const Channel world(private_comm.get());
   world.together(Phase::gather, [&] {
     if (!share) throw std::bad_alloc();
   });
   if (run.task == Run::Task::record)
-    return write_recording(world, run.recording, run.header, std::move(*share));
+    return write_recording(world, run.snapshots, run.header, std::move(*share));
   RunRecord record = gather_run(world, std::move(*share), run.options.max_edges);
   if (!world.is_root()) return "";
   record.header = run.header;
@@ -131,8 +134,8 @@ void start_task(const Channel& world, const Launch& launch, const NameFilter& no
   run.header = header_for(world, launch.start);
   if (records) {
     std::error_code ignored;
-    run.recording = fs::absolute(options.output, ignored).lexically_normal();
-    run.snapshots = begin_recording(world, run.recording, run.header);
+    run.snapshots = begin_recording(world, fs::absolute(options.output, ignored).lexically_normal(),
+                                    run.header);
   } else {
     run.decision = place_world(world, launch, place, not_from_hosts, options);
     run.decision.describe_in(run.header, options);
@@ -219,6 +222,7 @@ int initialise_with(const std::function<int()>& init) {
   if (Inside::now() || this_run) return init();
   const Inside inside;
   const Launch launch = observe_launch();
+  const std::vector<int> programs_threads = own_threads();
   const auto began = std::chrono::steady_clock::now();
   const int status = init();
   MPI_Comm parent = MPI_COMM_NULL;
@@ -228,6 +232,7 @@ int initialise_with(const std::function<int()>& init) {
   PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
   PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   begin_run(Channel(MPI_COMM_WORLD), launch, std::chrono::steady_clock::now() - began);
+  ignore_threads_besides(programs_threads);
   int key = MPI_KEYVAL_INVALID;
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);

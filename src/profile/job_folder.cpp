@@ -25,6 +25,7 @@ constexpr const char* run_pattern = "run-[0-9]??????????????????.txt";
 constexpr const char* partial_pattern = "run-[0-9]??????????????????.partial";
 constexpr const char* any_run_pattern = "run-[0-9]??????????????????.[tp][xa][tr]*";
 constexpr const char* placement_pattern = "placement-????????????????.json";
+constexpr const char* trial_pattern = "trial-????????????????.json";
 constexpr const char* temporary_pattern = ".toporank-????????";
 
 fs::file_time_type changed(const fs::path& path) {
@@ -107,6 +108,7 @@ std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
     if (const auto ranks = parse_number<int>(words(size, ".-").front()))
       jobs.push_back({folder, *ranks, {}});
   }
+  for (JobFolder& job : jobs) job.removes_damage_ = false;
   return jobs;
 }
 
@@ -117,8 +119,14 @@ auto JobFolder::read_or_discard(const fs::path& path, Read read) {
     result = read();
   } catch (const Error& error) {
     std::error_code ignored;
-    if (fs::exists(path, ignored)) damage_ = error.what();
-    discard(path);
+    if (!fs::exists(path, ignored)) return result;
+    // Another user's file, or a later release's, is not damaged.
+    const bool drops =
+        removes_damage_ && access(path.c_str(), R_OK) == 0 &&
+        std::string_view(error.what()).find("newer toporank") == std::string_view::npos;
+    damage_ = fmt::format("{}: {}", drops ? "a damaged file was dropped" : "a file was passed over",
+                          error.what());
+    if (drops) discard(path);
   }
   return result;
 }
@@ -170,13 +178,14 @@ void JobFolder::add_run(const RunRecord& run, const fs::path& snapshots) const {
   trim_other_jobs();
 }
 
-fs::path JobFolder::path_of_placement(std::uint64_t key) const {
-  return folder_ / fmt::format("placement-{:016x}.json", key);
+fs::path JobFolder::path_of_placement(std::uint64_t key, Shelf shelf) const {
+  return folder_ /
+         fmt::format("{}-{:016x}.json", shelf == Shelf::trial ? "trial" : "placement", key);
 }
 
-std::optional<PlacementFile> JobFolder::placement(std::uint64_t key) {
-  return read_or_discard(path_of_placement(key), [&] {
-    const TextFile file = TextFile::read(path_of_placement(key));
+std::optional<PlacementFile> JobFolder::placement(std::uint64_t key, Shelf shelf) {
+  return read_or_discard(path_of_placement(key, shelf), [&] {
+    const TextFile file = TextFile::read(path_of_placement(key, shelf));
     PlacementFile placement = read_placement_file(file);
     if (std::ssize(placement.layout.bindings) != ranks_)
       file.fail_at(
@@ -185,15 +194,18 @@ std::optional<PlacementFile> JobFolder::placement(std::uint64_t key) {
   });
 }
 
-void JobFolder::keep_placement(std::uint64_t key, const PlacementFile& placement) const {
-  store(path_of_placement(key), placement_file_text(placement));
+void JobFolder::keep_placement(std::uint64_t key, const PlacementFile& placement,
+                               Shelf shelf) const {
+  store(path_of_placement(key, shelf), placement_file_text(placement));
   trim_own_files();
 }
 
-void JobFolder::drop_placement(std::uint64_t key) const { discard(path_of_placement(key)); }
+void JobFolder::drop_trial(std::uint64_t key) const {
+  discard(path_of_placement(key, Shelf::trial));
+}
 
 void JobFolder::forget() const {
-  for (const char* pattern : {any_run_pattern, placement_pattern, temporary_pattern})
+  for (const char* pattern : {any_run_pattern, placement_pattern, trial_pattern, temporary_pattern})
     keep_first(0, entries(folder_, pattern));
   rmdir(folder_.c_str());
 }
@@ -209,7 +221,8 @@ void JobFolder::trim_own_files() const {
   keep_first(limits_.runs, entries(folder_, run_pattern));
   // One more, for the run that is going on.
   keep_first(limits_.runs + 1, entries(folder_, partial_pattern));
-  keep_first(limits_.placements, newest_first(entries(folder_, placement_pattern)));
+  for (const char* pattern : {placement_pattern, trial_pattern})
+    keep_first(limits_.placements, newest_first(entries(folder_, pattern)));
   sweep(folder_);
 }
 

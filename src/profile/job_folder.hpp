@@ -26,7 +26,7 @@ class JobFolder {
   JobFolder(const std::filesystem::path& profile, std::string_view program, int ranks,
             std::uint64_t key, ProfileLimits limits = {});
 
-  /// All jobs of a profile folder, the one that ran last first.
+  /// All jobs of a profile folder, the one that ran last first. These remove no damaged file.
   static std::vector<JobFolder> all_in(const std::filesystem::path& profile);
 
   std::string name() const { return folder_.filename(); }
@@ -41,15 +41,19 @@ class JobFolder {
   /// The run takes the place of its snapshots, if there are any.
   void add_run(const RunRecord& run, const std::filesystem::path& snapshots = {}) const;
 
+  /// The candidates of `toporank tune` are kept apart, so that they push no other placement out.
+  enum class Shelf { placement, trial };
+
   /// `key` is a digest of all but the traffic that the placement depends on.
-  std::optional<PlacementFile> placement(std::uint64_t key);
-  void keep_placement(std::uint64_t key, const PlacementFile& placement) const;
-  void drop_placement(std::uint64_t key) const;
+  std::optional<PlacementFile> placement(std::uint64_t key, Shelf shelf = Shelf::placement);
+  void keep_placement(std::uint64_t key, const PlacementFile& placement,
+                      Shelf shelf = Shelf::placement) const;
+  void drop_trial(std::uint64_t key) const;
 
   /// Removes all that toporank has put there.
   void forget() const;
 
-  /// What was wrong with the last damaged file, or nothing.
+  /// What was wrong with the last file that could not be used, and what became of it; or nothing.
   const std::string& damage() const { return damage_; }
 
  private:
@@ -59,7 +63,7 @@ class JobFolder {
   template <class Read>
   auto read_or_discard(const std::filesystem::path& path, Read read);
   std::filesystem::path path_of_next_run() const;
-  std::filesystem::path path_of_placement(std::uint64_t key) const;
+  std::filesystem::path path_of_placement(std::uint64_t key, Shelf shelf) const;
   void store(const std::filesystem::path& path, std::string_view text) const;
   void trim_own_files() const;
   void trim_other_jobs() const;
@@ -68,6 +72,7 @@ class JobFolder {
   int ranks_;
   ProfileLimits limits_;
   std::string damage_;
+  bool removes_damage_ = true;
 };
 
 }  // namespace toporank

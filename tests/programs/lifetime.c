@@ -3,9 +3,13 @@
  *   handler            catches a SIGTERM itself
  *   computes, waits    all ranks, or only rank 1, work outside MPI for 0.5 s
  *   timed              takes longer if partners are on different hosts
+ *   idle               rank 0 finishes at once, and the job is aborted later
+ *   binds              binds itself to one CPU
+ *   fails_if_placed    aborts if partners share a host
  *   sessions           has no MPI_COMM_WORLD */
 #define _GNU_SOURCE
 #include <mpi.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,6 +86,16 @@ int main(int argc, char** argv) {
   } else if (strcmp(name, "computes") == 0 || strcmp(name, "waits") == 0) {
     if (name[0] == 'c' || me == 1) usleep(500000);
     MPI_Barrier(MPI_COMM_WORLD);
+  } else if (strcmp(name, "idle") == 0) {
+    if (me > 0) usleep(300000);
+    if (me == 1) MPI_Abort(MPI_COMM_WORLD, 23);
+  } else if (strcmp(name, "binds") == 0) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+  } else if (strcmp(name, "fails_if_placed") == 0) {
+    if (!partner_is_far()) MPI_Abort(MPI_COMM_WORLD, 23);
   } else if (strcmp(name, "timed") == 0) {
     usleep(partner_is_far() == (access("far is faster", F_OK) != 0) ? 300000 : 0);
   } else {

@@ -67,7 +67,7 @@ def test_the_cxx_bindings_are_placed_unless_they_have_callbacks():
 
 def test_threads_count_and_send_in_the_placed_world():
     done = assert_same_when_placed(PROGRAMS / "traffic", "threads")
-    assert "800 bytes -> 1.6 kB" in own_line(done)
+    assert "90.4 kB -> 181 kB" in own_line(done)
 
 
 def test_every_way_of_sending_works_in_the_placed_world():

@@ -118,12 +118,13 @@ def test_fortran_reads_the_variable():
 
 READS = {
     "before": f"rank = os.environ['{RANK}']\nfrom mpi4py import MPI",
-    "after": f"from mpi4py import MPI\nrank = os.environ['{RANK}']",
+    "later": "from mpi4py import MPI\nrank = os.environ[open('name.txt').read()]",
+    "from posix": f"import posix\nrank = posix.environ[b'{RANK}']\nfrom mpi4py import MPI",
     "searching": "rank = max(v for k, v in os.environ.items() if k.endswith('_RANK'))\n"
     "from mpi4py import MPI",
     "by exec": "exec('rank = os.environ[%r]; from mpi4py import MPI' % open('name.txt').read())",
     "named in a file": "rank = os.getenv(open('name.txt').read())\nfrom mpi4py import MPI",
-    "in a later module": "from mpi4py import MPI\nfrom later import rank",
+    "later, in a module": "from mpi4py import MPI\nfrom later import rank",
 }
 
 
@@ -135,7 +136,7 @@ def test_pythons_copy_of_the_variable_agrees_with_the_rank(when):
     write("job.py", f"import os\n{READS[when]}\n{tells}")
     done = preloaded("2,2", python(), "job.py", flags=across(4))
     assert done.stdout == "0000"
-    assert own_line(done).startswith("placed" if when in ("after", "in a later module") else "left")
+    assert own_line(done).startswith("placed" if when.startswith("later") else "left")
 
 
 def test_pythons_own_sitecustomize_still_runs():

@@ -43,3 +43,17 @@ def test_tune_says_why_it_has_nothing_to_time():
     assert "the job has only one rank" in tune("1", TALK, status=3).stderr
     assert "ended with status 1" in toporank("tune", "--", "false", status=3).stderr
     assert "nothing to compare: left alone" in tune("2", TALK).stdout
+
+
+def test_a_job_that_fails_only_when_placed_stays_in_launch_order():
+    job = ("2,2", PROGRAMS / "lifetime", "fails_if_placed")
+    assert "when placed, but not in launch order" in tune(*job, status=3).stderr
+    assert own_line(preloaded(*job)) == "left alone: the job failed when toporank tune placed it"
+
+
+def test_no_command_removes_the_run_of_a_later_release():
+    preloaded("1,1", TALK)
+    (run,) = Path(".toporank").glob("*/run-*")
+    run.write_text(run.read_text().replace("toporank-run 1", "toporank-run 2"))
+    for done in (toporank("status"), preloaded("1,1", TALK)):
+        assert "passed over" in own_line(done) and run.exists()

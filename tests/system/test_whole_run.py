@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -78,10 +79,32 @@ def test_a_job_that_is_ended_leaves_half_its_run_and_is_placed_from_that(end):
 def test_snapshots_are_a_file_a_node_and_need_no_supervisor():
     env = {"LD_PRELOAD": str(DROP_IN), "TOPORANK_MODE": "record", "TOPORANK_OUTPUT": "run"}
     run(PRETEND, "2,2", LIFETIME, "kill", env=env, status=None)
-    assert len(list(Path("run/unfinished").glob("*.snapshots"))) == 2
+    assert len(list(Path("run").glob("unfinished-*/*.snapshots"))) == 2
     assert as_json("map", "run")["run"]["partial"]
     run(PRETEND, "2,2", TALK, env=env)
-    assert not as_json("map", "run")["run"]["partial"] and "partial" in notes("run/earlier.1")
+    assert not as_json("map", "run")["run"]["partial"] and "partial" in notes(
+        *Path("run").glob("unfinished-*")
+    )
+
+
+def test_a_rank_that_finishes_at_once_does_not_spoil_the_snapshots():
+    assert "recorded in part" in own_lines(record("2,2", LIFETIME, "idle", status=None))[-1]
+
+
+def test_two_jobs_that_record_into_one_folder_keep_their_own_snapshots():
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda hosts: record(hosts, LIFETIME, "abort", status=None), ["1,1", "2,2"]))
+    assert {as_json("map", folder)["ranks"] for folder in ("run", "run/earlier.1")} == {2, 4}
+
+
+def test_each_block_of_a_gatherv_is_counted_by_its_own_rank():
+    record("2,2", COLLECTIVES, "gatherv", 5000, 2)
+    assert "group 1 3\ncalls gatherv 0 2 10000\n" in Path("run/run.txt").read_text()
+
+
+def test_a_rank_may_bind_itself_after_mpi_init():
+    record("1,1", LIFETIME, "binds")
+    assert "unbound" not in notes() or os.cpu_count() == 1
 
 
 def test_the_programs_signal_handler_keeps_working():

@@ -140,12 +140,16 @@ COUNTED = [
     Counted("allgather", BLOCKS, called("allgather", "0, recvcount, recvtype")),
     Counted("allgatherv", VARYING_RECEIPTS, called("allgatherv", "0, recvcount, recvtype")),
     Counted("gather", BLOCKS + " root", called("gather", TO_ROOT)),
-    Counted("gatherv", VARYING_RECEIPTS + " root", called("gatherv", TO_ROOT)),
+    Counted(
+        "gatherv",
+        VARYING_RECEIPTS + " root",
+        "tally.with_root(Collective::gatherv, root, sendcount, sendtype);",
+    ),
     Counted("scatter", BLOCKS + " root", called("scatter", FROM_ROOT)),
     Counted(
         "scatterv",
         "sendbuf sendcount displs sendtype recvbuf recvcount recvtype root",
-        called("scatterv", FROM_ROOT),
+        "tally.with_root(Collective::scatterv, root, recvcount, recvtype);",
     ),
 ]
 

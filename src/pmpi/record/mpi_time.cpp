@@ -1,6 +1,7 @@
 #include "pmpi/record/mpi_time.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "model/random.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
+std::mutex mutex;
 Clock::time_point started;
 Clock::time_point last_sample;
 Clock::duration due{};  ///< Since the start.
@@ -21,6 +23,7 @@ std::uint64_t samples = 0;
 void start() { started = last_sample = Clock::now(); }
 
 Clock::time_point sample() {
+  const std::lock_guard lock(mutex);
   const Clock::time_point now = Clock::now();
   if (is_in_mpi.load(std::memory_order_relaxed)) in_mpi += now - last_sample;
   last_sample = now;
@@ -34,8 +37,10 @@ Clock::time_point sample() {
 }
 
 Seconds so_far() {
+  const std::lock_guard lock(mutex);
   const std::chrono::duration<double> wall = Clock::now() - started;
-  const double share = static_cast<double>(in_mpi.count()) / static_cast<double>((last_sample - started).count() + 1);
+  const double share = static_cast<double>(in_mpi.count()) /
+                       static_cast<double>((last_sample - started).count() + 1);
   return {wall.count(), share * wall.count()};
 }
 

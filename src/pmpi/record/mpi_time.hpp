@@ -17,7 +17,6 @@ void start();
 /// Returns when to call it next. The longer the run, the more seldom that is.
 std::chrono::steady_clock::time_point sample();
 
-/// Not while another thread samples.
 Seconds so_far();
 
 inline std::atomic<bool> is_in_mpi{false};

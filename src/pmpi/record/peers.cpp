@@ -119,6 +119,12 @@ std::vector<Link*> Peers::links_to(std::vector<int> ranks) {
 }
 
 CallCounter* Peers::counter_for(CallClass calls) {
+  if (calls.kind == Collective::gatherv || calls.kind == Collective::scatterv) {
+    const std::vector<int> pair = world_ranks_of({calls.root, rank_});
+    if (pair.front() < 0) return nullptr;
+    last_class_ = calls;
+    return last_counter_ = &counters_.groups[pair][{calls.kind, calls.size_bits, 0}];
+  }
   if (!calls_) {
     const std::vector<int> members = world_ranks_of(all_ranks());
     if (std::find(members.begin(), members.end(), MPI_UNDEFINED) != members.end()) return nullptr;

@@ -50,26 +50,19 @@ void stream_rows(const Channel& world, const std::vector<Flow>& own,
 }  // namespace
 
 fs::path begin_recording(const Channel& world, const fs::path& folder, const RunHeader& header) {
-  fs::path unfinished = folder / unfinished_folder_name;
+  fs::path unfinished = unfinished_folder_in(folder);
   const RankLayout layout = locate(world, true);
   world.together(Phase::agree, [&] {
     if (!world.is_root()) return;
     make_folder(folder);
-    try {
-      publish_snapshots(folder);
-    } catch (const Error& error) {
-      // Damaged snapshots are dropped, but not those that only could not be written.
-      if (error.fault() == Fault::output) throw;
-    }
-    remove_snapshots(unfinished);
     begin_snapshots(unfinished, header);
     write_files({{unfinished / ranks_file_name, ranks_file_text(layout)}});
   });
   return unfinished;
 }
 
-std::string write_recording(const Channel& world, const fs::path& folder, const RunHeader& header,
-                            traffic_counter::Share own) {
+std::string write_recording(const Channel& world, const fs::path& snapshots,
+                            const RunHeader& header, traffic_counter::Share own) {
   const RankLayout layout = locate(world, true);
   const std::vector<Flow> sent = std::exchange(own.counts.flows, std::move(own.fetched));
   RunRecord run{{}, gather_counts(world, own.counts)};
@@ -80,7 +73,7 @@ std::string write_recording(const Channel& world, const fs::path& folder, const 
     run.header = header;
     for (const Flow& flow : std::exchange(run.counts.flows, {}))
       fetched_from[flow.from].push_back(flow);
-    writer.emplace(folder, world.size());
+    writer.emplace(snapshots, world.size());
   });
   bool has_flows = false;
   stream_rows(world, sent, [&](int rank, std::vector<Flow> row) {
@@ -92,9 +85,10 @@ std::string write_recording(const Channel& world, const fs::path& folder, const 
     if (world.is_root()) writer->publish(layout, run);
   });
   if (!world.is_root()) return "";
+  const fs::path folder = snapshots.parent_path();
   if (!has_flows && run.is_empty())
-    return fmt::format("the recording in {} is empty: the {} ranks sent nothing", folder.string(),
-                       world.size());
+    return fmt::format("the recording in {} is empty: no traffic was counted among the {} ranks",
+                       folder.string(), world.size());
   return fmt::format("recorded {} among {} ranks in {}; 'toporank map' takes that folder",
                      byte_amount(writer->total_bytes() + total_bytes(run)), world.size(),
                      folder.string());

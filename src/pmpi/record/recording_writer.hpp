@@ -13,7 +13,7 @@ std::filesystem::path begin_recording(const Channel& world, const std::filesyste
                                       const RunHeader& header);
 
 /// Returns the line that ends the run, on the root.
-std::string write_recording(const Channel& world, const std::filesystem::path& folder,
+std::string write_recording(const Channel& world, const std::filesystem::path& snapshots,
                             const RunHeader& header, traffic_counter::Share own);
 
 }  // namespace toporank

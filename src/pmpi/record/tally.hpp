@@ -59,10 +59,18 @@ class Tally {
   }
 
   /// A gather or scatter, in which the root and the others each have arguments that mean nothing.
-  void called(Collective kind, int root, auto roots_counts, MPI_Datatype roots_type,
+  void called(Collective kind, int root, MPI_Count roots_count, MPI_Datatype roots_type,
               MPI_Count count, MPI_Datatype type) {
-    if (root == 0) return called(kind, root, roots_counts, roots_type);
+    if (root == 0) return called(kind, root, roots_count, roots_type);
     called(kind, root, count, type);
+  }
+
+  /// A block that goes straight to or from the root. Blocks differ, so each rank counts its own,
+  /// as a collective of two.
+  void with_root(Collective kind, int root, MPI_Count count, MPI_Datatype type) {
+    Peers& group = peers();
+    if (group.rank() != root && group.rank() != MPI_UNDEFINED)
+      note(group, kind, root, bytes_of(count, type));
   }
 
  private:

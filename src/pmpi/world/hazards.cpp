@@ -88,7 +88,7 @@ bool may_open_mpi_itself(std::string_view source) {
 }
 
 /// /proc has the variables as they were launched.
-bool may_go_round_tripwires(std::string_view code) { return has_any(code, {"/environ"}); }
+bool may_go_round_tripwires(std::string_view code) { return has_any(code, {"environ"}); }
 
 bool is_executable(const LoadedObject& object) { return object.path == "/proc/self/exe"; }
 
@@ -206,7 +206,8 @@ Hazards find_hazards(const LoadedCode& code, std::string_view arguments, const A
   const auto search_script = [&](std::string_view text, const std::string& where) {
     if (hazards.refusal.empty() && may_open_mpi_itself(text))
       hazards.refusal = where + " opens MPI's library itself, and so would see the launch order";
-    if (may_go_round_tripwires(text)) search_for_variables(text, where);
+    // A script has too many ways round the tripwires, such as psutil and posix.environ.
+    search_for_variables(text, where);
   };
   search_script(arguments, "the program");
   for (const LoadedObject& object : objects) {

@@ -120,7 +120,8 @@ std::optional<WorldDecision> Placer::decide_from_cache() {
 /// A candidate is planned once, and then used whatever it promises.
 std::optional<WorldDecision> Placer::decide_on_trial() {
   if (trial_->candidate == 0) return refuse("this is a trial of launch order");
-  std::optional<PlacementFile> placement = folder_->placement(trial_->key_for(key_));
+  std::optional<PlacementFile> placement =
+      folder_->placement(trial_->key_for(key_), JobFolder::Shelf::trial);
   return placement ? std::optional(decide_on(std::move(*placement), std::nullopt)) : std::nullopt;
 }
 
@@ -177,7 +178,11 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
         difference_between(first, examinations[1].*kind, other, examinations[first_unlike_].*kind));
   }
   try {
-    if (folder_) folder_->keep_placement(trial_ ? trial_->key_for(key_) : key_, placement);
+    if (trial_) {
+      folder_->keep_placement(trial_->key_for(key_), placement, JobFolder::Shelf::trial);
+    } else if (folder_) {
+      folder_->keep_placement(key_, placement);
+    }
   } catch (const Error&) {
     // The placement is as good without a cache, and the end of the run tells of the folder.
   }
