@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(toporank VERSION 0.1.0 DESCRIPTION "Topology-aware rank reordering for MPI" LANGUAGES C CXX)
+project(toporank VERSION 0.2.0 DESCRIPTION "Topology-aware rank reordering for MPI" LANGUAGES C CXX)
 
 option(TOPORANK_WITH_MPI "Build the MPI libraries; without them only the advisor is built" ON)
 option(TOPORANK_WITH_ADVISOR "Build the toporank command" ON)

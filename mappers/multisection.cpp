@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/limits.hpp"
 #include "partition/best_partition.hpp"
 
 namespace toporank {
@@ -151,8 +152,10 @@ Proposal propose_multisection(const Objective& objective, Workers& workers) {
   const Machine& machine = problem.machine;
   if (problem.traffic.grid() && problem.traffic.edge_count() > options.max_edges) {
     fail(Fault::limit,
-         "the grid has no exact tiling, and its {} edges are more than max_edges, which is {}",
-         problem.traffic.edge_count(), options.max_edges);
+         "the grid has no exact tiling, and its {} edges are more than {}, which is {}",
+         problem.traffic.edge_count(),
+         options.max_edges == limits::edges ? "the limit for any graph" : "max_edges",
+         options.max_edges);
   }
   Proposal proposal{options.mapper == MapperName::automatic ? MapperName::anneal : options.mapper,
                     {}};

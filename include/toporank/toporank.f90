@@ -7,7 +7,7 @@ module toporank
   private
   public :: toporank_stencil, toporank_stencil_create, toporank_stencil_star, toporank_stencil_box
   public :: toporank_stencil_lines, toporank_stencil_free, toporank_cart_create, toporank_dims_create
-  public :: toporank_dist_graph_create_adjacent, toporank_old_rank
+  public :: toporank_stencil_block, toporank_dist_graph_create_adjacent, toporank_old_rank
   public :: toporank_migrate, toporank_migrate_back, toporank_free
 
   type :: toporank_stencil
@@ -40,6 +40,14 @@ module toporank
       import
       integer(c_int), value :: ndims
       integer(c_int), intent(in), optional :: weights(*)
+      type(c_ptr), intent(out) :: stencil
+    end function
+
+    integer(c_int) function c_block(ndims, extents, halo, diagonals, order, stencil) &
+        bind(c, name='toporank_stencil_block')
+      import
+      integer(c_int), value :: ndims, halo, diagonals, order
+      integer(c_int), intent(in) :: extents(*)
       type(c_ptr), intent(out) :: stencil
     end function
 
@@ -130,6 +138,14 @@ contains
     integer, intent(out) :: ierror
     integer, intent(in), optional :: weights(ndims)
     ierror = c_lines(ndims, weights, stencil%handle)
+  end subroutine
+
+  subroutine toporank_stencil_block(ndims, extents, halo, diagonals, order, stencil, ierror)
+    integer, intent(in) :: ndims, extents(ndims), halo, order
+    logical, intent(in) :: diagonals
+    type(toporank_stencil), intent(out) :: stencil
+    integer, intent(out) :: ierror
+    ierror = c_block(ndims, extents, halo, merge(1, 0, diagonals), order, stencil%handle)
   end subroutine
 
   subroutine toporank_stencil_free(stencil)

@@ -57,6 +57,17 @@ int toporank_stencil_box(int ndims, int radius, const int weights[], toporank_st
 /* All-to-alls along grid lines, as in a pencil FFT; one weight an axis, for how often. */
 int toporank_stencil_lines(int ndims, const int weights[], toporank_stencil** stencil);
 
+/* The halo exchange of a block of `extents` cells, `halo` cells deep: across faces, and with
+ * `diagonals` across edges and corners too. Weights are cells. All ranks give the same extents,
+ * such as the largest block's.
+ *
+ * `order` says how the caller numbers its ranks: MPI_ORDER_C if the last axis varies fastest, and
+ * MPI_ORDER_FORTRAN if the first does. toporank_cart_create() takes its dims and periods in the
+ * axis order of the extents. MPI's own axes are row-major, so for MPI_ORDER_FORTRAN the caller's
+ * axis d is the communicator's axis ndims - 1 - d. */
+int toporank_stencil_block(int ndims, const int extents[], int halo, int diagonals, int order,
+                           toporank_stencil** stencil);
+
 void toporank_stencil_free(toporank_stencil* stencil);
 
 /* Collective. As MPI_Cart_create, but always reorders; a NULL stencil is the star of radius 1. The

@@ -97,6 +97,11 @@ class Stencil {
   static Stencil lines(int ndims, const std::vector<int>& weights = {}) {
     return make(toporank_stencil_lines, ndims, support::optional_weights(weights, ndims));
   }
+  static Stencil block(const std::vector<int>& extents, int halo = 1, bool diagonals = false,
+                       int order = MPI_ORDER_C) {
+    return make(toporank_stencil_block, support::count(extents), extents.data(), halo, diagonals,
+                order);
+  }
 
   const toporank_stencil* get() const { return handle_.get(); }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "advice/host_turns.hpp"
 #include "launchers/hydra.hpp"
+#include "profile/world_order.hpp"
 
 namespace toporank {
 namespace {
@@ -24,7 +26,7 @@ SlotList union_of(const Allocation& allocation, std::initializer_list<const Slot
 
 /// The first slots of the allocation, up to about twice the ranks, for ranks to spread out on.
 SlotList spare_slots(const Allocation& allocation, int ranks) {
-  if (allocation.slot_count() == ranks) return {};
+  if (allocation.slot_count() == ranks || allocation.terms().fixes_counts) return {};
   const int last_node = allocation.node_of(std::min(2 * ranks, allocation.slot_count()) - 1);
   SlotList spare(std::min(allocation.first_slot(last_node + 1), 4 * ranks));
   std::iota(spare.begin(), spare.end(), 0);
@@ -37,57 +39,88 @@ class Advisor {
           Workers& workers)
       : traffic_(traffic), allocation_(allocation), options_(options), workers_(workers) {}
 
-  Advice in_the_same_slots() {
-    return plan_on(union_of(allocation_, {&allocation_.baseline()}), allocation_.baseline(), false);
-  }
-
-  /// Also has the slots that the baseline leaves empty.
-  Advice anywhere() {
-    const SlotList spare = spare_slots(allocation_, traffic_.vertex_count());
+  /// With `may_spread`, it also has the slots that the baseline leaves empty.
+  Advice best(bool may_spread) {
+    if (has_rules()) return by_the_rules();
+    const SlotList spare =
+        may_spread ? spare_slots(allocation_, traffic_.vertex_count()) : SlotList{};
     return plan_on(union_of(allocation_, {&spare, &allocation_.baseline()}), allocation_.baseline(),
                    false);
   }
 
   /// The best way for the nodes to take turns, and then the best order inside each.
   Advice block_cyclic() {
-    const SlotList slots = union_of(allocation_, {&allocation_.baseline()});
-    std::vector<SlotList> slots_on(allocation_.node_count());
-    for (const int slot : slots) slots_on[allocation_.node_of(slot)].push_back(slot);
-    std::erase(slots_on, SlotList{});
-    int common = 0;
-    for (const SlotList& node : slots_on) common = std::gcd(common, static_cast<int>(node.size()));
-
-    std::vector<SlotList> candidates;
-    if (fits_machine_file(allocation_.nodes_of(allocation_.baseline())))
-      candidates.push_back(allocation_.baseline());
-    for (const int rounds : divisors(common)) candidates.push_back(dealt(slots_on, rounds));
-    if (!allocation_.switches().empty()) {
-      std::stable_sort(slots_on.begin(), slots_on.end(), [&](const SlotList& a, const SlotList& b) {
-        return allocation_.switches()[allocation_.node_of(a[0])] <
-               allocation_.switches()[allocation_.node_of(b[0])];
+    constexpr std::int64_t edges_to_score = 20'000'000;
+    const std::int64_t work = 1 + traffic_.edge_count() + traffic_.vertex_count();
+    std::vector<SlotList> candidates =
+        host_turns(allocation_, std::clamp<std::int64_t>(edges_to_score / work, 16, 512));
+    if (allocation_.terms().keeps_widths)
+      std::erase_if(candidates, [&](const SlotList& slots) {
+        return widths_of(slots) != widths_of(allocation_.baseline());
       });
-      for (const int rounds : divisors(common)) candidates.push_back(dealt(slots_on, rounds));
-    }
-    const SlotList& start = best_between_nodes(candidates, slots);
-    Advice advice = plan_on(slots, start, true);
+    const char* refusal =
+        "a Hydra machine file can express nothing as good as the {} order: keep launching as "
+        "you do, choose another --format, or let 'toporank run' place the job";
+    if (candidates.empty()) fail(Fault::usage, fmt::runtime(refusal), allocation_.baseline_name());
+    const SlotList& start = best_between_nodes(candidates);
+    Advice advice =
+        has_rules() ? with_slots(start) : plan_on(union_of(allocation_, {&start}), start, true);
     if (start == allocation_.baseline()) return advice;
     advice.comparison = Comparison::of(traffic_, allocation_, advice.comparison.slots, options_);
-    if (advice.comparison.gain < 0) {
-      fail(Fault::usage,
-           "a Hydra machine file can express nothing as good as the {} order: keep launching as "
-           "you do, or choose another --format",
-           allocation_.baseline_name());
-    }
+    if (advice.comparison.gain < 0)
+      fail(Fault::usage, fmt::runtime(refusal), allocation_.baseline_name());
     advice.plan.verdict = Verdict::moved;
     advice.plan.best_gain = advice.comparison.gain;
     return advice;
   }
 
  private:
+  bool has_rules() const {
+    return allocation_.terms().keeps_widths || allocation_.terms().keeps_local_order;
+  }
+
+  std::vector<int> widths_of(SlotList slots) const {
+    for (int& slot : slots)
+      slot = allocation_.terms().keeps_widths ? allocation_.width_of(slot) : 0;
+    return slots;
+  }
+
+  Advice with_slots(SlotList slots) const {
+    Advice advice{Comparison::of(traffic_, allocation_, std::move(slots), options_), {}};
+    Plan& plan = advice.plan;
+    plan.moved = advice.comparison.moved();
+    plan.verdict = plan.moved > 0 ? Verdict::moved : Verdict::already_best;
+    plan.goal = options_.objective;
+    plan.best_gain = advice.comparison.gain;
+    plan.mapper = name_of(options_.mapper);
+    plan.cpu_seconds = thread_cpu_seconds() + workers_.extra_cpu_seconds() - cpu_at_start_;
+    plan.path_seconds =
+        plan.cpu_seconds - workers_.extra_cpu_seconds() + workers_.extra_path_seconds();
+    return advice;
+  }
+
+  /// Ranks trade places as they do inside a job.
+  Advice by_the_rules() {
+    const SlotList& baseline = allocation_.baseline();
+    const WorldOrder order = plan_world(
+        traffic_, allocation_.layout(baseline),
+        {widths_of(baseline), allocation_.terms().keeps_local_order}, options_, workers_);
+    SlotList slots = baseline;
+    for (size_t process = 0; process < order.new_rank.size(); ++process)
+      slots[order.new_rank[process]] = baseline[process];
+    Advice advice = with_slots(std::move(slots));
+    advice.obstacle = order.reason == unlike_ranks_reason
+                          ? "a better order would change the number of cores that a rank has"
+                          : order.reason;
+    return advice;
+  }
+
   /// The order inside the nodes is still open, so this judges on a machine of nodes alone. The
   /// baseline, if it is a candidate, is the first and is left only for min_gain.
-  const SlotList& best_between_nodes(const std::vector<SlotList>& candidates,
-                                     const SlotList& slots) const {
+  const SlotList& best_between_nodes(const std::vector<SlotList>& candidates) const {
+    SlotList slots = allocation_.baseline();
+    for (const SlotList& candidate : candidates)
+      slots = union_of(allocation_, {&slots, &candidate});
     Options by_nodes = options_;
     std::fill(by_nodes.distances.of_kind.begin() + static_cast<int>(LevelKind::socket),
               by_nodes.distances.of_kind.end(), 0);
@@ -96,12 +129,17 @@ class Advisor {
     const Problem problem{traffic_, submachine.machine(),      launch, false,
                           false,    submachine.nodes_by_name()};
     const Objective objective(problem, by_nodes);
-    std::vector<double> gains;
-    for (const SlotList& candidate : candidates)
-      gains.push_back(objective.gain(objective.quick_score(submachine.placement(candidate))));
-    const auto best = std::max_element(gains.begin(), gains.end());
-    const bool stays = candidates.front() == allocation_.baseline() && *best < options_.min_gain;
-    return candidates[stays ? 0 : best - gains.begin()];
+    size_t best = 0;
+    Score best_score = objective.quick_score(submachine.placement(candidates.front()));
+    for (size_t i = 1; i < candidates.size(); ++i) {
+      Score score = objective.quick_score(submachine.placement(candidates[i]));
+      if (!objective.is_better(score, best_score)) continue;
+      best = i;
+      best_score = std::move(score);
+    }
+    const bool stays = candidates.front() == allocation_.baseline() &&
+                       objective.gain(best_score) < options_.min_gain;
+    return candidates[stays ? 0 : best];
   }
 
   Advice plan_on(SlotList slots, const SlotList& start, bool keep_nodes) {
@@ -120,25 +158,14 @@ class Advisor {
     const double gain = result.moved > 0 ? result.best_gain : 0;
     return {{std::move(submachine), allocation_.baseline(), std::move(chosen), result.before,
              result.after, gain},
-            std::move(result),
-            ""};
-  }
-
-  static SlotList dealt(const std::vector<SlotList>& slots_on, int rounds) {
-    SlotList slots;
-    for (int round = 0; round < rounds; ++round) {
-      for (const SlotList& node : slots_on) {
-        const auto run = std::ssize(node) / rounds;
-        slots.insert(slots.end(), node.begin() + round * run, node.begin() + (round + 1) * run);
-      }
-    }
-    return slots;
+            std::move(result)};
   }
 
   const Traffic& traffic_;
   const Allocation& allocation_;
   const Options& options_;
   Workers& workers_;
+  double cpu_at_start_ = thread_cpu_seconds();
   double cpu_seconds_ = 0;
   double path_seconds_ = 0;
 };
@@ -169,20 +196,20 @@ Advice advise(const Traffic& traffic, const Allocation& allocation, const Launch
               const Options& options, Workers& workers) {
   Advisor advisor(traffic, allocation, options, workers);
   const Reach reach = launcher ? launcher->reach : Reach::anywhere;
-  Advice best = reach == Reach::same_slots ? advisor.in_the_same_slots() : advisor.anywhere();
+  Advice best = advisor.best(reach != Reach::same_slots);
   if (reach == Reach::anywhere || reach == Reach::same_slots) return best;
 
   const std::vector<int> nodes = allocation.nodes_of(best.comparison.slots);
   if (fits_machine_file(nodes)) return best;
   std::string why = rankmap_obstacle(nodes);
   if (why.empty() && reach == Reach::rankmap) return best;
-  if (why.empty()) why = "with MPICH 4.1 or later, --format hydra-rankmap can";
+  why = why.empty() ? "; so can --format hydra-rankmap, with MPICH 4.1 or later" : ". And " + why;
   Advice limited = advisor.block_cyclic();
   const Comparison& free = best.comparison;
   if (limited.comparison.gain < free.gain) {
-    limited.lost =
-        fmt::format("A machine file cannot express the best placement, with which {}; {}.",
-                    gain_clause(options.objective, free.gain), why);
+    limited.lost = fmt::format(
+        "A machine file cannot express the best placement, with which {}. 'toporank run' can{}.",
+        gain_clause(Goal::time, 1 - 1 / free.after.speedup), why);
   }
   return limited;
 }

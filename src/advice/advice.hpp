@@ -25,8 +25,9 @@ struct Comparison {
 
 struct Advice {
   Comparison comparison;
-  Plan plan;         ///< For its verdict, mapper and times.
-  std::string lost;  ///< What the launcher could not express, if anything.
+  Plan plan;               ///< For its verdict, mapper and times.
+  std::string obstacle{};  ///< Why no rank moves, where the plan does not say.
+  std::string lost{};      ///< What the launcher could not express, if anything.
 };
 
 /// The best placement that `launcher` can really produce; any placement if it is null.

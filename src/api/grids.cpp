@@ -1,5 +1,8 @@
 #include <toporank/toporank.h>
 
+#include <algorithm>
+#include <array>
+
 #include "api/entry.hpp"
 #include "hardware/switches.hpp"
 #include "model/limits.hpp"
@@ -11,7 +14,8 @@
 using namespace toporank;
 
 struct toporank_stencil {
-  StencilMaker make;
+  StencilMaker make;  ///< For MPI's row-major axes.
+  bool is_column_major = false;
 };
 
 namespace {
@@ -80,10 +84,34 @@ int toporank_stencil_lines(int ndims, const int weights[], toporank_stencil** st
   });
 }
 
+int toporank_stencil_block(int ndims, const int extents[], int halo, int diagonals, int order,
+                           toporank_stencil** stencil) {
+  const int status = new_stencil(ndims, stencil, [&] {
+    require(order == MPI_ORDER_C || order == MPI_ORDER_FORTRAN,
+            "the order is neither MPI_ORDER_C nor MPI_ORDER_FORTRAN");
+    require(extents && halo > 0 && *std::min_element(extents, extents + ndims) > 0,
+            "the extents are missing, or an extent or the halo is not positive");
+    std::vector<int> block(extents, extents + ndims);
+    if (order == MPI_ORDER_FORTRAN) std::reverse(block.begin(), block.end());
+    return for_any_sides(block_stencil(block, halo, diagonals != 0));
+  });
+  if (status == MPI_SUCCESS) (*stencil)->is_column_major = order == MPI_ORDER_FORTRAN;
+  return status;
+}
+
 void toporank_stencil_free(toporank_stencil* stencil) { delete stencil; }
 
 int toporank_cart_create(MPI_Comm comm, int ndims, const int dims[], const int periods[],
                          const toporank_stencil* stencil, MPI_Info info, MPI_Comm* cart_comm) {
+  std::array<std::array<int, limits::grid_dimensions>, 2> reversed{};
+  // Bad arguments are left for the collective step, so that all ranks fail together.
+  if (stencil && stencil->is_column_major && dims && periods && ndims > 0 &&
+      ndims <= limits::grid_dimensions) {
+    std::reverse_copy(dims, dims + ndims, reversed[0].begin());
+    std::reverse_copy(periods, periods + ndims, reversed[1].begin());
+    dims = reversed[0].data();
+    periods = reversed[1].data();
+  }
   CartesianTopology grid(ndims, dims, periods, stencil ? &stencil->make : nullptr);
   return create_communicator(__func__, comm, grid, info, true, cart_comm);
 }

@@ -84,7 +84,7 @@ std::string where(const RankLayout& layout, size_t rank) {
 int check_command(const CheckFlags& flags) {
   const Workload run = load_recording(flags.recording);
   const RankLayout& landed = *run.recorded;
-  const std::string beside = flags.advice + ".advice.json";
+  const std::string beside = flags.advice + advice_suffix;
   std::error_code ignored;
   const TextFile file =
       TextFile::read(std::filesystem::exists(beside, ignored) ? beside : flags.advice);

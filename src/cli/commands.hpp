@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "advice/allocation.hpp"
+#include "advice/resolve_allocation.hpp"
 #include "formats/workload.hpp"
+#include "model/error.hpp"
 #include "model/options.hpp"
 
 /// Each command returns its exit code, or throws an Error.

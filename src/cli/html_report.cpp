@@ -1,8 +1,8 @@
 #include "cli/html_report.hpp"
 
+#include "advice/shown_grid.hpp"
 #include "cli/html.hpp"
 #include "cli/pictures.hpp"
-#include "partition/grid_recognition.hpp"
 #include "report_template.hpp"
 
 namespace toporank {
@@ -25,12 +25,6 @@ std::string section(const char* title, const std::string& explanation, const Pic
          figure("After", pictures.after) + "</div>\n";
 }
 
-std::optional<FoundGrid> grid_of(const Traffic& traffic) {
-  if (traffic.grid()) return FoundGrid{*traffic.grid(), {}, true};
-  auto found = recognise_grid(traffic.graph());
-  return found && found->grid.dimensions() > 1 ? found : std::nullopt;
-}
-
 }  // namespace
 
 std::string report_html(const Summary& summary, const Outcome& outcome) {
@@ -46,7 +40,7 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
               "Slots are in machine order; up to 64 nodes are outlined. Blue traffic stays on its "
               "node and orange crosses the network; darker is heavier, on one logarithmic scale.",
               matrix_pictures(traffic, machine, before, after), baseline);
-  if (const auto grid = grid_of(traffic)) {
+  if (const auto grid = grid_to_show(traffic)) {
     sections += section("The grid, coloured by node", grid_caption(grid->grid),
                         tile_pictures(*grid, machine, before, after), baseline);
   }
@@ -57,7 +51,7 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
       "Off-node load of each node",
       "What each node sends and receives over the network. An exchange waits for the tallest bar.",
       load_pictures(comparison.before.node_load, comparison.after.node_load, names,
-                    summary.workload.unit),
+                    [&](Weight load) { return summary.quantity(load); }),
       baseline);
 
   std::string rows;

@@ -2,11 +2,13 @@
 
 #include <set>
 
+#include "advice/node_descriptions.hpp"
+#include "advice/shown_grid.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "hardware/switch_files.hpp"
+#include "hardware/switches.hpp"
 #include "model/text.hpp"
-#include "partition/grid_recognition.hpp"
 
 namespace toporank {
 namespace {
@@ -26,13 +28,17 @@ void describe_workload(const Workload& workload, Json& json) {
   json["total_weight"] = number(total, workload.unit);
   json["highest_degree"] = *std::max_element(degree.begin(), degree.end());
   json["silent_ranks"] = std::count(degree.begin(), degree.end(), 0);
-  json["grid"] = nullptr;
-  if (traffic.grid()) {
-    json["grid"] = traffic.grid()->sides();
-  } else if (const auto found = recognise_grid(traffic.graph());
-             found && found->grid.dimensions() > 1) {
-    json["grid"] = found->grid.sides();
-  }
+  const auto found = grid_to_show(traffic);
+  json["grid"] = found ? Json(found->grid.sides()) : Json();
+  if (!workload.reading.empty()) json["reading"] = workload.reading;
+  if (!workload.question.empty()) json["question"] = workload.question;
+}
+
+void describe_devices(const std::vector<NodeHardware::Device>& devices, const std::string& kind,
+                      Json& json) {
+  json[kind + "s"] = devices.size();
+  for (const NodeHardware::Device& device : devices)
+    json[kind + "_cores"].push_back(as_ranges(device.cores));
 }
 
 void describe_node(const NodeHardware& node, Json& json) {
@@ -41,6 +47,8 @@ void describe_node(const NodeHardware& node, Json& json) {
   json["l3_caches"] = node.count(&Location::l3);
   json["cores"] = node.core_count();
   json["threads"] = node.thread_count();
+  describe_devices(node.parts().gpus, "gpu", json);
+  describe_devices(node.parts().cards, "card", json);
 }
 
 void describe_switches(const SwitchTable& table, Json& json) {
@@ -80,6 +88,16 @@ std::string as_text(const Json& value) {
   return join(items, ", ");
 }
 
+void print_facts(const Json& json) {
+  for (const auto& item : json.items()) {
+    if (item.value().is_array() && !item.value().empty() && item.value().front().is_object())
+      continue;
+    std::string label = item.key();
+    std::replace(label.begin(), label.end(), '_', ' ');
+    fmt::print("{:<16}{}\n", label, as_text(item.value()));
+  }
+}
+
 }  // namespace
 
 int inspect_command(const AdviceFlags& flags, const Options& options) {
@@ -87,32 +105,35 @@ int inspect_command(const AdviceFlags& flags, const Options& options) {
   Json json = Json::object();
   std::optional<Workload> workload;
   if (flags.workload.given())
-    describe_workload(workload.emplace(load_workload(flags.workload)), json);
-  const bool has_hosts = !machine.machine.empty() || !machine.hosts.empty() ||
-                         !machine.hostfile.empty() || machine.nodes > 0 ||
-                         (workload && workload->recorded);
+    describe_workload(workload.emplace(load_workload_as_it_stands(flags.workload)), json);
+  const std::optional<RankLayout> recorded = workload ? workload->recorded : std::nullopt;
+  const bool has_hosts = machine.gives_nodes() || recorded;
   const bool given_nothing =
       !workload && !has_hosts && machine.node.empty() && options.switches.empty();
   const bool in_job = given_nothing && !hosts_of_job().empty();
-  if (given_nothing && !in_job) machine.node = "this";
-  if (!machine.node.empty()) describe_node(load_node(machine.node), json);
-  if (!options.switches.empty() && (options.switches != "xname" || !has_hosts)) {
+  if (given_nothing && !in_job) machine.node = {"this"};
+  for (const std::string& value : machine.node) {
+    Json& facts = machine.node.size() == 1
+                      ? json
+                      : json["nodes"].emplace_back(Json{{"node", printable(value)}});
+    describe_node(NodeDescription::load(value, machine.gpus_per_node).hardware, facts);
+  }
+  if (!options.switches.empty() && (!is_xname_option(options.switches) || !has_hosts)) {
     describe_switches(read_switches(options.switches), json);
   }
   if (has_hosts || in_job) {
-    describe_allocation(
-        Allocation::resolve(machine, workload ? workload->recorded : std::nullopt, options.switches,
-                            workload ? workload->traffic.vertex_count() : 0),
-        json);
+    describe_allocation(resolve_allocation({machine, recorded, options.switches,
+                                            workload ? workload->traffic.vertex_count() : 0}),
+                        json);
   }
   if (flags.json) {
     fmt::print("{}", json_text(json));
     return exit_ok;
   }
-  for (const auto& item : json.items()) {
-    std::string label = item.key();
-    std::replace(label.begin(), label.end(), '_', ' ');
-    fmt::print("{:<16}{}\n", label, as_text(item.value()));
+  print_facts(json);
+  for (const Json& node : json.value("nodes", Json::array())) {
+    fmt::print("\n");
+    print_facts(node);
   }
   return exit_ok;
 }

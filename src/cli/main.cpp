@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/manual.hpp"
 #include "formats/graph_file.hpp"
 #include "launchers/launchers.hpp"
 #include "model/limits.hpp"
@@ -22,20 +23,27 @@ constexpr const char* examples = R"(Examples:
   toporank verify -- mpiexec -n 8 ./app
   toporank record -- mpiexec -n 64 ./app && toporank map toporank-recording --format openmpi
 
-Exit codes: 1 verify or check found a difference, 2 bad usage, 3 bad input, 4 past a limit,
-5 cannot write, 6 verify was inconclusive, 70 internal error.)";
+)";
+
+constexpr const char* exit_codes =
+    "Exit codes: 1 verify or check found a difference, 2 bad usage, 3 bad input, 4 past a limit,\n"
+    "5 cannot write, 6 verify was inconclusive, 70 internal error. run and record exit as the "
+    "launcher does.";
 
 class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "toporank " TOPORANK_VERSION);
     app_.require_subcommand(1);
-    app_.footer(examples);
-    add_advice_commands();
+    app_.footer(std::string(examples) + exit_codes);
     add_launch_commands();
     add_profile_commands();
-    app_.add_subcommand("options", "Print the table of options as Markdown")->callback([] {
-      print_options();
+    add_advice_commands();
+    CLI::App* table = app_.add_subcommand("options", "Print the table of options as Markdown");
+    const auto* as_man_page = table->add_flag("--man")->description("Print the man page instead");
+    table->callback([this, as_man_page] {
+      fmt::print("{}", *as_man_page ? man_page(help_of_commands(), TOPORANK_VERSION, exit_codes)
+                                    : options_as_markdown());
     });
   }
 
@@ -62,7 +70,7 @@ class CommandLine {
           ->add_option_function<std::string>(
               spec.flag(), [this, &spec](const std::string& value) { given_[&spec] = value; },
               fmt::format("{} [{}]", spec.help, spec.accepts))
-          ->group("Tuning (also as TOPORANK_ variables)");
+          ->group("Options (also as TOPORANK_ variables)");
     }
   }
 
@@ -76,10 +84,11 @@ class CommandLine {
     return options;
   }
 
-  /// The modes are the drop-in's.
+  /// The modes and max_edges are for what runs inside a job.
   Options advisor_options() const {
     Options all = options(true);
     all.mode = Mode::reorder;
+    all.max_edges = limits::edges;
     return all;
   }
 
@@ -93,7 +102,10 @@ class CommandLine {
     auto* graph = add("Traffic", "--graph,graph", traffic.graph,
                       "A graph file, a recording's folder, or - for standard input");
     add("Traffic", "--graph-format", traffic.graph_format,
-        "If the extension does not tell: " + join(graph_format_names(), ", "));
+        "The file's format, if its extension does not tell: " + join(graph_format_names(), ", "));
+    add("Traffic", "--columns", traffic.columns,
+        "An edge list's source, destination and weight, by heading or number: from,to,bytes")
+        ->needs(graph);
     add("Traffic", "--ranks", traffic.ranks,
         "The job's size, if the file leaves out silent ranks at the end")
         ->check(ranks)
@@ -112,24 +124,36 @@ class CommandLine {
 
     MachineFlags& machine = advice_.machine;
     auto* shape = add("Machine", "--machine", machine.machine,
-                      "Nodes x sockets x ranks a socket: 32x2x16, or 3x2x24+1x1x7");
-    auto* hosts = add("Machine", "--hosts", machine.hosts,
-                      "Such as a:4,b:4 or n[01-32]; inside a job, the job's by default");
+                      "Nodes x sockets x ranks per socket: 32x2x16, or 3x2x24+1x1x7");
+    auto* hosts =
+        add("Machine", "--hosts", machine.hosts,
+            "The hosts, such as a:4,b:4 or n[01-32]; inside a job, that job's by default");
     add("Machine", "--hostfile", machine.hostfile, "A Hydra, Open MPI, PBS or LSF host file")
         ->excludes(hosts);
     add("Machine", "--node", machine.node,
-        "hwloc XML, a synthetic string such as 'pack:2 core:24 pu:2', or 'this'")
+        "The inside of a node: hwloc XML, a synthetic string such as 'pack:2 core:24 pu:2', or "
+        "'this'. Repeat it for "
+        "unlike nodes, as in 'n[1-4]=big.xml'")
+        ->allow_extra_args(false)
         ->excludes(shape);
     add("Machine", "--nodes", machine.nodes, "The number of nodes, if they have no names")
         ->check(CLI::Range(1, limits::hosts))
         ->excludes(shape);
-    add("Machine", "--ranks-per-node", machine.ranks_per_node, "Overrides the hosts' slots")
+    add("Machine", "--ranks-per-node", machine.ranks_per_node,
+        "The ranks on each node, in place of the hosts' slot counts")
         ->check(ranks)
         ->excludes(shape);
     add("Machine", "--cores-per-rank", machine.cores_per_rank,
-        "By default the ranks share out a node's cores")
+        "The cores of each rank; by default a node's cores are divided among its ranks")
         ->check(ranks)
         ->excludes(shape);
+    const auto gpus = CLI::Range(0, limits::cpus_per_node);
+    add("Machine", "--gpus-per-rank", machine.gpus_per_rank,
+        "Bind each rank next to its GPUs, and show it only those; 0 if the job uses none")
+        ->check(gpus);
+    add("Machine", "--gpus-per-node", machine.gpus_per_node,
+        "The GPUs of a node, if --node does not list them")
+        ->check(gpus);
     add("Machine", "--baseline", machine.baseline, "The launcher's own order; block by default")
         ->transform(CLI::IsMember({"block", "cyclic"}, CLI::ignore_case));
     command->add_flag("--json", advice_.json, "Print JSON");
@@ -140,10 +164,11 @@ class CommandLine {
     CLI::App* map = app_.add_subcommand("map", "Find a placement, and write it for a launcher");
     std::string formats = "slots";
     for (const Launcher& launcher : launchers()) formats += ", " + launcher.name;
-    map->add_option("--format", advice_.format, formats);
+    map->add_option("--format", advice_.format, "The kind of file to write: " + formats);
     map->add_option("-o,--output", advice_.output, "The file to write");
     map->add_option("--program", advice_.program, "The program's path, for the launch line");
-    map->add_option("--threads", advice_.threads, "Changes the time, never the result")
+    map->add_option("--threads", advice_.threads,
+                    "How many threads search; the placement is the same for any number")
         ->check(CLI::Range(1, 1024));
     add_options(map, {"effort", "mapper", "min_gain", "seed"});
     map->footer(
@@ -152,9 +177,14 @@ class CommandLine {
     map->callback([this] { exit_code_ = map_command(advice_, advisor_options()); });
 
     CLI::App* score =
-        app_.add_subcommand("score", "Give the cost of a placement, or of launch order");
-    score->add_option("--placement", advice_.placement,
-                      "A slots file: line r is the slot of rank r");
+        app_.add_subcommand("score", "Predict how fast a placement is, beside launch order");
+    auto* placement = score->add_option(
+        "--placement", advice_.placement,
+        "Any file that map writes: a rankfile, a host list, MPICH_RANK_ORDER or a slots file");
+    score
+        ->add_option("--format", advice_.format,
+                     "The format of that file, if its syntax does not tell")
+        ->needs(placement);
     score->footer(
         "Example:\n  toporank score --graph traffic.mtx --machine 32x2x16 --placement job.slots");
     score->callback([this] { exit_code_ = score_command(advice_, advisor_options()); });
@@ -210,7 +240,7 @@ class CommandLine {
     add_options(status, {"profile"});
     status->add_flag("--json", status_.json, "Print JSON");
     status->add_option("--forget", status_.forget,
-                       "Remove this job from the profile; the start of its name will do");
+                       "Remove a job from the profile; give its name, or the start of it");
     status->footer("Example:\n  toporank status --forget gmx_mpi.32");
     status->callback([this] { exit_code_ = status_command(status_, advisor_options()); });
   }
@@ -228,13 +258,16 @@ class CommandLine {
       exit_code_ = run_launch();
     });
 
-    CLI::App* verify = app_.add_subcommand("verify", "Test whether a program survives reordering");
+    CLI::App* verify = app_.add_subcommand(
+        "verify", "Test whether a program gives the same results when reorder=1 moves its ranks");
     add_options(verify, {"constructors", "guard", "seed"});
-    verify->add_option("--file", verify_.files, "Also compare this file, which the program writes");
+    verify->add_option("--file", verify_.files,
+                       "A file that the program must write, and that must agree");
     verify->add_option("--ignore", verify_.ignore, "Leave out the lines that contain this text");
     verify
         ->add_option("--timeout", verify_.timeout,
-                     "Seconds until a run counts as hung; by default 10 plus five plain runs")
+                     "Seconds until a run counts as hung; by default five times as long as a plain "
+                     "run, plus 10 s")
         ->check(CLI::PositiveNumber);
     verify
         ->add_option("--tolerance", verify_.tolerance,
@@ -262,20 +295,29 @@ class CommandLine {
     });
 
     for (CLI::App* command : {run, record, verify, tune}) {
-      command->add_option("--preload", verify_.run.preload, "Another build of libtoporank_pmpi.so");
+      command->add_option("--preload", verify_.run.preload,
+                          "The path of libtoporank_pmpi.so, to use another build's");
       command->footer(
           fmt::format("Example:\n  toporank {} -- mpiexec -n 8 ./app", command->get_name()));
     }
   }
 
-  static void print_options() {
-    fmt::print(
-        "| Info key | Variable | Flag | Default | Values | Meaning |\n|---|---|---|---|---|---|\n");
-    for (const OptionSpec& spec : option_table()) {
-      fmt::print("| `{}` | `{}` | `{}` | {} | {} | {} |\n", spec.info_key(), spec.variable(),
-                 spec.flag(), spec.default_value.empty() ? "none" : "`" + spec.default_value + "`",
-                 spec.accepts, spec.help);
+  std::vector<CommandHelp> help_of_commands() const {
+    std::vector<CommandHelp> commands;
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      const std::string footer = command->get_footer();
+      commands.push_back({command->get_name(),
+                          command->get_description(),
+                          footer.substr(std::min(footer.find("toporank"), footer.size())),
+                          {}});
+      for (const CLI::Option* flag : command->get_options()) {
+        if (flag != command->get_help_ptr())
+          commands.back().flags.push_back({flag->get_name(),
+                                           flag->get_expected_min() > 0 && flag->nonpositional(),
+                                           flag->get_description()});
+      }
     }
+    return commands;
   }
 
   CLI::App app_{"Places MPI ranks so that heavy talkers share a node and a socket.", "toporank"};

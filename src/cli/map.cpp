@@ -4,12 +4,16 @@
 #include <filesystem>
 
 #include "advice/diagnosis.hpp"
+#include "advice/given_placement.hpp"
 #include "cli/commands.hpp"
+#include "cli/deferred_signals.hpp"
 #include "cli/html_report.hpp"
 #include "cli/progress.hpp"
 #include "formats/layout_file.hpp"
 #include "formats/slots.hpp"
 #include "hardware/own_cpus.hpp"
+#include "io/input_guard.hpp"
+#include "model/random.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -19,73 +23,106 @@ constexpr int max_threads_by_default = 16;
 
 struct Inputs {
   Workload workload;
+  std::optional<PlacementInput> placement;
   Allocation allocation;
+  Options options;  ///< With what the machine adds to the user's.
 };
 
-Inputs load(const AdviceFlags& flags, const Options& options) {
+Inputs load(const AdviceFlags& flags, const Launcher* launcher, Options options,
+            InputGuard& guard) {
   const Progress progress("reading");
   Workload workload = load_workload(flags.workload);
   const int ranks = workload.traffic.vertex_count();
-  Allocation allocation =
-      Allocation::resolve(flags.machine, workload.recorded, options.switches, ranks);
+  AllocationRequest request{flags.machine, workload.recorded, options.switches, ranks};
+  std::optional<PlacementInput> placement;
+  if (!flags.placement.empty()) {
+    launcher = placement.emplace(flags.placement, flags.format, ranks).launcher();
+    request.placed_hosts = placement->hosts();
+  }
+  // A list of hosts does not tell whose it is.
+  if (launcher && (!placement || launcher->spreads_evenly))
+    request.spreads_evenly = launcher->spreads_evenly;
+  Allocation allocation = resolve_allocation(request);
   if (ranks > allocation.slot_count()) {
     fail(Fault::input, "{}: its {} ranks are more than the machine's {} slots", workload.name,
          ranks, allocation.slot_count());
   }
-  return {std::move(workload), std::move(allocation)};
+  if (options.cards == 0) options.cards = allocation.terms().cards;
+
+  guard.spare(flags.program);
+  if (const char* node_file = std::getenv("PBS_NODEFILE")) guard.spare(node_file);
+  for (const char* name : {traffic_file_name, messages_file_name, run_file_name, ranks_file_name})
+    guard.spare(std::filesystem::path(flags.workload.graph) / name);
+  return {std::move(workload), std::move(placement), std::move(allocation), std::move(options)};
 }
 
-void write_sparing_inputs(const std::vector<OutputFile>& files, const AdviceFlags& flags,
-                          const Options& options) {
-  namespace fs = std::filesystem;
-  std::vector<fs::path> taken{flags.workload.graph,
-                              fs::path(flags.workload.graph) / traffic_file_name,
-                              fs::path(flags.workload.graph) / ranks_file_name,
-                              fs::path(flags.workload.graph) / messages_file_name,
-                              fs::path(flags.workload.graph) / run_file_name,
-                              flags.machine.hostfile,
-                              flags.machine.node,
-                              flags.placement,
-                              options.switches};
-  for (const OutputFile& file : files) {
-    std::error_code ignored;
-    for (const fs::path& other : taken) {
-      if (other != file.path && !fs::equivalent(other, file.path, ignored)) continue;
-      fail(Fault::usage, "{} is already an input or an output; choose another name",
-           printable(file.path));
-    }
-    taken.emplace_back(file.path);
-  }
+void write_sparing_inputs(const std::vector<OutputFile>& files, const InputGuard& guard) {
+  guard.check(files);
+  const DeferredSignals until_nothing_is_half_written;
   write_files(files);
 }
 
-std::string verdict_of(const Advice& advice) {
+/// What a placement does to the time and the traffic, as a clause.
+std::string effect_of(const Summary& summary) {
+  const Score& before = summary.comparison.before;
+  const Score& after = summary.comparison.after;
+  std::string text = fmt::format(
+      "the exchange is predicted to run {:.2f} times as fast as in launch order", after.speedup);
+  if (after.least_speedup < 0.995 && after.speedup > 1)
+    text += fmt::format(", but only {:.2f} times as fast on some networks", after.least_speedup);
+  if (after.off_node == before.off_node) return text;
+  return text + fmt::format(", and off-node traffic {} from {} to {}",
+                            after.off_node < before.off_node ? "falls" : "rises",
+                            summary.quantity(before.off_node), summary.quantity(after.off_node));
+}
+
+std::string verdict_of(const Advice& advice, const Summary& summary) {
   const Comparison& comparison = advice.comparison;
-  if (advice.plan.verdict == Verdict::moved) {
-    return fmt::format("{}: move {} of {} ranks", advice.plan.reason(), comparison.moved(),
-                       comparison.slots.size());
-  }
+  if (comparison.moved() > 0)
+    return fmt::format("move {} of {} ranks: {}", comparison.moved(), comparison.slots.size(),
+                       effect_of(summary));
   if (!advice.lost.empty()) return "this launcher's file can do no better than launch order";
+  if (!advice.obstacle.empty()) return "keep launch order: " + advice.obstacle;
   return advice.plan.verdict == Verdict::already_best
              ? advice.plan.reason()
              : "keep launch order: " + advice.plan.reason();
 }
 
-std::string verdict_of(const Comparison& comparison, Goal goal) {
-  if (goal == Goal::time && comparison.after.least_speedup < 0.995 &&
-      comparison.after.speedup > 1) {
-    return fmt::format(
-        "the exchange is predicted to be slower than in launch order on some networks, down to "
-        "{:.2f} times as fast",
-        comparison.after.least_speedup);
+std::vector<std::string> notes_on(const Advice& advice, const Summary& summary,
+                                  const Options& options) {
+  const Comparison& comparison = advice.comparison;
+  std::vector<std::string> notes = diagnose(summary.workload, comparison.after.speedup);
+  if (advice.plan.moved > 0 && comparison.after.times.flat() >= comparison.before.times.flat() &&
+      options.objective == Goal::time)
+    notes.emplace_back("The gain is on the switches' uplinks, and not on the nodes' own links.");
+  if (!advice.lost.empty()) notes.push_back(advice.lost);
+  if (summary.allocation.terms().keeps_local_order) {
+    notes.emplace_back(
+        "The nodes have GPUs, so each node's ranks stay in rank order, next to the GPUs that they "
+        "would choose. "
+        "--gpus-per-rank 1 hands the GPUs out; --gpus-per-rank 0 says that the job uses none.");
   }
-  if (goal == Goal::time) {
-    return fmt::format("the exchange is predicted to run {:.2f} times as fast as in launch order",
-                       comparison.after.speedup);
-  }
-  if (comparison.gain == 0) return "it costs the same as launch order";
-  return fmt::format("it costs {:.1f}% {} than launch order", 100 * std::abs(comparison.gain),
-                     comparison.gain > 0 ? "less" : "more");
+  return notes;
+}
+
+/// The launcher's files, and the advice file that `check` and `score` read.
+LaunchFiles launch_files(const Launcher& launcher, const std::string& path,
+                         const Summary& summary) {
+  const Allocation& allocation = summary.allocation;
+  const Comparison& comparison = summary.comparison;
+  const SlotList& slots = comparison.slots;
+  AdviceFile stored{
+      allocation.layout(allocation.baseline()), allocation.layout(slots),
+      summary.workload.run
+          ? saving(summary.wire_bytes(allocation.baseline()), summary.wire_bytes(slots))
+          : saving(comparison.before.off_node, comparison.after.off_node),
+      launcher.name};
+  LaunchFiles launch =
+      launcher.write({stored.advised, slots, path, allocation.terms().binds_relatively,
+                      allocation.terms().gpu_vendor});
+  stored.file_digest = digest(launch.files.front().text);
+  launch.files.push_back({path + advice_suffix, advice_file_text(stored)});
+  return launch;
 }
 
 std::string text_of(const Summary& summary, const Outcome& outcome) {
@@ -96,12 +133,13 @@ std::string text_of(const Summary& summary, const Outcome& outcome) {
 
 }  // namespace
 
-int map_command(const AdviceFlags& flags, const Options& options) {
+int map_command(const AdviceFlags& flags, const Options& given) {
   const bool as_slots = flags.format.empty() || lower(flags.format) == "slots";
   const Launcher* launcher = as_slots ? nullptr : &launcher_named(flags.format);
   if (launcher && flags.output == "-")
     fail(Fault::usage, "a launcher needs a file, not --output -");
-  const auto [workload, allocation] = load(flags, options);
+  InputGuard guard;
+  const auto [workload, no_placement, allocation, options] = load(flags, launcher, given, guard);
   if (launcher && launcher->names_hosts) check_host_names(allocation.nodes());
 
   const int cores = static_cast<int>(own_cpus().size());
@@ -114,35 +152,24 @@ int map_command(const AdviceFlags& flags, const Options& options) {
   const SlotList& slots = advice.comparison.slots;
   const Summary summary{workload, allocation, advice.comparison};
 
-  Outcome outcome{verdict_of(advice), "", diagnose(workload, advice.comparison.after.speedup)};
-  if (advice.plan.moved > 0 &&
-      advice.comparison.after.times.flat() >= advice.comparison.before.times.flat() &&
-      options.objective == Goal::time)
-    outcome.notes.emplace_back(
-        "The gain is on the switches' uplinks, and not on the nodes' own links.");
-  if (!advice.lost.empty()) outcome.notes.push_back(advice.lost);
+  Outcome outcome{verdict_of(advice, summary), "", notes_on(advice, summary, options)};
   std::vector<OutputFile> files;
   const bool slots_to_stdout =
       as_slots && (flags.output == "-" || (flags.output.empty() && !flags.format.empty()));
   if (launcher) {
-    const std::string path = flags.output.empty() ? launcher->default_path : flags.output;
-    const AdviceFile stored{
-        allocation.layout(allocation.baseline()), allocation.layout(slots),
-        workload.run ? saving(summary.wire_bytes(allocation.baseline()), summary.wire_bytes(slots))
-                     : saving(advice.comparison.before.off_node, advice.comparison.after.off_node)};
-    LaunchFiles launch = launcher->write({stored.advised, slots, path});
+    LaunchFiles launch = launch_files(
+        *launcher, flags.output.empty() ? launcher->default_path : flags.output, summary);
     if (!launch.caveat.empty()) outcome.notes.push_back(launch.caveat);
     files = std::move(launch.files);
-    files.push_back({path + ".advice.json", advice_file_text(stored)});
     outcome.launch =
         launch.command + " " + (flags.program.empty() ? "./app" : path_word(flags.program));
-    if (launcher->names_hosts && !allocation.caveat().empty())
-      outcome.notes.push_back(allocation.caveat());
+    if (launcher->names_hosts && !allocation.terms().caveat.empty())
+      outcome.notes.push_back(allocation.terms().caveat);
   } else if (!flags.output.empty() && !slots_to_stdout) {
     files.push_back({flags.output, slots_text(slots)});
   }
   if (!flags.report.empty()) files.push_back({flags.report, report_html(summary, outcome)});
-  write_sparing_inputs(files, flags, options);
+  write_sparing_inputs(files, guard);
 
   std::vector<std::string> written;
   for (const OutputFile& file : files) written.push_back(printable(file.path));
@@ -169,19 +196,16 @@ int map_command(const AdviceFlags& flags, const Options& options) {
   return exit_ok;
 }
 
-int score_command(const AdviceFlags& flags, const Options& options) {
-  const auto [workload, allocation] = load(flags, options);
-  SlotList slots = flags.placement.empty()
-                       ? allocation.baseline()
-                       : read_slots(TextFile::read(flags.placement),
-                                    workload.traffic.vertex_count(), allocation.slot_count());
+int score_command(const AdviceFlags& flags, const Options& given) {
+  InputGuard guard;
+  const auto [workload, placement, allocation, options] = load(flags, nullptr, given, guard);
+  SlotList slots = placement ? placement->slots_in(allocation) : allocation.baseline();
   const Comparison comparison =
       Comparison::of(workload.traffic, allocation, std::move(slots), options);
   const Summary summary{workload, allocation, comparison};
-  const Outcome outcome{verdict_of(comparison, options.objective), "",
-                        diagnose(workload, comparison.after.speedup)};
+  const Outcome outcome{effect_of(summary), "", diagnose(workload, comparison.after.speedup)};
   if (!flags.report.empty())
-    write_sparing_inputs({{flags.report, report_html(summary, outcome)}}, flags, options);
+    write_sparing_inputs({{flags.report, report_html(summary, outcome)}}, guard);
   Json json = summary.json();
   json.update({{"verdict", outcome.verdict}, {"notes", outcome.notes}});
   fmt::print("{}", flags.json ? json_text(json) : text_of(summary, outcome));

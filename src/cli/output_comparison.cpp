@@ -89,9 +89,19 @@ Shapes shapes_of(std::string_view output, const ComparisonRules& rules) {
   return shapes;
 }
 
-bool close(const Number& a, const Number& b, double tolerance) {
+/// A sum that cancels is all rounding error, so numbers far below `scale` count as zero.
+bool close(const Number& a, const Number& b, double tolerance, double scale) {
   if (a.text == b.text || !(a.is_real || b.is_real)) return a.text == b.text;
-  return std::abs(a.value - b.value) <= tolerance * std::max(std::abs(a.value), std::abs(b.value));
+  const double larger = std::max(std::abs(a.value), std::abs(b.value));
+  return std::abs(a.value - b.value) <= tolerance * larger || larger < tolerance / 100 * scale;
+}
+
+/// The largest real number of a line, and at least one. Integers are often counts or ids.
+double scale_of(const std::vector<Number>& numbers) {
+  double scale = 1;
+  for (const Number& number : numbers)
+    scale = std::max(scale, number.is_real ? std::abs(number.value) : 0);
+  return scale;
 }
 
 /// The first pair of lines that differ in a number that `mask` selects, or null.
@@ -113,8 +123,9 @@ std::pair<const Line*, const Line*> first_difference(std::vector<Line>& a, std::
     if (same && a[line].text == b[line].text) continue;
     take_apart(a[line].text, ours);
     take_apart(b[line].text, theirs);
+    const double scale = scale_of(ours);
     for (size_t i = 0; same && i < mask.size(); ++i)
-      same = !mask[i] || close(ours[i], theirs[i], tolerance);
+      same = !mask[i] || close(ours[i], theirs[i], tolerance, scale);
     if (!same) return {&a[line], &b[line]};
   }
   return {nullptr, nullptr};
@@ -137,6 +148,46 @@ Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, size_t count, d
   return mask;
 }
 
+using WordCounts = std::map<std::string_view, int>;
+
+WordCounts count_words(const Shapes& run, const std::set<std::string_view>& settled_shapes) {
+  WordCounts counts;
+  for (const auto& [shape, entry] : run) {
+    if (settled_shapes.contains(shape)) continue;
+    for (const Line& line : entry.lines) {
+      for (const std::string_view word : words(line.text, " \t,;:=()")) ++counts[word];
+    }
+  }
+  return counts;
+}
+
+/// A result may share its line with a random name, or its shape with a timing.
+std::set<std::string> words_lost(const std::deque<Shapes>& runs, const Shapes& actual,
+                                 const std::set<std::string_view>& settled_shapes,
+                                 double tolerance) {
+  WordCounts steady = count_words(runs.front(), settled_shapes);
+  for (size_t run = 1; run < runs.size(); ++run) {
+    WordCounts counts = count_words(runs[run], settled_shapes);
+    std::erase_if(steady, [&](const auto& entry) { return counts[entry.first] != entry.second; });
+  }
+  std::set<double> values;
+  for (const auto& [word, count] : count_words(actual, settled_shapes)) {
+    steady.erase(word);
+    if (const auto value = parse_number<double>(word); value && std::isfinite(*value))
+      values.insert(*value);
+  }
+  std::set<std::string> lost;
+  for (const auto& [word, count] : steady) {
+    const auto value = word.find_first_of(".eE") == std::string_view::npos
+                           ? std::nullopt
+                           : parse_number<double>(word);
+    const double margin = value ? tolerance * std::max(std::abs(*value), 0.01) : 0;
+    if (!value || values.lower_bound(*value - margin) == values.upper_bound(*value + margin))
+      lost.emplace(word);
+  }
+  return lost;
+}
+
 }  // namespace
 
 OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
@@ -154,6 +205,7 @@ OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
 
   OutputVerdict verdict;
   bool shapes_vary = false;
+  std::set<std::string_view> settled_shapes;
   for (auto& [shape, first] : runs.front()) {
     std::vector<Line>& expected = first.lines;
     std::vector<std::vector<Line>*> alike;
@@ -168,6 +220,7 @@ OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
     }
     const Mask mask = steady_numbers(alike, first.number_count, rules.tolerance);
     verdict.unsteady_numbers += static_cast<int>(std::count(mask.begin(), mask.end(), false));
+    if (std::count(mask.begin(), mask.end(), false) == 0) settled_shapes.insert(shape);
     std::vector<Line>& found = actual[shape].lines;
     if (found.size() != expected.size()) {
       verdict.differences.push_back(
@@ -191,6 +244,7 @@ OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
     verdict.differences.push_back("only when scrambled: " +
                                   excerpt(entry.second.lines.front().text));
   }
+  verdict.lost_words = words_lost(runs, actual, settled_shapes, rules.tolerance);
   return verdict;
 }
 

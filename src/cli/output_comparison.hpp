@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct OutputVerdict {
   std::vector<std::string> differences;  ///< For people; empty if the outputs agree.
   int lines_compared = 0;
   int unsteady_numbers = 0;  ///< Places in a line whose number differs between plain runs.
+  /// Of the lines that cannot be compared: words that each plain run has as often, and this has
+  /// not.
+  std::set<std::string> lost_words;
 };
 
 /// Compares one run's output with that of several plain runs. What differs among the plain runs,

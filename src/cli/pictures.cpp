@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cli/html.hpp"
+#include "hardware/host_list.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -120,15 +121,17 @@ std::string tile_picture(const FoundGrid& found, const Machine& machine,
 }
 
 std::string load_picture(const std::vector<Weight>& loads, Weight tallest,
-                         const std::vector<std::string>& names, double unit) {
+                         const std::vector<std::string>& names, const LoadText& shown) {
   constexpr double width = 480;
   constexpr double height = 140;
   constexpr double top = 20;
   const auto bars = std::min<std::ptrdiff_t>(std::ssize(loads), max_bars);
   const double step = width / static_cast<double>(bars);
-  const auto shown = [&](Weight load) { return amount(static_cast<double>(load) * unit); };
+  constexpr std::ptrdiff_t max_names = 32;
+  constexpr size_t longest_name = 14;
+  const std::ptrdiff_t bars_per_name = (bars + max_names - 1) / max_names;
   std::string text =
-      R"(<svg viewBox="0 0 480 180" role="img" aria-label="Off-node load of each node">)";
+      R"(<svg viewBox="0 0 480 260" role="img" aria-label="Off-node load of each node">)";
   for (std::ptrdiff_t bar = 0; bar < bars; ++bar) {
     const auto heaviest = std::max_element(loads.begin() + bar * std::ssize(loads) / bars,
                                            loads.begin() + (bar + 1) * std::ssize(loads) / bars);
@@ -137,11 +140,18 @@ std::string load_picture(const std::vector<Weight>& loads, Weight tallest,
         R"(<rect class="bar" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"><title>{}: {}</title></rect>)",
         static_cast<double>(bar) * step, top + height - length, step * (bars > 64 ? 1 : 0.85),
         length, html_escape(names[heaviest - loads.begin()]), shown(*heaviest));
+    if (bar % bars_per_name != 0) continue;
+    // Host names differ at the end of their first part.
+    std::string_view name = short_name(names[heaviest - loads.begin()]);
+    name.remove_prefix(name.size() - std::min(name.size(), longest_name));
+    text += fmt::format(
+        R"svg(<text class="host" transform="translate({:.2f} 164) rotate(90)">{}</text>)svg",
+        (static_cast<double>(bar) + 0.4) * step - 3, html_escape(name));
   }
   const auto busiest = std::max_element(loads.begin(), loads.end());
   return text +
          fmt::format(
-             R"(<path class="border" d="M0 160h480"/><text y="13">busiest: {}, {}</text><text y="176">{} nodes{}</text></svg>)",
+             R"(<path class="border" d="M0 160h480"/><text y="13">busiest: {}, {}</text><text y="256">{} nodes{}</text></svg>)",
              html_escape(names[busiest - loads.begin()]), shown(*busiest), loads.size(),
              bars < std::ssize(loads) ? "; each bar is the busiest of its share" : "");
 }
@@ -192,10 +202,10 @@ std::string grid_caption(const Grid& grid) {
 }
 
 PicturePair load_pictures(const std::vector<Weight>& before, const std::vector<Weight>& after,
-                          const std::vector<std::string>& names, double unit) {
+                          const std::vector<std::string>& names, const LoadText& shown) {
   const Weight tallest = std::max({Weight{1}, *std::max_element(before.begin(), before.end()),
                                    *std::max_element(after.begin(), after.end())});
-  return {load_picture(before, tallest, names, unit), load_picture(after, tallest, names, unit)};
+  return {load_picture(before, tallest, names, shown), load_picture(after, tallest, names, shown)};
 }
 
 }  // namespace toporank

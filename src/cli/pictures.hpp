@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,8 @@ PicturePair tile_pictures(const FoundGrid& grid, const Machine& machine, const P
                           const Placement& after);
 std::string grid_caption(const Grid& grid);
 
+using LoadText = std::function<std::string(Weight)>;
 PicturePair load_pictures(const std::vector<Weight>& before, const std::vector<Weight>& after,
-                          const std::vector<std::string>& names, double unit);
+                          const std::vector<std::string>& names, const LoadText& shown);
 
 }  // namespace toporank

@@ -153,7 +153,10 @@ void check_launch(const RunFlags& flags) {
 }
 
 void become_launcher(const RunFlags& flags) {
-  prepend_to_variable("LD_PRELOAD", find_drop_in(flags.preload));
+  const fs::path drop_in = find_drop_in(flags.preload);
+  if (flags.variables.contains(TOPORANK_JOURNAL_VARIABLE))
+    prepend_to_variable("LD_PRELOAD", drop_in.parent_path() / TOPORANK_JOURNAL_LIBRARY);
+  prepend_to_variable("LD_PRELOAD", drop_in);
   prepend_to_variable("ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
   for (const auto& [name, value] : flags.variables) setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> arguments;

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "advice/diagnosis.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
@@ -58,15 +60,31 @@ std::string Summary::speedup_line() const {
       least == mean ? "" : fmt::format(", and at least {} on every plausible network", least));
 }
 
+std::string Summary::quantity(Cost weight) const {
+  const double value = static_cast<double>(weight) * workload.unit;
+  return workload.bytes_per_weight > 0 ? byte_amount(value * workload.bytes_per_weight)
+                                       : amount(value) + " units";
+}
+
 std::string Summary::traffic_line() const {
-  return fmt::format("{} ({}): {} ranks, {} edges", workload.name, workload.format,
-                     workload.traffic.vertex_count(), workload.traffic.edge_count());
+  return fmt::format("{} ({}{}): {} ranks, {} edges{}", workload.name, workload.format,
+                     workload.reading.empty() ? "" : "; " + workload.reading,
+                     workload.traffic.vertex_count(), workload.traffic.edge_count(),
+                     workload.bytes_per_weight > 0 ? "" : "; a unit is a weight of 1");
 }
 
 std::string Summary::machine_line() const {
   const Machine& machine = comparison.submachine.machine();
   const int idle = allocation.slot_count() - machine.slot_count();
-  return machine.describe() + (idle > 0 ? fmt::format(", and {} slots left out", idle) : "");
+  std::string text =
+      machine.describe() + (idle > 0 ? fmt::format(", and {} slots left out", idle) : "");
+  const auto [fewest, most] = std::ranges::minmax(allocation.nodes(), {}, &NodeIdentity::gpus);
+  if (most.gpus > 0)
+    text +=
+        fmt::format("; GPUs per node: {}{}", fewest.gpus < most.gpus ? "up to " : "", most.gpus);
+  if (allocation.terms().cards > 0)
+    text += fmt::format("; network cards per node: {}", allocation.terms().cards);
+  return text;
 }
 
 std::string Summary::node_name(int machine_node) const {
@@ -79,14 +97,14 @@ std::vector<TableRow> Summary::rows() const {
   const Score& before = comparison.before;
   const Score& after = comparison.after;
   std::vector<TableRow> result;
-  const auto add = [&](std::string label, Cost from, Cost to) {
-    const auto shown = [&](Cost value) {
-      return amount(static_cast<double>(value) * workload.unit);
-    };
+  const auto add_as = [&](std::string label, Cost from, Cost to, auto shown) {
     const std::string change = from == to  ? "same"
                                : from == 0 ? "new"
                                            : fmt::format("{:+.1f}%", -100 * saving(from, to));
     result.push_back({std::move(label), shown(from), shown(to), change});
+  };
+  const auto add = [&](std::string label, Cost from, Cost to) {
+    add_as(std::move(label), from, to, [&](Cost weight) { return quantity(weight); });
   };
   for (int depth = 0; depth <= machine.depth(); ++depth) {
     add(level_label(machine, depth), before.traffic[depth], after.traffic[depth]);
@@ -95,12 +113,13 @@ std::vector<TableRow> Summary::rows() const {
   if (workload.run)
     add("bytes on the wire", wire_bytes(comparison.baseline), wire_bytes(comparison.slots));
   add("busiest node", before.busiest_load(), after.busiest_load());
-  add("cost", before.cost, after.cost);
+  add_as("cost (weight x distance)", before.cost, after.cost,
+         [&](Cost cost) { return amount(static_cast<double>(cost) * workload.unit); });
   return result;
 }
 
 std::string Summary::text() const {
-  constexpr const char* layout = "  {:<26}{:>16}{:>12}{:>10}\n";
+  constexpr const char* layout = "  {:<26}{:>16}{:>16}{:>10}\n";
   std::string text = fmt::format("Exchange {}\nTraffic  {}\nMachine  {}\n", speedup_line(),
                                  traffic_line(), machine_line());
   text += workload.run ? fmt::format("Run      {}\n\n", run_line()) : "\n";
@@ -126,24 +145,27 @@ Json Summary::json() const {
                       {"before", number(before.traffic[depth], unit)},
                       {"after", number(after.traffic[depth], unit)}});
   }
-  Json json{{"speedup", after.speedup},
-            {"least_speedup", after.least_speedup},
-            {"ranks", workload.traffic.vertex_count()},
-            {"edges", workload.traffic.edge_count()},
-            {"nodes", allocation.node_count()},
-            {"slots", allocation.slot_count()},
-            {"baseline", allocation.baseline_name()},
-            {"cost", number(after.cost, unit)},
-            {"cost_before", number(before.cost, unit)},
-            {"gain", saving(before.cost, after.cost)},
-            {"off_node", number(after.off_node, unit)},
-            {"off_node_before", number(before.off_node, unit)},
-            {"busiest_load", number(after.busiest_load(), unit)},
-            {"busiest_load_before", number(before.busiest_load(), unit)},
-            {"busiest_node", node_name(after.busiest_node)},
-            {"busiest_node_before", node_name(before.busiest_node)},
-            {"levels", levels},
-            {"moved", comparison.moved()}};
+  Json json{
+      {"speedup", after.speedup},
+      {"least_speedup", after.least_speedup},
+      {"ranks", workload.traffic.vertex_count()},
+      {"edges", workload.traffic.edge_count()},
+      {"reading", workload.reading},
+      {"bytes_per_unit", workload.bytes_per_weight > 0 ? Json(workload.bytes_per_weight) : Json()},
+      {"nodes", allocation.node_count()},
+      {"slots", allocation.slot_count()},
+      {"baseline", allocation.baseline_name()},
+      {"cost", number(after.cost, unit)},
+      {"cost_before", number(before.cost, unit)},
+      {"gain", saving(before.cost, after.cost)},
+      {"off_node", number(after.off_node, unit)},
+      {"off_node_before", number(before.off_node, unit)},
+      {"busiest_load", number(after.busiest_load(), unit)},
+      {"busiest_load_before", number(before.busiest_load(), unit)},
+      {"busiest_node", node_name(after.busiest_node)},
+      {"busiest_node_before", node_name(before.busiest_node)},
+      {"levels", levels},
+      {"moved", comparison.moved()}};
   if (workload.run) {
     json.update({{"wire_bytes", number(wire_bytes(comparison.slots), 1)},
                  {"wire_bytes_before", number(wire_bytes(comparison.baseline), 1)},

@@ -25,6 +25,9 @@ struct Summary {
   const Allocation& allocation;
   const Comparison& comparison;
 
+  /// A weight with its unit: bytes, where the input says so.
+  std::string quantity(Cost weight) const;
+
   std::string speedup_line() const;
   std::string traffic_line() const;
   std::string machine_line() const;

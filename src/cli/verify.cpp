@@ -1,166 +1,194 @@
 // `toporank verify`: does a program give the same results when its ranks are permuted?
-#include <filesystem>
-#include <fstream>
-#include <sstream>
+#include <algorithm>
+#include <optional>
 
-#include "cli/child_process.hpp"
+#include "cli/observed_run.hpp"
 #include "cli/output_comparison.hpp"
-#include "io/output_files.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// A difference must come back this often, each time beside one more plain run, before it counts:
 /// two timings can agree by chance, and a launcher can cut a line in two.
 constexpr int max_rounds = 3;
 constexpr size_t max_lines_shown = 8;
 
-struct Run {
-  ChildResult child;
-  std::vector<std::string> outputs;  ///< Standard output, standard error, then the named files.
-  std::vector<std::string> own_lines;
-  std::string unwritten_file;
+/// How all outputs of a run compare with those of the plain runs.
+struct Findings : OutputVerdict {
+  std::string changed_opaque_file;  ///< One that the user has not named; it may be only rounding.
+  std::vector<std::string> unsteady_files;
 
-  bool succeeded() const { return !child.timed_out && child.status == 0 && unwritten_file.empty(); }
+  bool shows_a_change() const { return !differences.empty() || !changed_opaque_file.empty(); }
 };
+
+void print_some(const auto& lines, const char* indent) {
+  for (size_t i = 0; i < std::min(lines.size(), max_lines_shown); ++i)
+    fmt::print("{}{}\n", indent, lines[i]);
+}
+
+int report_failure(std::string_view heading, const ObservedRun& run, int code) {
+  const std::string what =
+      run.child.timed_out     ? fmt::format("hangs: it was ended after {:.0f} s", run.child.seconds)
+      : run.child.status != 0 ? fmt::format("fails with status {}", run.child.status)
+                              : "does not write " + printable(run.unwritten_file);
+  fmt::print("{}, the program {}.\n", heading, what);
+  std::vector<std::string> lines;
+  for (const std::string_view line : words(run.child.err, "\n")) {
+    if (line.find("toporank: ") == std::string_view::npos ||
+        line.find("verify") != std::string_view::npos)
+      lines.push_back(printable(line));
+  }
+  print_some(lines, "  ");
+  return code;
+}
+
+int inconclusive(std::string_view cause) {
+  fmt::print("INCONCLUSIVE: {}.\n", cause);
+  return exit_inconclusive;
+}
+
+/// Nothing if ranks were scrambled.
+std::optional<std::string> why_nothing_moved(const ObservedRun& run, const RunFlags& flags) {
+  const auto line_with = [&](std::string_view part) {
+    const auto line =
+        std::find_if(run.own_lines.begin(), run.own_lines.end(),
+                     [&](const std::string& text) { return text.find(part) != std::string::npos; });
+    return line == run.own_lines.end() ? std::nullopt : std::optional(printable(*line));
+  };
+  if (line_with(": scrambled ")) return std::nullopt;
+  if (auto line = line_with("no rank moved")) return line;
+  if (run.own_lines.empty())
+    return "no rank loaded the drop-in and started MPI, which takes a shared MPI library and a "
+           "launcher that passes LD_PRELOAD on";
+  if (!line_with("left alone: mode is scramble"))
+    return "no rank moved: " + printable(run.own_lines.front());
+  const auto constructors = flags.variables.find(option_named("constructors").variable());
+  const bool tests_all =
+      constructors == flags.variables.end() || lower(constructors->second) == "all";
+  return fmt::format("no rank moved, since the program calls no {} constructor with reorder=1",
+                     tests_all ? "topology" : "distributed graph");
+}
 
 class Verifier {
  public:
   explicit Verifier(const VerifyFlags& flags) : flags_(flags) {}
 
   int verify() {
+    std::optional<std::set<std::string>> always_lost;
     for (int round = 1;; ++round) {
       while (std::ssize(plain_) <= round) {
-        plain_.push_back(launch("off", flags_.timeout));
+        plain_.push_back(launch(RunKind::plain, "a plain run"));
         if (!plain_.back().succeeded())
           return report_failure("INCONCLUSIVE: unreordered", plain_.back(), exit_inconclusive);
       }
-      const double patience =
-          flags_.timeout > 0 ? flags_.timeout : 10 + 5 * plain_.front().child.seconds;
-      const Run scrambled = launch("scramble", patience);
-      restore_files();
+      const ObservedRun scrambled = launch(RunKind::scrambled, "a run with scrambled ranks");
       if (!scrambled.succeeded())
         return report_failure("UNSAFE: when scrambled", scrambled, exit_mismatch);
-      const OutputVerdict verdict = compare(scrambled);
-      if (verdict.differences.empty()) return report_agreement(scrambled, verdict);
-      if (round < max_rounds) continue;
-      fmt::print("UNSAFE: the results differ when ranks are scrambled.\n");
-      for (size_t i = 0; i < std::min(verdict.differences.size(), max_lines_shown); ++i) {
-        fmt::print("{}\n", verdict.differences[i]);
-      }
-      fmt::print("If these are only timings or rounding, see --ignore and --tolerance.\n");
-      return exit_mismatch;
+      if (const auto cause = why_nothing_moved(scrambled, flags_.run)) return inconclusive(*cause);
+      Findings findings = compare(scrambled);
+      // Among many timings, some word is lost by chance each time, but never the same one.
+      if (always_lost)
+        std::erase_if(findings.lost_words,
+                      [&](const auto& word) { return !always_lost->contains(word); });
+      always_lost = findings.lost_words;
+      if (!findings.shows_a_change() && findings.lost_words.empty())
+        return judge_agreement(scrambled, findings);
+      if (round == max_rounds) return report_change(std::move(findings));
     }
   }
 
  private:
-  Run launch(const std::string& mode, double timeout) const {
-    fmt::print(stderr, "toporank: running with mode={}\n", mode);
-    RunFlags run = flags_.run;
-    run.variables[option_named("mode").variable()] = mode;
-    run.variables[option_named("verbose").variable()] = "1";
-    run.variables[option_named("profile").variable()] = "none";
-    run.variables.try_emplace(option_named("constructors").variable(), "all");
-    std::error_code missing;
-    std::vector<fs::file_time_type> stamps;
-    for (const std::string& file : flags_.files)
-      stamps.push_back(fs::last_write_time(file, missing));
-
-    Run result{run_child(run, timeout), {}, {}, {}};
-    std::string errors;
-    for (const std::string_view line : words(result.child.err, "\n")) {
-      const size_t own = line.find("toporank:");
-      if (own != std::string_view::npos) result.own_lines.emplace_back(line.substr(own));
-      if (own == std::string_view::npos) errors.append(line).push_back('\n');
-    }
-    result.outputs = {std::move(result.child.out), errors};
-    for (size_t i = 0; i < flags_.files.size(); ++i) {
-      std::ostringstream bytes;
-      bytes << std::ifstream(flags_.files[i], std::ios::binary).rdbuf();
-      result.outputs.push_back(std::move(bytes).str());
-      if (fs::last_write_time(flags_.files[i], missing) == stamps[i] || missing)
-        result.unwritten_file = flags_.files[i];
-    }
-    return result;
+  ObservedRun launch(RunKind kind, std::string_view what) const {
+    fmt::print(stderr, "toporank: starting {}\n", what);
+    const bool has_own_limit = flags_.timeout == 0 && kind != RunKind::plain;
+    return ObservedRun::of(flags_, kind,
+                           has_own_limit ? 10 + 5 * plain_.front().child.seconds : flags_.timeout);
   }
 
-  /// The user is left with a plain run's files, not those of a run that may be corrupt.
-  void restore_files() const {
-    std::vector<OutputFile> files;
-    for (size_t i = 0; i < flags_.files.size(); ++i)
-      files.push_back({flags_.files[i], plain_.back().outputs[i + 2]});
-    write_files(files);
-  }
-
-  OutputVerdict compare(const Run& scrambled) const {
-    OutputVerdict all;
-    for (size_t i = 0; i < scrambled.outputs.size(); ++i) {
-      const std::string name = i == 0   ? "standard output"
-                               : i == 1 ? "standard error"
-                                        : printable(flags_.files[i - 2]);
+  Findings compare(const ObservedRun& run) const {
+    Findings all;
+    for (const auto& [name, first] : plain_.front().outputs) {
       std::vector<std::string_view> plain;
-      for (const Run& run : plain_) plain.emplace_back(run.outputs[i]);
+      for (const ObservedRun& each : plain_) {
+        if (each.outputs.contains(name)) plain.emplace_back(each.outputs.at(name).content);
+      }
+      if (plain.size() < plain_.size()) continue;  // Its name changes from run to run.
       OutputVerdict one;
-      if (i < 2 || plain.front().find('\0') == std::string::npos) {
-        one =
-            compare_outputs(plain, scrambled.outputs[i], {flags_.tolerance, i >= 2, flags_.ignore});
-      } else if (plain.front() != plain.back()) {
-        fail(Fault::input, "{} is binary and differs between plain runs, so it cannot be compared",
-             name);
-      } else {
-        one.lines_compared = 1;
-        if (scrambled.outputs[i] != plain.front()) one.differences.emplace_back("the bytes differ");
+      if (!run.outputs.contains(name)) {
+        one.differences.emplace_back("it is not written");
+      } else if (const std::string& content = run.outputs.at(name).content; !first.is_opaque) {
+        one = compare_outputs(plain, content, {flags_.tolerance, first.is_file, flags_.ignore});
+      } else if (std::count(plain.begin(), plain.end(), first.content) < std::ssize(plain)) {
+        if (first.is_named)
+          fail(Fault::input,
+               "{} is binary and differs between plain runs, so it cannot be compared", name);
+        all.unsteady_files.push_back(name);
+      } else if (content != first.content) {
+        if (first.is_named) one.differences.emplace_back("the bytes differ");
+        if (!first.is_named) all.changed_opaque_file = name;
       }
       for (const std::string& difference : one.differences)
         all.differences.push_back(fmt::format("In {}:\n  {}", name, difference));
+      for (const std::string& word : one.lost_words)
+        all.lost_words.insert(fmt::format(
+            "In {}:\n  every plain run prints {}, but no scrambled one", name, excerpt(word)));
       all.lines_compared += one.lines_compared;
       all.unsteady_numbers += one.unsteady_numbers;
     }
     return all;
   }
 
-  static int report_failure(std::string_view heading, const Run& run, int code) {
-    const std::string what =
-        run.child.timed_out ? fmt::format("hangs: it was ended after {:.0f} s", run.child.seconds)
-        : run.child.status != 0 ? fmt::format("fails with status {}", run.child.status)
-                                : "does not write " + printable(run.unwritten_file);
-    fmt::print("{}, the program {}.\n", heading, what);
-    auto lines = words(run.child.err, "\n");
-    lines.resize(std::min(lines.size(), max_lines_shown));
-    for (const std::string_view line : lines) fmt::print("  {}\n", printable(line));
-    return code;
+  static int report_change(Findings findings) {
+    std::vector<std::string>& differences = findings.differences;
+    differences.insert(differences.end(), findings.lost_words.begin(), findings.lost_words.end());
+    if (differences.empty()) {
+      return inconclusive(
+          fmt::format("{} differs when ranks are scrambled. It is binary or very large, so verify "
+                      "cannot tell a wrong result from rounding",
+                      findings.changed_opaque_file));
+    }
+    fmt::print("UNSAFE: the results differ when ranks are scrambled.\n");
+    print_some(differences, "");
+    fmt::print("If these are only timings or rounding, see --ignore and --tolerance.\n");
+    return exit_mismatch;
   }
 
-  static int report_agreement(const Run& scrambled, const OutputVerdict& verdict) {
-    const auto& own = scrambled.own_lines;
-    const bool permuted = std::any_of(own.begin(), own.end(), [](const std::string& line) {
-      return line.find(": scrambled ") != std::string::npos;
-    });
-    if (!permuted) {
-      fmt::print(
-          "INCONCLUSIVE: no rank moved. That takes three or more ranks, a constructor called with "
-          "reorder=1, and a launcher that passes LD_PRELOAD on.\n");
-    } else if (verdict.lines_compared == 0) {
-      fmt::print(
-          "INCONCLUSIVE: the program neither crashes nor hangs when scrambled, but prints no "
-          "result to compare. Name its output with --file.\n");
-    } else {
-      fmt::print("SAME: the results agree when ranks are scrambled. Lines compared: {}.\n",
-                 verdict.lines_compared);
+  /// Timings that agree by chance must not pass for a result, so one more plain run confirms it.
+  bool depends_on_the_exchange() {
+    const ObservedRun control = launch(RunKind::control, "a run whose exchanges carry zeros");
+    if (!control.succeeded()) return true;
+    if (!compare(control).shows_a_change()) return false;
+    plain_.push_back(launch(RunKind::plain, "a plain run"));
+    return compare(control).shows_a_change();
+  }
+
+  int judge_agreement(const ObservedRun& scrambled, const Findings& findings) {
+    if (!depends_on_the_exchange()) {
+      return inconclusive(
+          "nothing that could be compared depends on the exchange: the output stays the same when "
+          "messages on the topology's communicator carry zeros. Make the program print or write a "
+          "result");
     }
-    if (verdict.unsteady_numbers > 0) {
+    fmt::print("SAME: the results agree when ranks are scrambled. Lines compared: {}.\n",
+               findings.lines_compared);
+    if (findings.unsteady_numbers > 0)
       fmt::print("Left out: {} numbers that also differ between plain runs.\n",
-                 verdict.unsteady_numbers);
+                 findings.unsteady_numbers);
+    if (!findings.unsteady_files.empty())
+      fmt::print("Left out, as plain runs differ there too: {}.\n",
+                 join(findings.unsteady_files, ", "));
+    std::vector<std::string> calls;
+    for (const std::string& line : scrambled.own_lines) {
+      if (line.find(": scrambled ") != std::string::npos)
+        calls.push_back(printable(line.substr(0, line.find(';'))));
     }
-    for (const std::string& line : own) fmt::print("  {}\n", printable(line));
-    return permuted && verdict.lines_compared > 0 ? exit_ok : exit_inconclusive;
+    print_some(calls, "  ");
+    return exit_ok;
   }
 
   const VerifyFlags& flags_;
-  std::vector<Run> plain_;
+  std::vector<ObservedRun> plain_;
 };
 
 }  // namespace

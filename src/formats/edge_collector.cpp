@@ -25,9 +25,22 @@ void EdgeCollector::add(const Lines& lines, std::int64_t from, std::int64_t to,
   if (*real < 0) lines.fail("the weight {} is negative", excerpt(weight));
   if (!(*real < largest_real))
     lines.fail("the weight {} is not finite, or too large", excerpt(weight));
-  if (from == to || *real == 0) return;
-  if (!integer && *real < exact_range && *real == std::floor(*real))
-    integer = static_cast<Weight>(*real);
+  lines.locate([&] { add(from, to, *real, integer); });
+}
+
+void EdgeCollector::add(std::int64_t from, std::int64_t to, double real,
+                        std::optional<Weight> integer) {
+  if (real == 0) return;
+  if (!(real > 0 && real < largest_real))
+    fail(Fault::input,
+         "the weight {} from rank {} to rank {} is negative, not finite, or too large", real, from,
+         to);
+  if (from == to) {
+    diagonal_.emplace_back(from, real);
+    return;
+  }
+  if (!integer && real < exact_range && real == std::floor(real))
+    integer = static_cast<Weight>(real);
 
   if (whole_ && (!integer || *integer > limits::total_weight - total_)) {
     whole_ = false;
@@ -36,12 +49,49 @@ void EdgeCollector::add(const Lines& lines, std::int64_t from, std::int64_t to,
   if (whole_) {
     total_ += *integer;
   } else {
-    reals_.push_back(*real);
+    reals_.push_back(real);
   }
-  if (std::ssize(edges_) == limits::edges) {
-    lines.locate([] { fail(Fault::limit, "more edges than the limit of {}", limits::edges); });
-  }
+  if (std::ssize(edges_) == limits::edges)
+    fail(Fault::limit, "more edges than the limit of {}", limits::edges);
   edges_.push_back({static_cast<Vertex>(from), static_cast<Vertex>(to), integer.value_or(0)});
+}
+
+bool EdgeCollector::looks_upside_down(std::int64_t side) const {
+  struct Oddness {
+    double to_self = 0;
+    double one_sided = 0;
+  };
+  const auto oddness = [&](bool reversed) {
+    Oddness odd;
+    // By pair, and negative in one direction, so that the two cancel.
+    std::vector<std::pair<std::int64_t, double>> flows;
+    const auto add = [&](std::int64_t row, std::int64_t to, double weight) {
+      const std::int64_t from = reversed ? side - 1 - row : row;
+      if (from == to) odd.to_self += weight;
+      if (from != to)
+        flows.emplace_back(std::min(from, to) * side + std::max(from, to),
+                           from < to ? weight : -weight);
+    };
+    for (const auto& [rank, weight] : diagonal_) add(rank, rank, weight);
+    for (size_t i = 0; i < edges_.size(); ++i)
+      add(edges_[i].from, edges_[i].to, whole_ ? static_cast<double>(edges_[i].weight) : reals_[i]);
+    std::sort(flows.begin(), flows.end());
+    for (size_t i = 0; i < flows.size(); ++i) {
+      const bool is_answered = i + 1 < flows.size() && flows[i + 1].first == flows[i].first;
+      odd.one_sided += std::abs(flows[i].second + (is_answered ? flows[i + 1].second : 0));
+      i += is_answered;
+    }
+    return odd;
+  };
+  const bool would_send_to_self =
+      diagonal_.empty() && std::any_of(edges_.begin(), edges_.end(), [&](const Edge& edge) {
+        return edge.from + edge.to == side - 1;
+      });
+  if (would_send_to_self) return false;
+  const Oddness upright = oddness(false);
+  const Oddness reversed = oddness(true);
+  return reversed.to_self <= upright.to_self &&
+         4 * (reversed.to_self + reversed.one_sided) < upright.to_self + upright.one_sided;
 }
 
 double EdgeCollector::scale_to_integers() {

@@ -9,7 +9,7 @@
 namespace toporank {
 namespace {
 
-using Reader = std::function<GraphFile(const std::string& path)>;
+using Reader = std::function<GraphFile(const std::string& path, const std::string& columns)>;
 
 struct Format {
   std::string name;
@@ -18,11 +18,14 @@ struct Format {
 };
 
 Reader of_file(GraphFile (*read)(const TextFile&)) {
-  return [read](const std::string& path) { return read(TextFile::read(path)); };
+  return [read](const std::string& path, const std::string&) { return read(TextFile::read(path)); };
 }
 
 Reader of_table(TableKind kind) {
-  return [kind](const std::string& path) { return read_table(TextFile::read(path), kind); };
+  return [kind](const std::string& path, const std::string& columns) {
+    if (lower(path).ends_with(".npy")) return read_npy(input_name(path), read_bytes(path), kind);
+    return read_table(TextFile::read(path), kind, columns);
+  };
 }
 
 const std::vector<Format>& formats() {
@@ -32,11 +35,19 @@ const std::vector<Format>& formats() {
       {"scotch", {".grf"}, of_file(read_scotch)},
       {"csv", {".csv", ".tsv", ".txt", ".dat"}, of_table(TableKind::either)},
       {"edges", {".edges", ".el"}, of_table(TableKind::edges)},
-      {"dense", {".mat"}, of_table(TableKind::dense)},
+      {"npy",
+       {".npy"},
+       [](const std::string& path, const std::string&) {
+         return read_npy(input_name(path), read_bytes(path), TableKind::either);
+       }},
+      {"treematch", {".mat"}, of_table(TableKind::matrix)},
+      {"dense", {}, of_table(TableKind::dense)},
       {"dense-reversed", {}, of_table(TableKind::dense_reversed)},
       {"prof",
        {".prof"},
-       [](const std::string& path) { return read_monitoring(monitoring_files(path)); }},
+       [](const std::string& path, const std::string&) {
+         return read_monitoring(monitoring_files(path));
+       }},
   };
   return all;
 }
@@ -49,7 +60,8 @@ std::vector<std::string> graph_format_names() {
   return names;
 }
 
-GraphFile read_graph(const std::string& path, const std::string& format) {
+GraphFile read_graph(const std::string& path, const std::string& format,
+                     const std::string& columns) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   const bool is_set = fs::is_directory(path, ignored) ||
@@ -59,7 +71,10 @@ GraphFile read_graph(const std::string& path, const std::string& format) {
     const auto& known = candidate.extensions;
     if (format.empty() ? std::count(known.begin(), known.end(), extension) > 0
                        : lower(format) == candidate.name) {
-      return candidate.read(path);
+      GraphFile file = candidate.read(path, columns);
+      if (!columns.empty() && file.format != "edge list")
+        fail(Fault::usage, "--columns is for a list of edges, and {} is not one", printable(path));
+      return file;
     }
   }
   if (format.empty()) {

@@ -19,7 +19,7 @@ constexpr int version = 1;
 /// One array for each property, indexed by rank, which is far smaller than an object for each rank.
 Json columns_of(const std::vector<Binding>& bindings) {
   Json columns;
-  for (const LevelTraits& level : located_levels) {
+  for (const LevelTraits& level : cpu_levels) {
     Json& column = columns[level.key];
     for (const Binding& binding : bindings) column.push_back(binding.location.*level.id);
   }
@@ -36,6 +36,9 @@ Json document(const char* format, const std::vector<NodeIdentity>& nodes) {
     json["nodes"].push_back({{"host", node.host},
                              {"launcher_host", node.launcher_host},
                              {"switch_address", node.switch_address}});
+    if (node.gpus > 0) json["nodes"].back()["gpus"] = node.gpus;
+    if (node.reserved_cores)
+      json["nodes"].back()["reserved_cores"] = as_ranges(*node.reserved_cores);
   }
   return json;
 }
@@ -44,32 +47,20 @@ std::string text_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::vector<int> parse_ranges(const Json& text) {
-  std::vector<int> numbers;
-  for (const std::string_view range : words(text.get_ref<const std::string&>(), ",")) {
-    const auto bounds = split(range, '-');
-    const int low = parse_number<int>(bounds.front()).value_or(-1);
-    const int high = parse_number<int>(bounds.back()).value_or(-1);
-    if (low <= (numbers.empty() ? -1 : numbers.back()) || high < low ||
-        high >= limits::cpus_per_node) {
-      fail(Fault::input, "{} is not an ascending range of CPUs", excerpt(range));
-    }
-    for (int number = low; number <= high; ++number) numbers.push_back(number);
-  }
-  return numbers;
-}
-
 RankLayout layout_of(const Json& json, const char* key) {
   RankLayout layout;
   for (const Json& node : json.at("nodes")) {
-    layout.nodes.push_back({node.at("host"), node.at("launcher_host"), node.at("switch_address")});
+    layout.nodes.push_back({node.at("host"), node.at("launcher_host"), node.at("switch_address"),
+                            node.value("gpus", 0)});
+    if (node.contains("reserved_cores"))
+      layout.nodes.back().reserved_cores = parse_ranges(node["reserved_cores"].get<std::string>());
   }
   const Json& columns = json.at(key);
   layout.bindings.resize(columns.at("node").size());
   if (layout.bindings.empty()) fail(Fault::input, "there are no ranks");
   for (size_t rank = 0; rank < layout.bindings.size(); ++rank) {
     Binding& binding = layout.bindings[rank];
-    for (const LevelTraits& level : located_levels) {
+    for (const LevelTraits& level : cpu_levels) {
       const Json& id = columns.at(level.key).at(rank);
       if (!id.is_number_integer() || id < Location::unknown || id > limits::ranks) {
         fail(Fault::input, "the {} of rank {} is not an id", level.key, rank);
@@ -79,8 +70,8 @@ RankLayout layout_of(const Json& json, const char* key) {
     if (binding.location.node < 0 || binding.location.node >= std::ssize(layout.nodes)) {
       fail(Fault::input, "rank {} is on node {}, which is not listed", rank, binding.location.node);
     }
-    binding.cpus = parse_ranges(columns.at("cpus").at(rank));
-    binding.cores = parse_ranges(columns.at("cores").at(rank));
+    binding.cpus = parse_ranges(columns.at("cpus").at(rank).get<std::string>());
+    binding.cores = parse_ranges(columns.at("cores").at(rank).get<std::string>());
   }
   return layout;
 }
@@ -123,6 +114,8 @@ std::string advice_file_text(const AdviceFile& advice) {
   json["baseline"] = columns_of(advice.baseline.bindings);
   json["ranks"] = columns_of(advice.advised.bindings);
   if (advice.saving) json["saving"] = *advice.saving;
+  json["launcher"] = advice.launcher;
+  json["file_digest"] = fmt::format("{}", advice.file_digest);
   return text_of(json);
 }
 
@@ -133,6 +126,8 @@ AdviceFile read_advice_file(const TextFile& file) {
       fail(Fault::input, "the baseline and the advice differ in their number of ranks");
     }
     if (json.contains("saving")) advice.saving = json["saving"].get<double>();
+    advice.launcher = json.value("launcher", "");
+    advice.file_digest = parse_number<std::uint64_t>(json.value("file_digest", "")).value_or(0);
     return advice;
   });
 }

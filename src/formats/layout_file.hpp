@@ -25,7 +25,10 @@ struct AdviceFile {
   RankLayout advised;
   /// The share of the off-node traffic that it was to save. The first release did not store this.
   std::optional<double> saving{};
+  std::string launcher{};         ///< The format of the file that it was written with,
+  std::uint64_t file_digest = 0;  ///< and that file's digest().
 };
+inline constexpr const char* advice_suffix = ".advice.json";
 std::string advice_file_text(const AdviceFile& advice);
 AdviceFile read_advice_file(const TextFile& file);
 

@@ -100,6 +100,7 @@ GraphFile read_monitoring(const std::vector<TextFile>& files) {
   }
   GraphFile file = edges.finish(ranks, "Open MPI monitoring", Direction::known);
   file.on_the_wire = on_the_wire.finish(ranks, "", Direction::known).graph;
+  file.bytes_per_weight = 1;
   return file;
 }
 

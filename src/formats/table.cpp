@@ -3,7 +3,8 @@
 #include <cmath>
 
 #include "formats/edge_collector.hpp"
-#include "formats/table_rows.hpp"
+#include "formats/matrix_labels.hpp"
+#include "formats/table_columns.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
@@ -13,73 +14,7 @@ namespace {
 /// Source, destination, bytes and messages.
 constexpr std::int64_t widest_bare_edge_list = 4;
 
-struct Columns {
-  int source = 0;
-  int target = 1;
-  int weight = -1;
-};
-
-// Names that columns go by, the most telling first.
-constexpr std::string_view source_names = "src source sender from origin send row i u rank";
-constexpr std::string_view target_names =
-    "dst dest destination target receiver to recv peer neighbour neighbor col column j v";
-constexpr std::string_view weight_names =
-    "bytes weight volume traffic size kb mb gb value data amount w count messages msgs";
-
-/// The column that a name fits best, leaving out those already taken; -1 if there is none.
-int find_column(const TableRows& rows, std::string_view names, const std::vector<int>& taken) {
-  for (const std::string_view name : words(names)) {
-    std::vector<int> found;
-    for (int column = 0; column < std::ssize(rows.header()); ++column) {
-      const std::string title = lower(rows.header()[column]);
-      const auto parts = words(title, " _-.()[]/:");
-      const bool fits =
-          std::count(parts.begin(), parts.end(), name) > 0 || title == std::string(name) + "rank";
-      if (fits && std::count(taken.begin(), taken.end(), column) == 0) found.push_back(column);
-    }
-    if (found.size() > 1) {
-      rows.lines().fail("the columns {} and {} above could both be the {}; rename one",
-                        excerpt(rows.header()[found[0]]), excerpt(rows.header()[found[1]]), name);
-    }
-    if (!found.empty()) return found.front();
-  }
-  return -1;
-}
-
-std::optional<Columns> named_columns(const TableRows& rows) {
-  constexpr size_t widest_edge_list = 64;
-  const auto& header = rows.header();
-  const auto numbered = [](std::string_view title) {
-    return title.find_first_of("0123456789") != std::string_view::npos;
-  };
-  if (header.size() > widest_edge_list ||
-      (!header.empty() && std::all_of(header.begin() + 1, header.end(), numbered))) {
-    return std::nullopt;
-  }
-  if (rows.header_is_comment() && header.size() != rows.cells().size()) return std::nullopt;
-  Columns columns;
-  columns.weight = find_column(rows, weight_names, {});
-  columns.target = find_column(rows, target_names, {columns.weight});
-  columns.source = find_column(rows, source_names, {columns.weight, columns.target});
-  if (columns.source < 0 || columns.target < 0) return std::nullopt;
-  for (int column = 0; columns.weight < 0 && column < std::ssize(header); ++column) {
-    if (column == columns.source || column == columns.target || header[column].empty()) continue;
-    rows.lines().fail("no column above is called bytes or weight; rename {} if it is the traffic",
-                      excerpt(header[column]));
-  }
-  return columns;
-}
-
-/// pandas heads a table that has no names with the numbers of its columns.
-bool counts_columns(std::span<const std::string_view> cells) {
-  const double first = parse_number<double>(cells.front()).value_or(-1);
-  for (int i = 0; i < std::ssize(cells); ++i) {
-    if (parse_number<double>(cells[i]) != first + i) return false;
-  }
-  return first == 0 || first == 1;
-}
-
-GraphFile read_edges(TableRows rows, const Columns& columns, size_t widest) {
+GraphFile read_edges(TableRows rows, const Columns& columns) {
   const Lines& lines = rows.lines();
   const auto rank_in = [&](int column) {
     const std::string_view cell = rows.number(column);
@@ -89,51 +24,139 @@ GraphFile read_edges(TableRows rows, const Columns& columns, size_t widest) {
     return plain ? static_cast<std::int64_t>(value)
                  : lines.size(cell, "rank", 0, limits::ranks - 1);
   };
+  const size_t widest = rows.has_header() ? rows.header().size() : rows.cells().size();
   EdgeCollector edges;
   std::int64_t highest = 0;
   while (rows.next()) {
-    if (rows.cells().size() > widest) {
+    if (rows.cells().size() > widest)
       lines.fail("the row has {} cells, where the table has {}", rows.cells().size(), widest);
-    }
     const std::int64_t from = rank_in(columns.source);
     const std::int64_t to = rank_in(columns.target);
     highest = std::max({highest, from, to});
     edges.add(lines, from, to, columns.weight < 0 ? "1" : rows.weight(columns.weight));
   }
-  return edges.finish(highest + 1, "edge list", Direction::known);
+  GraphFile file = edges.finish(highest + 1, "edge list", Direction::known);
+  file.reading = columns.describe(rows);
+  file.bytes_per_weight = columns.bytes_per_weight(rows);
+  return file;
 }
 
-GraphFile read_dense(TableRows rows, size_t labels, std::int64_t ranks, bool reversed) {
+/// The labels round a table that names no source and destination.
+struct Frame {
+  std::vector<std::string_view> column_labels;
+  std::vector<std::string_view> row_labels;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+
+  int first_column() const { return row_labels.empty() ? 0 : 1; }
+  bool is_square() const { return rows == columns; }
+};
+
+std::vector<std::string_view> first_cells(TableRows rows) {
+  std::vector<std::string_view> cells;
+  while (rows.next()) cells.push_back(rows.cells().front());
+  return cells;
+}
+
+/// Whether they are 0, 1, 2 or 1, 2, 3 in some order, as pandas labels what has no names.
+bool are_indices(std::span<const std::string_view> cells) {
+  std::vector<double> values;
+  for (const std::string_view cell : cells)
+    values.push_back(parse_number<double>(cell).value_or(-1));
+  std::sort(values.begin(), values.end());
+  const auto has_gap = [](double a, double b) { return b != a + 1; };
+  return !values.empty() && (values.front() == 0 || values.front() == 1) &&
+         std::adjacent_find(values.begin(), values.end(), has_gap) == values.end();
+}
+
+/// Passes over a first row of numbers that are labels. Without a corner cell to show that, they
+/// must stand above a square, which is either wide or known to be a matrix.
+Frame frame_of(TableRows& rows, bool is_matrix) {
+  std::vector<std::string_view> firsts = first_cells(rows);
+  const std::vector<std::string_view> top = rows.cells();
+  const auto width = std::ssize(top);
+  const auto height = std::ssize(firsts);
+  const bool has_text_rows = height > 1 && !looks_numeric(firsts[1]);
+  const bool has_corner =
+      !looks_numeric(top.front()) && !rows.has_header() &&
+      (top.front().empty() || height == width || (!has_text_rows && width > widest_bare_edge_list));
+  const bool has_index_row = height == width + 1 && !rows.has_header() && are_indices(top) &&
+                             (is_matrix || width > widest_bare_edge_list);
+  Frame frame;
+  if (has_corner || has_index_row) {
+    frame.column_labels.assign(top.begin() + has_corner, top.end());
+    rows.next();
+    firsts.erase(firsts.begin());
+  } else if (rows.has_header() && !rows.header_is_comment()) {
+    frame.column_labels = rows.header();
+  }
+  // R and pandas leave the corner out; a header that has one is as wide as the rows.
+  const bool lacks_corner = std::ssize(frame.column_labels) == width - 1 && !has_corner;
+  const auto& labels = frame.column_labels;
+  const bool heads_labels = std::ssize(labels) == width && !has_index_row &&
+                            (labels.front().empty() || !looks_numeric(top.front()) ||
+                             (height == width - 1 && (is_matrix || width > widest_bare_edge_list)));
+  if (heads_labels) frame.column_labels.erase(frame.column_labels.begin());
+  frame.rows = std::ssize(firsts);
+  if (has_corner || lacks_corner || heads_labels || (has_text_rows && !looks_numeric(top.front())))
+    frame.row_labels = std::move(firsts);
+  frame.columns = width - frame.first_column();
+  return frame;
+}
+
+GraphFile read_matrix(TableRows rows, const Frame& frame, TableKind kind) {
   const Lines& lines = rows.lines();
-  if (ranks > limits::ranks) lines.size(std::to_string(ranks), "column count", 1, limits::ranks);
+  const bool has_both = !frame.column_labels.empty() && !frame.row_labels.empty();
+  std::optional<MatrixLabels> labels;
+  if (!frame.column_labels.empty() || !frame.row_labels.empty())
+    lines.locate([&] { labels.emplace(frame.column_labels, frame.row_labels); });
+  // Labels on one side stand for the other too.
+  const auto& across = frame.column_labels.empty() ? frame.row_labels : frame.column_labels;
+  const auto& down = frame.row_labels.empty() ? frame.column_labels : frame.row_labels;
+  const std::int64_t side = has_both ? std::ssize(across) : frame.columns;
+  lines.size(std::to_string(side), "column count", 1, limits::ranks);
+  if (labels && !has_both && std::ssize(across) != side)
+    lines.fail("a matrix of {} columns has {} labels", side, across.size());
+  std::vector<int> rank_of_column(side);
+  for (int i = 0; i < side; ++i) rank_of_column[i] = labels ? labels->rank_of(across[i]) : i;
+
+  const bool is_reversed = kind == TableKind::dense_reversed && frame.row_labels.empty();
   EdgeCollector edges;
   std::int64_t row = 0;
   for (; rows.next(); ++row) {
-    if (row == ranks) lines.fail("a matrix of {} columns has more than {} rows", ranks, ranks);
-    if (rows.cells().size() != labels + ranks) {
+    if (row == side && !has_both)
+      lines.fail("a matrix of {} columns has more than {} rows", side, side);
+    const auto cells = std::ssize(rows.cells()) - frame.first_column();
+    // A pivot table has empty cells for pairs that never talk.
+    if (has_both ? cells > side || rows.width() - 1 < side : cells != side)
       lines.fail("the row has {} cells, where the first has {}", rows.cells().size(),
-                 labels + ranks);
-    }
-    for (std::int64_t column = 0; column < ranks; ++column) {
-      edges.add(lines, reversed ? ranks - 1 - row : row, column, rows.weight(labels + column));
+                 side + frame.first_column());
+    const std::int64_t place = is_reversed ? side - 1 - row : row;
+    const std::int64_t from = labels ? labels->rank_of(down[place]) : place;
+    for (int column = 0; column < cells; ++column) {
+      const std::string_view weight = rows.weight(frame.first_column() + column);
+      if (!has_both || !weight.empty()) edges.add(lines, from, rank_of_column[column], weight);
     }
   }
-  if (row < ranks) lines.fail("the matrix is cut short after {} of its {} rows", row, ranks);
-  return edges.finish(ranks, "dense matrix", Direction::known);
-}
-
-std::int64_t count_rows(TableRows rows) {
-  std::int64_t count = 0;
-  while (rows.next()) ++count;
-  return count;
+  if (row < side && !has_both)
+    lines.fail("the matrix is cut short after {} of its {} rows", row, side);
+  const bool may_be_reversed =
+      !labels && kind != TableKind::dense && kind != TableKind::dense_reversed;
+  const bool is_in_doubt = may_be_reversed && edges.looks_upside_down(side);
+  GraphFile file =
+      edges.finish(labels ? labels->rank_count() : side, "dense matrix", Direction::known);
+  file.reading = labels ? labels->reading() : is_reversed ? "rank 0 in the last row" : "";
+  if (is_in_doubt) file.question = upside_down_question;
+  return file;
 }
 
 /// A small square is a matrix beyond doubt only if no rank talks to itself and it is symmetric.
-bool is_plainly_a_matrix(TableRows rows, size_t labels, size_t side) {
+bool is_plainly_a_matrix(TableRows rows, const Frame& frame) {
+  const size_t side = frame.columns;
   std::vector<std::optional<double>> values;
   while (rows.next()) {
     for (size_t i = 0; i < side; ++i)
-      values.push_back(parse_number<double>(rows.number(labels + i)));
+      values.push_back(parse_number<double>(rows.number(frame.first_column() + i)));
   }
   for (size_t i = 0; i < side * side; ++i) {
     const size_t mirror = i % side * side + i / side;
@@ -142,78 +165,46 @@ bool is_plainly_a_matrix(TableRows rows, size_t labels, size_t side) {
   return true;
 }
 
-/// A table whose columns have no telling names.
-struct Frame {
-  size_t labels = 0;  ///< 1 if the first column names or numbers the rows.
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  bool has_column_titles = false;
-  bool may_have_titles = false;  ///< Its first row is 0, 1, 2, with a square below.
-};
-
-/// Passes over a first row that only numbers the columns.
-Frame find_frame(TableRows& rows, TableKind kind) {
-  const std::span first = rows.cells();
-  const auto& header = rows.header();
-  const auto cells = std::ssize(first);
-  Frame frame{0, count_rows(rows), cells,
-              !rows.header_is_comment() && header.size() == first.size()};
-  const bool text_in_corner = first.front().find_first_of("0123456789-+.") != 0;
-  bool numbered = false;
-  if (frame.has_column_titles) {
-    frame.labels = text_in_corner || header.front().empty() ||
-                   (frame.rows == cells - 1 && cells > widest_bare_edge_list);
-  } else if (text_in_corner) {
-    numbered = (first.front().empty() || frame.rows == cells) && counts_columns(first.subspan(1));
-    frame.labels = numbered || frame.rows == cells - 1;  // Otherwise it is a bad cell.
-  } else if (frame.rows == cells + 1 && kind != TableKind::edges && counts_columns(first)) {
-    numbered = cells > widest_bare_edge_list || kind != TableKind::either;
-    frame.may_have_titles = !numbered && cells > 2;
+/// For a table of either kind whose header, if it has one, names no source and destination.
+bool is_matrix(const TableRows& rows, const Frame& frame) {
+  const bool is_wide = frame.columns > widest_bare_edge_list;
+  const bool has_both = !frame.column_labels.empty() && !frame.row_labels.empty();
+  const auto has_digits = [](std::string_view label) {
+    return label.find_first_of("0123456789") != std::string_view::npos;
+  };
+  const bool is_numbered =
+      std::all_of(frame.column_labels.begin(), frame.column_labels.end(), has_digits);
+  if (frame.is_square() && (is_wide || has_both || is_plainly_a_matrix(rows, frame))) return true;
+  if (is_wide && is_numbered) return true;
+  if (rows.has_header() && !rows.header_is_comment() && !(has_both && is_numbered)) {
+    rows.lines().fail(
+        "the header above has no columns called source and destination, and the table is not a "
+        "square matrix; name them with --columns SOURCE,DESTINATION,WEIGHT");
   }
-  if (numbered) {
-    rows.next();
-    --frame.rows;
-    frame.has_column_titles = true;
+  const bool may_have_index_row =
+      frame.rows == frame.columns + 1 && frame.columns > 2 && are_indices(rows.cells());
+  if (frame.is_square() || may_have_index_row ||
+      (has_both && frame.rows <= widest_bare_edge_list)) {
+    rows.lines().fail(
+        "this small table may be a matrix or a list of edges; give --graph-format dense or "
+        "--graph-format edges");
   }
-  frame.columns -= static_cast<int>(frame.labels);
-  return frame;
+  return false;
 }
 
 }  // namespace
 
-GraphFile read_table(const TextFile& file, TableKind kind) {
+GraphFile read_table(const TextFile& file, TableKind kind, std::string_view columns) {
   TableRows rows(file);
+  if (!columns.empty()) return read_edges(rows, Columns::as_given(rows, columns));
   const bool may_be_edges = kind == TableKind::either || kind == TableKind::edges;
-  if (const auto columns = may_be_edges ? named_columns(rows) : std::nullopt) {
-    return read_edges(rows, *columns, rows.header().size());
-  }
-  const bool has_unknown_names =
-      !rows.header_is_comment() && rows.header().size() == rows.cells().size();
-  const Frame frame = find_frame(rows, kind);
-  if (kind == TableKind::either) {
-    const bool square = frame.rows == frame.columns;
-    const bool wide = frame.columns > widest_bare_edge_list;
-    if (square && (wide || (frame.labels > 0 && frame.has_column_titles) ||
-                   is_plainly_a_matrix(rows, frame.labels, frame.columns))) {
-      kind = TableKind::dense;
-    } else if (has_unknown_names) {
-      rows.lines().fail(
-          "the header above has no columns called source and destination, and the "
-          "table is not a square matrix; rename them, or give --graph-format");
-    } else if (square || frame.may_have_titles) {
-      rows.lines().fail(
-          "this small table may be a matrix or a list of edges; give --graph-format "
-          "dense or --graph-format edges");
-    } else {
-      kind = wide ? TableKind::dense : TableKind::edges;
-    }
-  }
-  if (kind != TableKind::edges) {
-    return read_dense(rows, frame.labels, frame.columns, kind == TableKind::dense_reversed);
-  }
-  const int skip = static_cast<int>(frame.labels);
-  return read_edges(rows, {skip, skip + 1, frame.columns > 2 ? skip + 2 : -1},
-                    skip + frame.columns);
+  if (const auto named = may_be_edges ? Columns::by_headings(rows) : std::nullopt)
+    return read_edges(rows, *named);
+  const Frame frame = frame_of(rows, !may_be_edges);
+  if (!may_be_edges || (kind == TableKind::either && is_matrix(rows, frame)))
+    return read_matrix(rows, frame, kind);
+  const int first = frame.first_column();
+  return read_edges(rows, {first, first + 1, frame.columns > 2 ? first + 2 : -1});
 }
 
 }  // namespace toporank

@@ -1,14 +1,20 @@
 #include "formats/table_rows.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "model/text.hpp"
 
 namespace toporank {
 namespace {
 
-/// A blank separator stands for any run of blanks.
-void split_row(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+/// The comma is tried late, since beside the others it may be a decimal mark.
+constexpr std::array separators{';', '\t', '|', ',', ' '};
+
+/// A blank separator stands for any run of blanks. Returns the cells, with empty ones at the end.
+std::int64_t split_row(std::string_view line, char separator,
+                       std::vector<std::string_view>& cells) {
   cells.clear();
   bool quoted = false;
   for (size_t begin = 0, end = 0; end <= line.size(); ++end) {
@@ -25,12 +31,13 @@ void split_row(std::string_view line, char separator, std::vector<std::string_vi
     }
     cells.push_back(cell);
   }
+  const auto width = std::ssize(cells);
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return width;
 }
 
-bool looks_numeric(std::string_view cell) {
-  return cell.find_first_not_of("0123456789+-.,eE") == std::string_view::npos &&
-         cell.find_first_of("0123456789") != std::string_view::npos;
+bool is_empty_row(std::string_view line) {
+  return line.find_first_not_of(",;|\t \"") == std::string_view::npos;
 }
 
 /// A spreadsheet's error, such as #REF! or #N/A, is a bad cell and no comment.
@@ -47,10 +54,55 @@ bool may_group_thousands(std::string_view cell, size_t mark) {
 
 }  // namespace
 
+bool looks_numeric(std::string_view cell) {
+  // A sign comes first or after the E, unlike the dashes of a date.
+  for (size_t i = 1; i < cell.size(); ++i) {
+    if ((cell[i] == '-' || cell[i] == '+') && cell[i - 1] != 'e' && cell[i - 1] != 'E')
+      return false;
+  }
+  return cell.find_first_not_of("0123456789+-.,eE") == std::string_view::npos &&
+         cell.find_first_of("0123456789") != std::string_view::npos &&
+         cell.find_first_of("eE") != 0;
+}
+
+/// Whether a first row with numbers is only a title: the table starts again below it.
+bool TableRows::is_title() const {
+  Lines ahead = lines_;
+  while (ahead.next() && (is_empty_row(ahead.text()) || is_comment(ahead.text()))) continue;
+  if (ahead.number() == lines_.number() || is_empty_row(ahead.text()) || is_comment(ahead.text()))
+    return false;
+  std::vector<std::string_view> below;
+  for (const char separator : separators) {
+    split_row(ahead.untrimmed(), separator, below);
+    if (below.size() > 1) break;
+  }
+  const bool is_named = !cells_.front().empty() && !looks_numeric(cells_.front());
+  if (below.size() < 2 || std::any_of(below.begin(), below.end(), looks_numeric)) {
+    std::vector<std::string_view> own;
+    return is_named && below.size() > 1 &&
+           split_row(lines_.untrimmed(), separator_, own) !=
+               split_row(ahead.untrimmed(), separator_, below) &&
+           cells_.size() != below.size();
+  }
+  return true;
+}
+
+/// Whether this row is the title of a further block, above the header's next copy.
+bool TableRows::is_followed_by_header() const {
+  std::vector<std::string_view> below;
+  for (Lines ahead = lines_;
+       !header_.empty() && ahead.next() && ahead.number() < lines_.number() + 5;) {
+    split_row(ahead.untrimmed(), separator_, below);
+    if (below == header_) return true;
+    if (!below.empty() && looks_numeric(below.front())) return false;
+  }
+  return false;
+}
+
 TableRows::TableRows(const TextFile& file) : file_(file), lines_(file) {
   std::string_view above;
   while (lines_.next()) {
-    if (lines_.text().find_first_not_of(",;|\t \"") == std::string_view::npos) continue;
+    if (is_empty_row(lines_.text())) continue;
     if (is_comment(lines_.text())) {
       if (above.empty() || header_is_comment_) {
         above = lines_.text().substr(1);
@@ -58,17 +110,26 @@ TableRows::TableRows(const TextFile& file) : file_(file), lines_(file) {
       }
       continue;
     }
-    // The comma is tried late, since beside the others it may be a decimal mark. A title may have
-    // numbers among its words, so with blanks as separators all cells but a label must be numbers.
-    for (const char separator : {';', '\t', '|', ',', ' '}) {
-      split_row(lines_.untrimmed(), separator, cells_);
+    // A title may have numbers among its words, so with blanks as separators all cells but a label
+    // must be numbers.
+    for (const char separator : separators) {
+      width_ = split_row(lines_.untrimmed(), separator, cells_);
       const auto numbers = std::count_if(cells_.begin(), cells_.end(), looks_numeric);
       if (numbers < 2 || (separator == ' ' && numbers < std::ssize(cells_) - (numbers > 2)))
         continue;
       separator_ = separator;
       split_row(above, separator, header_);
-      if (header_.size() < 2) header_.clear();
-      return;
+      const auto header_width = std::ssize(header_);
+      // R and pandas leave out the corner above the labels of the rows.
+      has_header_ =
+          header_width > 1 && (header_is_comment_ ? header_.size() == cells_.size()
+                                                  : header_width >= std::ssize(cells_) - 1);
+      if (!has_header_) header_.clear();
+      if ((has_header_ && header_width == width_ && looks_numeric(cells_.front()) &&
+           std::none_of(header_.begin(), header_.end(), looks_numeric)) ||
+          !is_title())
+        return;
+      break;
     }
     above = lines_.untrimmed();
     header_is_comment_ = false;
@@ -80,8 +141,11 @@ bool TableRows::next() {
   if (std::exchange(on_unread_row_, false)) return true;
   while (lines_.next()) {
     if (is_comment(lines_.text())) continue;
-    split_row(lines_.untrimmed(), separator_, cells_);
-    if (!cells_.empty() && cells_ != header_) return true;
+    width_ = split_row(lines_.untrimmed(), separator_, cells_);
+    if (cells_.empty() || cells_ == header_) continue;
+    const bool has_numbers = cells_.size() > 1 && looks_numeric(cells_[1]) &&
+                             (looks_numeric(cells_[0]) || separator_ != ' ');
+    if (has_numbers || !is_followed_by_header()) return true;
   }
   // Fixed decimals give every weight a point, and shortest forms vary in length. This is neither.
   if (separator_ == '\t' && grouped_line_ > 0 && seen_whole_ && !seen_fraction_) {

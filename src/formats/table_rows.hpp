@@ -8,6 +8,9 @@
 
 namespace toporank {
 
+/// Whether it is a number, maybe with a decimal comma or with its digits in groups.
+bool looks_numeric(std::string_view cell);
+
 /// The rows of a delimited file as spreadsheets and scripts save it. It finds the separator, and
 /// passes over titles, comments and empty rows. Copy it to read the rows a second time.
 class TableRows {
@@ -18,11 +21,16 @@ class TableRows {
   const std::vector<std::string_view>& header() const { return header_; }
   bool header_is_comment() const { return header_is_comment_; }
 
+  /// A comment is a header only if it has a word for each cell.
+  bool has_header() const { return has_header_; }
+
   /// Moves to the next row of data; the first call moves to the first.
   bool next();
 
   /// Unquoted and trimmed, without empty cells at the end.
   const std::vector<std::string_view>& cells() const { return cells_; }
+  /// The number of cells, with the empty ones at the end.
+  std::int64_t width() const { return width_; }
   const Lines& lines() const { return lines_; }
 
   /// A cell with its decimal comma made a point. Fails if digits may be grouped in thousands.
@@ -32,9 +40,14 @@ class TableRows {
   std::string_view weight(size_t column);
 
  private:
+  bool is_title() const;
+  bool is_followed_by_header() const;
+
   const TextFile& file_;
   Lines lines_;
   char separator_ = ' ';
+  std::int64_t width_ = 0;
+  bool has_header_ = false;
   bool on_unread_row_ = true;
   bool header_is_comment_ = false;
   std::vector<std::string_view> header_;

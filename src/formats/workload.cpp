@@ -69,15 +69,30 @@ Workload grid_workload(const WorkloadFlags& flags) {
 
 Workload load_recording(const std::string& folder) {
   Recording recording = read_recording(folder);
-  return {std::move(recording.traffic), recording.unit,           printable(folder), "recording",
-          std::move(recording.layout),  std::move(recording.run), recording.is_stale};
+  return {std::move(recording.traffic), recording.unit,           printable(folder),  "recording",
+          std::move(recording.layout),  std::move(recording.run), recording.is_stale, 1};
 }
 
 Workload load_workload(const WorkloadFlags& flags) {
+  Workload workload = load_workload_as_it_stands(flags);
+  if (!workload.question.empty()) fail(Fault::input, "{}:1: {}", workload.name, workload.question);
+  return workload;
+}
+
+Workload load_workload_as_it_stands(const WorkloadFlags& flags) {
   if (!flags.given()) fail(Fault::usage, "give the traffic with --graph FILE or --grid SHAPE");
   if (!flags.grid.empty()) return grid_workload(flags);
-  if (is_recording(flags.graph)) return load_recording(flags.graph);
-  GraphFile file = read_graph(flags.graph, flags.graph_format);
+  if (is_recording(flags.graph)) {
+    Workload recording = load_recording(flags.graph);
+    if (flags.ranks > 0 && flags.ranks != recording.traffic.vertex_count()) {
+      fail(Fault::input,
+           "{}: it was recorded with {} ranks, and says nothing of a job of {}; record one of that "
+           "size",
+           recording.name, recording.traffic.vertex_count(), flags.ranks);
+    }
+    return recording;
+  }
+  GraphFile file = read_graph(flags.graph, flags.graph_format, flags.columns);
   if (flags.ranks > 0) {
     if (flags.ranks < file.graph.vertex_count()) {
       fail(Fault::input, "{}: it has {} ranks, more than --ranks {}", printable(flags.graph),
@@ -87,7 +102,8 @@ Workload load_workload(const WorkloadFlags& flags) {
   Traffic traffic = file.on_the_wire ? Traffic(std::move(file.graph), std::move(*file.on_the_wire))
                                      : Traffic(std::move(file.graph));
   if (flags.ranks > traffic.vertex_count()) traffic = traffic.padded(flags.ranks);
-  return {std::move(traffic), file.unit, printable(flags.graph), file.format, {}};
+  return {std::move(traffic),    file.unit,    printable(flags.graph), file.format, {}, {}, false,
+          file.bytes_per_weight, file.reading, file.question};
 }
 
 Workload check_job_traffic(const WorkloadFlags& flags) {

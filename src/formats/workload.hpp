@@ -18,10 +18,16 @@ struct Workload {
   std::string format;
   std::optional<RankLayout> recorded;  ///< Where the ranks ran, for a recording.
   std::optional<RunRecord> run{};
-  bool is_stale = false;  ///< As for Recording.
+  bool is_stale = false;        ///< As for Recording.
+  double bytes_per_weight = 0;  ///< These three are as for GraphFile.
+  std::string reading{};
+  std::string question{};
 };
 
 Workload load_workload(const WorkloadFlags& flags);
+
+/// The same, but a file that leaves a question is no error.
+Workload load_workload_as_it_stands(const WorkloadFlags& flags);
 
 /// The traffic for a job of a known size. Only an edge list may leave out silent ranks at the end.
 Traffic load_traffic_for(int ranks, const WorkloadFlags& flags);

@@ -11,16 +11,14 @@
 namespace toporank {
 
 std::vector<std::string> Fabric::expand(std::int64_t line, std::string_view list) {
-  try {
+  return file_.locate(line, [&] {
     std::vector<std::string> names = expand_host_list(list);
     names_ += std::ssize(names);
     if (names_ > limits::switch_links) {
       fail(Fault::limit, "more links than the limit of {}", limits::switch_links);
     }
     return names;
-  } catch (const Error& error) {
-    file_.fail_at(line, error.what(), error.fault());
-  }
+  });
 }
 
 void Fabric::add_switch(std::int64_t line, std::string_view name, std::string_view children,
@@ -37,7 +35,8 @@ void Fabric::add_switch(std::int64_t line, std::string_view name, std::string_vi
                        0});
 }
 
-void Fabric::join_blocks(std::int64_t line, const std::vector<int>& sizes) {
+void Fabric::join_blocks(std::int64_t line, std::vector<int> sizes) {
+  if (sizes.empty()) sizes = {1, 2, 4, 8, 16};
   size_t first = 0;
   for (size_t tier = 1; tier < sizes.size(); ++tier) {
     const int below = sizes[tier - 1];

@@ -20,7 +20,8 @@ class Fabric {
                   std::string_view hosts);
 
   /// Makes the switches so far base blocks, and joins consecutive ones into the larger sizes.
-  void join_blocks(std::int64_t line, const std::vector<int>& sizes);
+  /// With no sizes they double four times, as Slurm's do.
+  void join_blocks(std::int64_t line, std::vector<int> sizes);
 
   SwitchTable table();
 

@@ -80,6 +80,10 @@ Host parse_line(std::string_view line) {
   name.remove_prefix(name.find('@') + 1);
   if (name.empty()) fail(Fault::input, "the host name is missing");
   Host host = parse_entry(name);
+  // Grid Engine's "host slots queue@host cores".
+  if (const auto columns = words(line); columns.size() > 1 && parse_number<int>(columns[0]) &&
+                                        columns[1].find('@') != std::string_view::npos)
+    return {host.name, slot_count(columns[0])};
   int max_slots = 0;
   const auto settings = words(line, " \t=");
   for (size_t i = 0; i < settings.size(); i += 2) {
@@ -170,7 +174,7 @@ std::vector<Host> hosts_of_job(const std::function<const char*(const char*)>& va
       return slurm_hosts(list, variable("SLURM_TASKS_PER_NODE"));
   }
   if (const char* pairs = variable("LSB_MCPU_HOSTS")) return lsf_hosts(pairs);
-  for (const char* name : {"PBS_NODEFILE", "LSB_DJOB_HOSTFILE"}) {
+  for (const char* name : {"PBS_NODEFILE", "LSB_DJOB_HOSTFILE", "PE_HOSTFILE"}) {
     if (const char* path = variable(name)) return read_host_file(TextFile::read(path));
   }
   return {};

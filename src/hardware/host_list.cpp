@@ -1,5 +1,9 @@
 #include "hardware/host_list.hpp"
 
+#include <unistd.h>
+
+#include <array>
+
 #include "model/error.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
@@ -91,6 +95,12 @@ std::vector<int> expand_counts(std::string_view counts) {
     result.insert(result.end(), repeats, count);
   }
   return result;
+}
+
+std::string own_host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 std::string_view short_name(std::string_view host) {

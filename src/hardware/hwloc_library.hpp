@@ -30,6 +30,8 @@ class HwlocLibrary {
   TOPORANK_PRIVATE_FUNCTION(library_, hwloc_topology_set_type_filter);
   TOPORANK_PRIVATE_FUNCTION(library_, hwloc_topology_set_synthetic);
   TOPORANK_PRIVATE_FUNCTION(library_, hwloc_topology_set_xmlbuffer);
+  TOPORANK_PRIVATE_FUNCTION(library_, hwloc_topology_get_allowed_cpuset);
+  TOPORANK_PRIVATE_FUNCTION(library_, hwloc_bitmap_isset);
   TOPORANK_PRIVATE_FUNCTION(library_, hwloc_get_type_depth);
   TOPORANK_PRIVATE_FUNCTION(library_, hwloc_get_obj_by_depth);
 

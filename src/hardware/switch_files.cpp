@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hardware/fabric.hpp"
+#include "hardware/lattice.hpp"
 #include "hardware/yaml.hpp"
 #include "model/text.hpp"
 
@@ -91,6 +92,17 @@ class YamlFields {
     return numbers;
   }
 
+  /// The x, y and z under a key; zeros if it is absent.
+  Lattice::Point point(const YamlNode& map, const char* key) const {
+    Lattice::Point result{};
+    const YamlNode* value = find(map, key);
+    for (size_t axis = 0; value && axis < result.size(); ++axis) {
+      result[axis] = parse_number<int>(text(*value, std::array{"x", "y", "z"}[axis])).value_or(-1);
+      if (result[axis] < 0 || result[axis] > Lattice::longest_side) refuse(*value, "x, y and z");
+    }
+    return result;
+  }
+
  private:
   using Kind = YamlNode::Kind;
 
@@ -125,11 +137,39 @@ const YamlNode& choose_topology(const TextFile& file, const YamlNode& all,
                               join(names, ", ")));
 }
 
+SwitchTable lattice_of(const TextFile& file, const YamlNode& topology) {
+  const YamlFields fields(file);
+  Lattice lattice;
+  if (const YamlNode* rings = fields.find(topology, "ring")) {
+    for (const YamlNode* ring : fields.list(*rings, "rings")) {
+      const std::string name = fields.text(*ring, "ring");
+      const std::string hosts = fields.text(*ring, "nodes");
+      file.locate(ring->line, [&] { lattice.add_ring(name, hosts); });
+    }
+  } else {
+    for (const YamlNode* torus : fields.list(*fields.find(topology, "torus3d"), "toruses")) {
+      const std::string name = fields.text(*torus, "name");
+      std::vector<const YamlNode*> boxes = fields.list(*torus, "regions");
+      boxes.push_back(torus);
+      for (const YamlNode* box : boxes) {
+        const Lattice::Point corner = fields.point(*box, "anchor");
+        const Lattice::Point sides = fields.point(*box, "dims");
+        const std::string hosts = fields.text(*box, "nodes");
+        file.locate(box->line, [&] { lattice.add_box(name, corner, sides, hosts); });
+      }
+    }
+  }
+  if (lattice.is_empty()) file.fail_at(topology.line, "the topology has no hosts");
+  return lattice.table(file.name());
+}
+
 }  // namespace
 
 SwitchTable read_topology_conf(const TextFile& file) {
   Fabric fabric(file);
+  Lattice lattice;
   std::vector<int> block_sizes;
+  bool has_bare_blocks = false;
   std::int64_t sizes_line = 0;
   bool started = false;
   Lines lines(file);
@@ -141,13 +181,21 @@ SwitchTable read_topology_conf(const TextFile& file) {
     started = true;
     auto settings = settings_of(text, lines);
     if (settings.contains("switchname")) {
-      if (!settings.contains("switches") && !settings.contains("nodes") &&
-          !settings.contains("level")) {
-        lines.fail("the switch has neither Nodes= nor Switches=");
-      }
       fabric.add_switch(line, settings["switchname"], settings["switches"], settings["nodes"]);
     } else if (settings.contains("blockname")) {
       fabric.add_switch(line, settings["blockname"], "", settings["nodes"]);
+      // scontrol gives each block an index, and lists the larger blocks itself.
+      has_bare_blocks = !settings.contains("blockindex");
+    } else if (settings.contains("ringname")) {
+      lines.locate([&] { lattice.add_ring(settings["ringname"], settings["nodes"]); });
+    } else if (settings.contains("torusname")) {
+      if (!settings.contains("dims")) continue;  // It lists a shape of job.
+      Lattice::Point sides{1, 1, 1};
+      const auto given = split(settings["dims"], 'x');
+      for (size_t axis = 0; axis < std::min(given.size(), sides.size()); ++axis)
+        sides[axis] =
+            static_cast<int>(lines.integer(given[axis], "side", 1, Lattice::longest_side));
+      lines.locate([&] { lattice.add_box(settings["torusname"], {}, sides, settings["nodes"]); });
     } else if (settings.contains("aggregatedblock")) {
       const std::string& blocks = settings["aggregatedblock"];
       fabric.add_switch(line, fmt::format("aggregate {}", line), blocks, "");
@@ -157,10 +205,12 @@ SwitchTable read_topology_conf(const TextFile& file) {
         block_sizes.push_back(static_cast<int>(lines.integer(size, "block size", 1, 1 << 30)));
       }
     } else if (!settings.empty()) {
-      lines.fail("{} is not a SwitchName, BlockName or BlockSizes line", excerpt(text));
+      lines.fail("{} is not a SwitchName, BlockName, BlockSizes, RingName or TorusName line",
+                 excerpt(text));
     }
   }
-  fabric.join_blocks(sizes_line, block_sizes);
+  if (!lattice.is_empty()) return lattice.table(file.name());
+  if (has_bare_blocks || !block_sizes.empty()) fabric.join_blocks(sizes_line, block_sizes);
   return fabric.table();
 }
 
@@ -171,9 +221,6 @@ SwitchTable read_topology_yaml(const TextFile& file, const std::string& name) {
   Fabric fabric(file);
   if (const YamlNode* tree = fields.find(topology, "tree")) {
     for (const YamlNode* entry : fields.list(*tree, "switches")) {
-      if (!fields.find(*entry, "children") && !fields.find(*entry, "nodes")) {
-        file.fail_at(entry->line, "the switch has neither nodes nor children");
-      }
       fabric.add_switch(entry->line, fields.text(*entry, "switch"), fields.text(*entry, "children"),
                         fields.text(*entry, "nodes"));
     }
@@ -182,13 +229,14 @@ SwitchTable read_topology_yaml(const TextFile& file, const std::string& name) {
       fabric.add_switch(entry->line, fields.text(*entry, "block"), "",
                         fields.text(*entry, "nodes"));
     }
-    if (const YamlNode* sizes = fields.find(*block, "block_sizes")) {
-      fabric.join_blocks(sizes->line, fields.integers(*block, "block_sizes"));
-    }
+    const YamlNode* sizes = fields.find(*block, "block_sizes");
+    fabric.join_blocks(sizes ? sizes->line : block->line, fields.integers(*block, "block_sizes"));
+  } else if (fields.find(topology, "ring") || fields.find(topology, "torus3d")) {
+    return lattice_of(file, topology);
   } else if (fields.find(topology, "flat")) {
     return {file.name(), 0, {}, {}};
   } else {
-    file.fail_at(topology.line, "only tree, block and flat topologies are supported");
+    file.fail_at(topology.line, "the topology is none of tree, block, ring, torus3d and flat");
   }
   return fabric.table();
 }

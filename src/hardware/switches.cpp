@@ -1,12 +1,14 @@
 #include "hardware/switches.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <numeric>
 #include <set>
 
 #include "hardware/host_list.hpp"
+#include "hardware/lattice.hpp"
 #include "hardware/switch_files.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
@@ -31,7 +33,17 @@ SwitchPaths from_table(const std::vector<NodeIdentity>& nodes, const SwitchTable
 }
 
 /// x4109c0s7b0n0 is cabinet 4109, chassis 0, slot 7, board 0, node 0.
-SwitchPaths from_xnames(const std::vector<NodeIdentity>& nodes) {
+SwitchPaths from_xnames(const std::vector<NodeIdentity>& nodes, std::string_view option) {
+  constexpr int chassis_per_cabinet = 8;
+  const auto fields = split(option, ':');
+  const double cabinets = fields.size() == 1 ? 1 : parse_number<double>(fields[1]).value_or(0);
+  const double chassis_per_group = cabinets * chassis_per_cabinet;
+  if (!(chassis_per_group >= 1 && cabinets <= limits::hosts) ||
+      std::fmod(chassis_per_group, 1) != 0) {
+    fail(Fault::usage,
+         "switches: {} is not xname:N, with the cabinets of a dragonfly group, such as 4 or 0.5",
+         excerpt(option));
+  }
   SwitchPaths paths;
   for (const NodeIdentity& node : nodes) {
     const std::string name = lower(short_name(node.host));
@@ -42,9 +54,32 @@ SwitchPaths from_xnames(const std::vector<NodeIdentity>& nodes) {
         !number(0) || !number(1)) {
       fail(Fault::input, "host {} is not a Cray xname such as x1000c0s7b0n1", excerpt(node.host));
     }
-    paths.push_back({*number(0), *number(1)});
+    const int cabinet = *number(0);
+    const int chassis = *number(1);
+    if (cabinet > limits::hosts || chassis >= chassis_per_cabinet)
+      fail(Fault::input, "host {} has a cabinet or chassis that no Cray has", excerpt(node.host));
+    const int position = cabinet * chassis_per_cabinet + chassis;
+    paths.push_back({static_cast<int>(position / chassis_per_group), position});
   }
   return paths;
+}
+
+/// "ring:position.node" or "torus:x:y:z.node". Empty unless each node has a place of its own.
+SwitchPaths from_positions(const std::vector<NodeIdentity>& nodes) {
+  Lattice lattice;
+  std::set<std::string_view> places;
+  for (const NodeIdentity& node : nodes) {
+    const std::string_view place = split(node.switch_address, '.').front();
+    const auto fields = split(place, ':');
+    if ((fields.size() != 2 && fields.size() != 4) || !places.insert(place).second) return {};
+    Lattice::Point point{};
+    for (size_t axis = 0; axis + 1 < fields.size(); ++axis) {
+      point[axis] = parse_number<int>(fields[axis + 1]).value_or(-1);
+      if (point[axis] < 0 || point[axis] > Lattice::longest_side) return {};
+    }
+    lattice.add(fields.front(), point, "");
+  }
+  return lattice.table("").paths;
 }
 
 SwitchPaths from_addresses(const std::vector<NodeIdentity>& nodes) {
@@ -75,8 +110,10 @@ SwitchPaths from_addresses(const std::vector<NodeIdentity>& nodes) {
 }  // namespace
 
 SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::string& option) {
-  if (option.empty()) return from_addresses(nodes);
-  return option == "xname" ? from_xnames(nodes) : from_table(nodes, read_switches(option));
+  if (is_xname_option(option)) return from_xnames(nodes, option);
+  if (!option.empty()) return from_table(nodes, read_switches(option));
+  SwitchPaths paths = from_positions(nodes);
+  return paths.empty() ? from_addresses(nodes) : paths;
 }
 
 std::vector<int> order_by_name(const std::vector<std::string>& names) {

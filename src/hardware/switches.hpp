@@ -12,6 +12,10 @@ namespace toporank {
 /// the nodes' own Slurm addresses are used, where all have one. Empty if nothing is known.
 SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::string& option);
 
+inline bool is_xname_option(std::string_view option) {
+  return option == "xname" || option.starts_with("xname:");
+}
+
 /// The nodes in the order of their names, with numbers taken as numbers. Empty if that is the order
 /// that they are in, or if the names do not tell them apart.
 std::vector<int> order_by_name(const std::vector<std::string>& names);

@@ -1,11 +1,13 @@
 #include "io/output_files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <list>
 #include <random>
+#include <tuple>
 #include <utility>
 
 #include "model/error.hpp"
@@ -14,15 +16,29 @@
 namespace toporank {
 namespace fs = std::filesystem;
 
-StagedFile::StagedFile(const fs::path& path, bool executable) : path_(path) {
+fs::path destination_of(fs::path path) {
+  constexpr int max_links = 40;
   std::error_code ignored;
-  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
+  for (int links = 0; links < max_links && fs::is_symlink(path, ignored); ++links)
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  return path;
+}
+
+StagedFile::StagedFile(const fs::path& path, bool executable) : path_(path) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
     stream_ = std::fopen(path.c_str(), "wb");
-  } else {
-    if (fs::is_symlink(path, ignored) && fs::exists(path, ignored)) path_ = fs::canonical(path);
+  } else if (!exists || access(path.c_str(), W_OK) == 0) {
+    path_ = destination_of(path);
+    has_other_names_ = exists && old.st_nlink > 1;
     staged_ = path_.parent_path() / fmt::format(".toporank-{:08x}", std::random_device()());
-    const int descriptor =
-        open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+    const mode_t mode = exists ? 0600 : executable ? 0777 : 0666;
+    const int descriptor = open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor >= 0 && exists) {
+      std::ignore = fchown(descriptor, old.st_uid, old.st_gid);
+      fchmod(descriptor, (old.st_mode & 0777) | (executable ? S_IXUSR : 0));
+    }
     if (descriptor >= 0) stream_ = fdopen(descriptor, "wb");
   }
   check(stream_ != nullptr);
@@ -54,6 +70,11 @@ void StagedFile::close() {
 
 void StagedFile::commit() {
   close();
+  if (has_other_names_) {
+    std::error_code error;
+    check(fs::copy_file(staged_, path_, fs::copy_options::overwrite_existing, error));
+    return;
+  }
   if (!staged_.empty()) check(std::rename(staged_.c_str(), path_.c_str()) == 0);
   staged_.clear();
 }

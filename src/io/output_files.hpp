@@ -9,8 +9,12 @@
 
 namespace toporank {
 
+/// Where a write to `path` goes, through symbolic links, even if nothing is there yet.
+std::filesystem::path destination_of(std::filesystem::path path);
+
 /// A file that appears whole or not at all: it is written beside its place and then renamed. To
-/// write several together, close() them all before the first commit().
+/// write several together, close() them all before the first commit(). A file that is replaced
+/// keeps its mode and its other names.
 class StagedFile {
  public:
   explicit StagedFile(const std::filesystem::path& path, bool executable = false);
@@ -29,6 +33,7 @@ class StagedFile {
 
   std::filesystem::path path_;
   std::filesystem::path staged_;  ///< Empty for a device or a pipe, which must not be replaced.
+  bool has_other_names_ = false;
   FILE* stream_ = nullptr;
 };
 

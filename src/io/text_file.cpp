@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "io/input_guard.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
@@ -19,13 +20,22 @@ TextFile::TextFile(std::string_view name, std::string text)
   }
 }
 
+std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
 TextFile TextFile::read(const std::string& path) {
+  return {input_name(path), read_bytes(path, true)};
+}
+
+std::string read_bytes(const std::string& path, bool is_text) {
   const bool piped = path == "-";
-  const std::string name = piped ? "standard input" : printable(path);
+  const std::string name = input_name(path);
   const std::unique_ptr<FILE, int (*)(FILE*)> opened(
       piped ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
   FILE* stream = piped ? stdin : opened.get();
   if (!stream) fail(Fault::input, "{}: {}", name, std::strerror(errno));
+  InputGuard::note(fileno(stream));
   const auto check_size = [&](std::uintmax_t size) {
     if (size > limits::file_bytes) fail(Fault::limit, "{}: larger than the limit of 4 GiB", name);
   };
@@ -42,10 +52,10 @@ TextFile TextFile::read(const std::string& path) {
     got = std::fread(text.data() + before, 1, chunk, stream);
     text.resize(before + got);
     check_size(text.size());
-    if (text.find('\0', before) != std::string::npos) break;  // Refused below, without the rest.
+    if (is_text && text.find('\0', before) != std::string::npos) break;
   }
   if (std::ferror(stream)) fail(Fault::input, "{}: {}", name, std::strerror(errno));
-  return {name, std::move(text)};
+  return text;
 }
 
 std::int64_t TextFile::line_at(size_t offset) const {

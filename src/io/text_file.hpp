@@ -8,6 +8,12 @@
 
 namespace toporank {
 
+/// What messages call a path. "-" is standard input.
+std::string input_name(const std::string& path);
+
+/// All of a file, or only up to a little past a NUL byte if it is to be text.
+std::string read_bytes(const std::string& path, bool is_text = false);
+
 /// A UTF-8 text and the name that messages call it by.
 class TextFile {
  public:
@@ -24,6 +30,16 @@ class TextFile {
 
   [[noreturn]] void fail_at(std::int64_t line, std::string_view cause,
                             Fault fault = Fault::input) const;
+
+  /// Runs `step`, and adds this file and that line to its error.
+  template <class Step>
+  auto locate(std::int64_t line, Step step) const {
+    try {
+      return step();
+    } catch (const Error& error) {
+      fail_at(line, error.what(), error.fault() == Fault::limit ? Fault::limit : Fault::input);
+    }
+  }
 
  private:
   std::string name_;
@@ -54,12 +70,7 @@ class Lines {
   /// Runs `step`, and adds this file and line to its error.
   template <class Step>
   auto locate(Step step) const {
-    try {
-      return step();
-    } catch (const Error& error) {
-      file_.fail_at(number_, error.what(),
-                    error.fault() == Fault::limit ? Fault::limit : Fault::input);
-    }
+    return file_.locate(number_, step);
   }
 
   /// The whole number that `word` spells, which must lie in [least, most].

@@ -1,3 +1,4 @@
 toporank_layer(launchers
-  SOURCES cray.cpp flux.cpp hydra.cpp intel.cpp launchers.cpp openmpi.cpp slurm.cpp writers.cpp
-  USES toporank_io)
+  SOURCES binding_wrapper.cpp cray.cpp flux.cpp formats.cpp hydra.cpp intel.cpp launchers.cpp
+          machine_file.cpp openmpi.cpp slurm.cpp
+  USES toporank_hardware)

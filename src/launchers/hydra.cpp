@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "launchers/binding_wrapper.hpp"
+#include "launchers/formats.hpp"
 
 namespace toporank {
 namespace {
@@ -13,13 +12,6 @@ namespace {
 constexpr size_t longest_line = 16 * 1024 - 1;
 constexpr size_t max_runs = 8000;         // Of up to 16 bytes, in the 128 KiB that Linux allows.
 constexpr size_t longest_mapping = 1000;  // Of PMI's 1,024 bytes for a value.
-
-/// Renumbers nodes in the order of their first rank, which is their order in the machine file.
-std::vector<int> in_order_of_appearance(std::vector<int> node_of_rank) {
-  std::unordered_map<int, int> position;
-  for (int& node : node_of_rank) node = position.try_emplace(node, position.size()).first->second;
-  return node_of_rank;
-}
 
 /// The count for each line, if going round the lines again and again gives this placement.
 std::optional<std::vector<int>> counts_of_one_round(const std::vector<int>& node_of_rank) {
@@ -35,18 +27,9 @@ std::optional<std::vector<int>> counts_of_one_round(const std::vector<int>& node
   return counts;
 }
 
-/// `nodes` consecutive nodes from `first` take `each` ranks in turn.
-struct Block {
-  int first;
-  int nodes;
-  int each;
-  size_t rank;
-
-  std::string text() const {
-    return nodes == 1 && each == 1 ? std::to_string(first)
-                                   : fmt::format("({},{},{})", first, nodes, each);
-  }
-};
+std::string text_of(const NodeBlock& block) {
+  return block.nodes == 1 && block.each == 1 ? std::to_string(block.first) : block.text();
+}
 
 /// Predicts the string in which Hydra tells the ranks where they are: blocks, and "[...]xN" where
 /// the stretch since a block that began on the same node comes again.
@@ -61,7 +44,7 @@ class ProcessMapping {
 
   size_t length() const {
     size_t total = closed_length_;
-    for (const Block& block : open_) total += 1 + block.text().size();
+    for (const NodeBlock& block : open_) total += 1 + text_of(block).size();
     return total;
   }
   bool is_misread() const { return misread_; }
@@ -71,12 +54,11 @@ class ProcessMapping {
     size_t end = rank;
     while (end < node_.size() && node_[end] == node_[rank]) ++end;
     const auto each = static_cast<int>(end - rank);
-    if (!open_.empty() && open_.back().each == each &&
-        open_.back().first + open_.back().nodes == node_[rank]) {
+    if (!open_.empty() && open_.back().is_continued_by(node_[rank], each)) {
       ++open_.back().nodes;
       latest_start_.erase(node_[rank]);
     } else {
-      open_.push_back({node_[rank], 1, each, rank});
+      open_.push_back({node_[rank], 1, each});
       latest_start_[node_[rank]] = rank;
     }
     return end;
@@ -103,7 +85,7 @@ class ProcessMapping {
   }
 
   const std::vector<int>& node_;
-  std::vector<Block> open_;
+  std::vector<NodeBlock> open_;
   std::map<int, size_t> latest_start_;
   size_t closed_length_ = std::string_view("(vector)").size();
   int repeats_ = 0;
@@ -129,9 +111,8 @@ bool fits_machine_file(const std::vector<int>& node_of_rank) {
 std::string rankmap_obstacle(const std::vector<int>& node_of_rank) {
   const std::vector<int> nodes = in_order_of_appearance(node_of_rank);
   const ProcessMapping mapping(nodes);
-  size_t runs = 1;
-  for (size_t rank = 1; rank < nodes.size(); ++rank) runs += nodes[rank] != nodes[rank - 1];
-  if (runs > max_runs) return "as a -rankmap it would be too long for one argument of a command";
+  if (runs_of(nodes).size() > max_runs)
+    return "as a -rankmap it would be too long for one argument of a command";
   if (mapping.length() > longest_mapping) {
     return "as a -rankmap it would pass the 1,024 bytes at which MPICH 5.0's mpiexec crashes";
   }
@@ -144,9 +125,7 @@ std::string rankmap_obstacle(const std::vector<int>& node_of_rank) {
 
 LaunchFiles write_hydra(const LaunchRequest& request) {
   const std::vector<Binding>& bindings = request.layout.bindings;
-  std::vector<int> nodes;
-  for (const Binding& binding : bindings) nodes.push_back(binding.location.node);
-  nodes = in_order_of_appearance(std::move(nodes));
+  const std::vector<int> nodes = in_order_of_appearance(nodes_of(request.layout));
   std::vector<std::vector<const Binding*>> slots_on(*std::max_element(nodes.begin(), nodes.end()) +
                                                     1);
   for (size_t rank = 0; rank < bindings.size(); ++rank)
@@ -165,14 +144,13 @@ LaunchFiles write_hydra(const LaunchRequest& request) {
   }
   LaunchFiles launch{{{request.path, text}},
                      fmt::format("mpiexec -f {} -n {}", path_word(request.path), bindings.size())};
-  if (counts) return launch;
-
-  std::vector<std::string> runs;
-  for (size_t first = 0, end = 0; first < nodes.size(); first = end) {
-    while (end < nodes.size() && nodes[end] == nodes[first]) ++end;
-    runs.push_back(Block{nodes[first], 1, static_cast<int>(end - first), first}.text());
+  if (!counts) {
+    std::vector<std::string> runs;
+    for (const NodeBlock& run : runs_of(nodes)) runs.push_back(text_of(run));
+    launch.command += " -rankmap " + shell_word(join(runs, ","));
   }
-  launch.command += " -rankmap " + shell_word(join(runs, ","));
+  if (request.binds_relatively || !bindings.front().gpus.empty())
+    add_binding_wrapper(launch, request, "PMI_RANK", "");
   return launch;
 }
 

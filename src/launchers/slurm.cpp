@@ -1,4 +1,5 @@
-#include "launchers/writers.hpp"
+#include "launchers/binding_wrapper.hpp"
+#include "launchers/formats.hpp"
 
 namespace toporank {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,20 +11,27 @@ namespace toporank {
 /// A rank's location, and what a launcher must be told to put it there. No CPUs means unbound.
 struct Binding {
   Location location;
-  std::vector<int> cpus;   ///< OS ids of hardware threads, ascending.
-  std::vector<int> cores;  ///< hwloc's logical ids of their cores, ascending.
+  std::vector<int> cpus;    ///< OS ids of hardware threads, ascending.
+  std::vector<int> cores;   ///< hwloc's logical ids of their cores, ascending.
+  std::vector<int> gpus{};  ///< Those that the advisor has given it, counted in PCI order.
 
   void serialize(auto& archive) { archive(location, cpus, cores); }
 };
+
+enum class GpuVendor { nvidia, amd, intel };
 
 /// What a node says about itself.
 struct NodeIdentity {
   std::string host;
   std::string launcher_host;   ///< What Hydra calls it, if Hydra launched it.
   std::string switch_address;  ///< SLURM_TOPOLOGY_ADDR, if that is set and unambiguous.
-  int gpus = 0;                ///< Known only inside a job.
+  int gpus = 0;
+  /// The cores that a cgroup hides, and that Open MPI therefore does not count; if that is known.
+  std::optional<std::vector<int>> reserved_cores{};
 
-  void serialize(auto& archive) { archive(host, launcher_host, switch_address, gpus); }
+  void serialize(auto& archive) {
+    archive(host, launcher_host, switch_address, gpus, reserved_cores);
+  }
 };
 
 /// Where the ranks of a job run.

@@ -23,7 +23,8 @@ Distances Distances::parse(std::string_view text) {
     const int value = pair.size() == 2 ? parse_number<int>(pair[1]).value_or(-1) : -1;
     if (name == level_table.end() || value < 0 || value > limits::distance) {
       fail(Fault::usage,
-           "{} is not LEVEL=N, with a level among switch, node, socket, numa, l3 and core, and N "
+           "{} is not LEVEL=N, with a level among switch, node, socket, numa, gpu_package, gpu, l3 "
+           "and core, and N "
            "from 0 to {}",
            excerpt(item), limits::distance);
     }

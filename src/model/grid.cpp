@@ -68,6 +68,21 @@ Stencil box_stencil(int dimensions, int radius, std::span<const Weight> weights)
   return stencil;
 }
 
+Stencil block_stencil(std::span<const int> extents, int halo, bool diagonals) {
+  const int dimensions = static_cast<int>(extents.size());
+  Stencil stencil = diagonals ? box_stencil(dimensions, 1) : star_stencil(dimensions, 1);
+  for (Offset& offset : stencil) {
+    Cost cells = 1;
+    for (int d = 0; d < dimensions; ++d) {
+      cells *= offset.step[d] == 0 ? extents[d] : std::min(halo, extents[d]);
+      if (cells > limits::total_weight)
+        fail(Fault::limit, "a face of the block has over 2^62 cells");
+    }
+    offset.weight = static_cast<Weight>(cells);
+  }
+  return stencil;
+}
+
 Stencil lines_stencil(std::span<const int> sides, std::span<const Weight> weights) {
   const int dimensions = static_cast<int>(sides.size());
   const std::vector<Weight> weight = axis_weights(dimensions, 1, weights);

@@ -22,6 +22,8 @@ using Stencil = std::vector<Offset>;
 Stencil star_stencil(int dimensions, int radius, std::span<const Weight> weights = {});
 /// Diagonals too; an offset weighs as much as the lightest axis that it moves along.
 Stencil box_stencil(int dimensions, int radius, std::span<const Weight> weights = {});
+/// The cells that a block of these extents sends to each neighbour, for a halo that deep.
+Stencil block_stencil(std::span<const int> extents, int halo, bool diagonals);
 /// All-to-alls along grid lines, in which a rank splits one volume, times the weight, among a line.
 Stencil lines_stencil(std::span<const int> sides, std::span<const Weight> weights = {});
 /// @}

@@ -6,7 +6,7 @@
 namespace toporank {
 
 /// From the top of the tree down. `core` stands for the slots themselves.
-enum class LevelKind { switches, node, socket, numa, l3, core };
+enum class LevelKind { switches, node, socket, numa, gpu_package, gpu, l3, core };
 
 /// Where a slot is. Ids only tell siblings apart.
 struct Location {
@@ -17,6 +17,8 @@ struct Location {
   int socket = 0;
   int numa = 0;
   int l3 = 0;
+  int gpu_package = 0;  ///< This and the next are known only where the advisor hands out GPUs.
+  int gpu = 0;
 
   void serialize(auto& archive) { archive(node, socket, numa, l3); }
 };
@@ -32,11 +34,14 @@ struct LevelTraits {
   int default_distance;
 };
 
-inline constexpr std::array<LevelTraits, 6> level_table{{
+inline constexpr std::array<LevelTraits, 8> level_table{{
     {LevelKind::switches, "switch", "switch", "switches", "a", nullptr, 200},
     {LevelKind::node, "node", "node", "nodes", "a", &Location::node, 100},
     {LevelKind::socket, "socket", "socket", "sockets", "a", &Location::socket, 10},
     {LevelKind::numa, "numa", "NUMA domain", "NUMA domains", "a", &Location::numa, 4},
+    {LevelKind::gpu_package, "gpu_package", "GPU package", "GPU packages", "a",
+     &Location::gpu_package, 4},
+    {LevelKind::gpu, "gpu", "GPU", "GPUs", "a", &Location::gpu, 3},
     {LevelKind::l3, "l3", "L3 cache", "L3 caches", "an", &Location::l3, 2},
     {LevelKind::core, "core", "core", "cores", "a", nullptr, 1},
 }};
@@ -46,6 +51,10 @@ constexpr const LevelTraits& traits_of(LevelKind kind) {
 }
 
 /// The levels that a Location tells, from the node down.
-inline constexpr auto located_levels = std::span(level_table).subspan<1, 4>();
+inline constexpr auto located_levels = std::span(level_table).subspan<1, 6>();
+
+/// Those of them that a rank's CPUs tell, and that files store.
+inline constexpr std::array cpu_levels{traits_of(LevelKind::node), traits_of(LevelKind::socket),
+                                       traits_of(LevelKind::numa), traits_of(LevelKind::l3)};
 
 }  // namespace toporank

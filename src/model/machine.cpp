@@ -36,7 +36,6 @@ Machine::Machine(std::vector<Level> levels) {
     groups_above = level.group_count();
     levels_.push_back(std::move(level));
   }
-  for (int level = 0; level < node_depth_; ++level) levels_[level].tier = node_depth_ - level;
 }
 
 std::vector<ShapeTerm> parse_shape(std::string_view shape) {
@@ -73,7 +72,8 @@ Machine Machine::over(std::span<const Location> locations, const SwitchPaths& sw
     if (a.node != b.node && !switches.empty() && switches[a.node] != switches[b.node]) {
       return switches[a.node] < switches[b.node];
     }
-    return std::tie(a.node, a.socket, a.numa, a.l3) < std::tie(b.node, b.socket, b.numa, b.l3);
+    return std::tie(a.node, a.socket, a.numa, a.gpu_package, a.gpu, a.l3) <
+           std::tie(b.node, b.socket, b.numa, b.gpu_package, b.gpu, b.l3);
   };
   if (!std::is_sorted(order.begin(), order.end(), before)) {
     std::stable_sort(order.begin(), order.end(), before);
@@ -83,7 +83,7 @@ Machine Machine::over(std::span<const Location> locations, const SwitchPaths& sw
 
   std::vector<Level> levels;
   std::vector<char> starts_group(count, 0);
-  const auto add_level = [&](LevelKind kind, auto id_of) {
+  const auto add_level = [&](LevelKind kind, int tier, auto id_of) {
     std::vector<int> first{0};
     for (int slot = 1; slot < count; ++slot) {
       const int id = id_of(locations[order[slot]]);
@@ -93,14 +93,15 @@ Machine Machine::over(std::span<const Location> locations, const SwitchPaths& sw
     }
     first.push_back(count);
     const bool branches = levels.empty() || first.size() > levels.back().first_slot.size();
-    if (branches || kind == LevelKind::node) levels.emplace_back(kind, 0, std::move(first));
+    if (branches || kind == LevelKind::node) levels.emplace_back(kind, tier, std::move(first));
   };
-  for (size_t tier = 0; !switches.empty() && tier < switches.front().size(); ++tier) {
-    add_level(LevelKind::switches,
-              [&](const Location& location) { return switches[location.node][tier]; });
+  const int tiers = switches.empty() ? 0 : static_cast<int>(switches.front().size());
+  for (int tier = tiers; tier > 0; --tier) {
+    add_level(LevelKind::switches, tier,
+              [&](const Location& location) { return switches[location.node][tiers - tier]; });
   }
   for (const LevelTraits& level : located_levels)
-    add_level(level.kind, [&](const Location& location) { return location.*level.id; });
+    add_level(level.kind, 0, [&](const Location& location) { return location.*level.id; });
   return Machine(std::move(levels));
 }
 

@@ -88,7 +88,7 @@ OptionSpec allowances() {
 
 OptionSpec distances() {
   return {"distances",
-          "switch=200,node=100,socket=10,numa=4,l3=2,core=1",
+          "switch=200,node=100,socket=10,numa=4,gpu_package=4,gpu=3,l3=2,core=1",
           "LEVEL=N,...",
           "The cost of a unit of traffic between two switches, nodes, sockets, and so on.",
           [](Options& options, std::string_view text) {
@@ -149,7 +149,7 @@ const std::vector<OptionSpec>& option_table() {
       choice("effort", &Options::effort, {"default", "fast", "high"}, "default",
              "How much work to spend on the search."),
       choice("mapper", &Options::mapper, mapper_names(), "auto",
-             "One strategy alone, or auto for the best of all."),
+             "The mapping algorithm; auto chooses among them all."),
       number("min_gain", &Options::min_gain, 1.0, "0.02",
              "The share of the objective that must be saved before ranks move."),
       choice("guard", &Options::guard, {"off", "on"}, "on",
@@ -158,8 +158,9 @@ const std::vector<OptionSpec>& option_table() {
       number("seed", &Options::seed, std::numeric_limits<std::uint64_t>::max(), "1",
              "Seeds the search and the scramble."),
       distances(),
-      number("cards", &Options::cards, 64, "1",
-             "The network cards of a node, each used by the ranks nearest to it; 0 counts as 1."),
+      number("cards", &Options::cards, 64, "0",
+             "The network cards of a node, each used by the ranks nearest to it. With 0, the "
+             "advisor counts those of --node, and otherwise there is one."),
       number("taper", &Options::taper, 1024.0, "0",
              "How many times more a switch's nodes can send than its uplinks can carry; 0 if that "
              "is unknown."),
@@ -168,7 +169,7 @@ const std::vector<OptionSpec>& option_table() {
                  "0 is silent, 1 says what was done, 2 also explains every decision.")),
       number("max_edges", &Options::max_edges, limits::edges, "67108864",
              "Inside MPI, a graph that declares more edges than this is left alone."),
-      text("switches", "", "FILE, FILE#NAME or xname",
+      text("switches", "", "FILE, FILE#NAME or xname[:CABINETS]",
            "The switch layout: a Slurm topology file, one topology of a topology.yaml, or Cray "
            "host names.",
            &Options::switches),
@@ -182,6 +183,9 @@ const std::vector<OptionSpec>& option_table() {
                "was learnt."),
       workload("graph_format", &WorkloadFlags::graph_format, "", "NAME",
                "The format of that file, if its extension does not tell."),
+      workload(
+          "columns", &WorkloadFlags::columns, "", "SOURCE,DESTINATION[,WEIGHT]",
+          "The columns of that file, by heading or by number from 1, if it is a list of edges."),
       workload("grid", &WorkloadFlags::grid, "", "SHAPE",
                "Place the job for a process grid such as 16x16x16, in place of what was learnt."),
       workload("periods", &WorkloadFlags::periods, "", "LIST",
@@ -252,7 +256,8 @@ std::string apply_environment(Options& options, const char* const* environment,
     if (const OptionSpec* spec = find_option(name, &OptionSpec::variable)) {
       if (!overridden(*spec)) spec->set(options, entry.substr(equals + 1), name);
     } else if (name != "TOPORANK_HOME" && name != "TOPORANK_ROOT" && name != "TOPORANK_DIR" &&
-               name != receipt_variable && name != trial_variable) {
+               name != receipt_variable && name != trial_variable &&
+               !name.starts_with("TOPORANK_VERIFY_")) {
       warning = fmt::format("{} is not an option, and is ignored; 'toporank options' lists them",
                             excerpt(name));
     }

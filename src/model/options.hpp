@@ -21,6 +21,7 @@ enum class MapperName { automatic, scotch, grid, anneal, exhaustive };
 struct WorkloadFlags {
   std::string graph;
   std::string graph_format;
+  std::string columns;
   std::string grid;
   std::string periods;
   std::string stencil = "star";

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "model/error.hpp"
+#include "model/limits.hpp"
+
 namespace toporank {
 namespace {
 
@@ -79,6 +82,22 @@ std::string printable(std::string_view text) {
 std::string excerpt(std::string_view text) {
   constexpr size_t longest = 60;
   return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+}
+
+std::vector<int> parse_ranges(std::string_view text, std::string_view separators) {
+  std::vector<int> numbers;
+  for (const std::string_view range : words(text, separators)) {
+    const auto bounds = split(range, '-');
+    const int low = parse_number<int>(bounds.front()).value_or(-1);
+    const int high = parse_number<int>(bounds.back()).value_or(-1);
+    if (bounds.size() > 2 || low < 0 || high < low || high >= limits::cpus_per_node ||
+        numbers.size() > limits::cpus_per_node)
+      fail(Fault::input, "{} is not an ascending range of CPUs", excerpt(range));
+    for (int number = low; number <= high; ++number) numbers.push_back(number);
+  }
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  return numbers;
 }
 
 std::string amount(double value) {

@@ -34,6 +34,9 @@ std::string excerpt(std::string_view text);
 /// "0-3,8" for the ascending numbers 0, 1, 2, 3, 8.
 std::string as_ranges(const std::vector<int>& ascending, char separator = ',');
 
+/// The inverse, in any order and for CPUs or cores. Throws if `text` is no such list.
+std::vector<int> parse_ranges(std::string_view text, std::string_view separators = ",");
+
 /// Four digits and a metric prefix: "950", "33.55M".
 std::string amount(double value);
 

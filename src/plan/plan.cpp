@@ -252,7 +252,7 @@ Plan decide(const Objective& objective, Workers& workers) {
 std::string gain_clause(Goal goal, double gain) {
   return goal == Goal::time
              ? fmt::format("the exchange is predicted to run {:.2f} times as fast", 1 / (1 - gain))
-             : fmt::format("the cost falls by {:.1f}%", 100 * gain);
+             : fmt::format("traffic x distance falls by {:.1f}%", 100 * gain);
 }
 
 std::string Plan::reason() const {
@@ -268,7 +268,8 @@ std::string Plan::reason() const {
           1 / (1 - best_gain));
     case Verdict::small_gain:
       return fmt::format("the {} would fall by only {:.2f}%, less than min_gain",
-                         goal == Goal::time ? "predicted time" : "cost", 100 * best_gain);
+                         goal == Goal::time ? "predicted time" : "sum of traffic x distance",
+                         100 * best_gain);
     case Verdict::scrambled: return "mode=scramble permutes at random";
   }
   return {};

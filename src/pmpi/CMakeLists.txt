@@ -34,7 +34,7 @@ foreach(abi IN LISTS toporank_abis)
   generate(backend wrappers-${abi}.cpp ${abi})
 
   toporank_layer(pmpi_${abi}
-    SOURCES closing_line.cpp constructors.cpp lifecycle.cpp sessions.cpp
+    SOURCES closing_line.cpp constructors.cpp control_run.cpp lifecycle.cpp sessions.cpp
             calls/table.cpp wrappers-${abi}.cpp
             record/gather_run.cpp record/monitor.cpp record/mpi_time.cpp record/peers.cpp
             record/recording_writer.cpp record/tally.cpp
@@ -77,3 +77,10 @@ foreach(name pmpi reorder)
   add_library(toporank::${name} ALIAS ${preload})
 endforeach()
 target_sources(toporank_pmpi PRIVATE loader/python_tripwires.c loader/tripwires.c)
+
+add_library(toporank_journal MODULE loader/file_journal.c)
+compile_as_loader(toporank_journal)
+target_link_libraries(toporank_journal PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(toporank_journal PROPERTIES PREFIX "" OUTPUT_NAME journal
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/toporank)
+add_dependencies(toporank_pmpi toporank_journal)

@@ -61,11 +61,7 @@ class WorldPlanner {
   WorldOrder best() {
     std::vector<int> unruled = launch_order(ranks_);
     const Plan plan = plan_among(launch_order(ranks_), traffic_, unruled);
-    if (plan.moved == 0)
-      return {{},
-              0,
-              (options_.workload.given() ? "for the given traffic, " : "going by the last run, ") +
-                  plan.reason()};
+    if (plan.moved == 0) return {{}, 0, rules_.basis + plan.reason()};
     // The first suits programs that are coupled tightly; the second, those that talk among
     // themselves.
     std::vector<std::vector<int>> candidates{repaired(unruled)};

@@ -14,6 +14,7 @@ namespace toporank {
 struct TradingRules {
   std::vector<int> classes;       ///< By launch rank. Only those of one class may trade.
   bool keep_local_order = false;  ///< The k-th process on a node gets its k-th lowest rank.
+  std::string basis{};            ///< Words to begin the reason with, if it lies in the traffic.
 };
 
 /// An order of MPI_COMM_WORLD.

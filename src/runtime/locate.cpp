@@ -53,6 +53,10 @@ NodeReport describe_node(const std::vector<CpuMask>& masks, bool with_cpus) {
   // Loading takes up to seconds on a large node, so one rank does it, once.
   static const NodeHardware topology = NodeHardware::of_this_host(true);
   report.identity.gpus = topology.gpu_count();
+  // A step of srun's, or each of its tasks, may have a cgroup that a later mpirun is not in.
+  const bool in_step = std::getenv("SLURM_STEP_ID") && !std::getenv("OMPI_COMM_WORLD_RANK");
+  if (std::vector<int> reserved = topology.reserved_cores(); reserved.empty() || !in_step)
+    report.identity.reserved_cores = std::move(reserved);
   for (size_t i = 0; i < masks.size(); ++i) {
     std::vector<int> cpus;
     for (int cpu = 0; cpu < limits::cpus_per_node; ++cpu) {

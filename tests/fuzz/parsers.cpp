@@ -8,6 +8,7 @@
 #include "hardware/host_files.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
+#include "launchers/launchers.hpp"
 #include "model/options.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
@@ -42,6 +43,11 @@ void run(Text text) {
   if (record.header.ranks > 256) return;
   traffic_of(record);
   total_bytes(record);
+}
+
+void placement(Text text) {
+  const TextFile file("f", text);
+  if (const Launcher* launcher = launcher_of(file)) launcher->read(file, 4);
 }
 
 void snapshot(Text text) {
@@ -98,6 +104,8 @@ const std::map<std::string, std::function<void(Text)>>& parsers() {
        }},
       {"layout", layout},
       {"run", run},
+      {"placement", placement},
+      {"npy", [](Text text) { read_npy("f", text, TableKind::either); }},
       {"snapshot", snapshot},
       {"host_file",
        [](Text text) {

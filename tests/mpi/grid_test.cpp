@@ -46,6 +46,28 @@ TEST(Cart, FollowsItsStencil) {
   }
 }
 
+TEST(Cart, IsWeighedByABlocksExtentsInTheCallersAxisOrder) {
+  if (world_size() != 16) GTEST_SKIP() << "needs four nodes of four";
+  // Eight blocks along x, which wraps round, and two along y. The faces across x are the large
+  // ones.
+  for (const int order : {MPI_ORDER_C, MPI_ORDER_FORTRAN}) {
+    const Comm grid = owned(toporank::cart_create(
+        MPI_COMM_WORLD, {8, 2}, {1, 0}, toporank::Stencil::block({3, 100}, 2, false, order)));
+    const std::vector<int> place_of = from_all(grid, place());
+    const auto at = [&](int x, int y) {
+      return place_of[order == MPI_ORDER_C ? 2 * x + y : x + 8 * y];
+    };
+    std::int64_t cells = 0;
+    for (int x = 0; x < 8; ++x) {
+      for (int y = 0; y < 2; ++y)
+        cells += 2 * (at(x, y) != at((x + 1) % 8, y)) * 200 + (at(x, y) != at(x, 1 - y)) * 6;
+    }
+    EXPECT_EQ(cells, 4 * 2 * 200 + 16 * 6);
+    EXPECT_EQ(toporank::report(grid).after.off_node, cells);
+  }
+  EXPECT_EQ(error_class_of([] { toporank::Stencil::block({3, 0}); }), MPI_ERR_ARG);
+}
+
 TEST(Cart, SmallerThanItsCommunicatorKeepsTheFirstRanks) {
   NEEDS_RANKS(4);
   const Comm whole = owned(toporank::cart_create(MPI_COMM_WORLD, {world_size()}, {1}));

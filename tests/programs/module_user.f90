@@ -4,7 +4,7 @@ program module_user
   use mpi
   use toporank
   implicit none
-  type(toporank_stencil) :: stencils(4)
+  type(toporank_stencil) :: stencils(5)
   type(c_ptr) :: there, home
   integer, pointer :: items(:)
   integer(c_int64_t) :: count, count_home
@@ -20,7 +20,8 @@ program module_user
   call toporank_stencil_box(2, 1, stencils(2), ierror, weights=[9, 1])
   call toporank_stencil_lines(2, stencils(3), ierror, weights=[9, 1])
   call toporank_stencil_create(reshape([1, 0], [2, 1]), stencils(4), ierror)
-  do i = 1, 4
+  call toporank_stencil_block(2, [90, 10], 1, .false., MPI_ORDER_FORTRAN, stencils(5), ierror)
+  do i = 1, 5
     call toporank_cart_create(MPI_COMM_WORLD, 2, [2, 2], [.false., .false.], comm, ierror, stencils(i))
     call MPI_Comm_rank(comm, role, ierror)
     if (mod(role, 2) /= me / 2) error stop 'columns should be nodes'

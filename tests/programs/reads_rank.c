@@ -1,4 +1,4 @@
-/* Compares its rank in MPI with the launcher's variable. usage: reads_rank WHEN NAME
+/* Compares its rank in MPI with the launcher's variable. usage: NAME=VARIABLE reads_rank WHEN
  * WHEN is after (MPI_Init), or a way to read it before: getenv, environ, child or fork. */
 #define _GNU_SOURCE
 #include <mpi.h>
@@ -27,11 +27,12 @@ static int read_by(const char* way, const char* name) {
 }
 
 int main(int argc, char** argv) {
-  const int before = strcmp(argv[1], "after") == 0 ? -1 : read_by(argv[1], argv[2]);
+  const char* name = getenv("NAME");
+  const int before = strcmp(argv[1], "after") == 0 ? -1 : read_by(argv[1], name);
   int rank = 0;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const int agrees = (before < 0 || before == rank) && atoi(getenv(argv[2])) == rank;
+  const int agrees = (before < 0 || before == rank) && atoi(getenv(name)) == rank;
   dprintf(STDOUT_FILENO, "%s\n", agrees ? "same" : "differs");
   MPI_Finalize();
   return 0;

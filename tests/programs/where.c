@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 int main(int argc, char** argv) {
   int rank = 0;
@@ -16,6 +17,8 @@ int main(int argc, char** argv) {
   MPI_Comm_size(node, &sharing);
   MPI_Allreduce(&rank, &first, 1, MPI_INT, MPI_MIN, node);
 
+  char own_name[256] = "";
+  gethostname(own_name, sizeof own_name - 1);
   const char* variables[] = {"PRETEND_HOST", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME", "PMI_HOSTNAME",
                              "SLURMD_NODENAME"};
   const char* host = NULL;
@@ -24,7 +27,7 @@ int main(int argc, char** argv) {
   unsigned cpus = 0;
   sched_getaffinity(0, sizeof mask, &mask);
   for (int cpu = 0; cpu < 8; ++cpu) cpus |= CPU_ISSET(cpu, &mask) ? 1U << cpu : 0;
-  dprintf(1, "%d %s %d %d %u\n", rank, host ? host : "unknown", first, sharing, cpus);
+  dprintf(1, "%d %s %d %d %u\n", rank, host ? host : own_name, first, sharing, cpus);
   MPI_Finalize();
   return 0;
 }

@@ -1,6 +1,7 @@
 """One build under MPIs that it was not built with. scripts/test-other-mpis runs this."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from support import (
     ROOT,
     TOPORANK,
     across,
+    advice_for_two_hosts,
+    as_json,
     assert_four_ranks_reordered,
     own_line,
     pairs_share_hosts,
@@ -149,3 +152,39 @@ def test_the_users_own_list_of_variables_keeps_the_drop_in(name, flags):
     talk, flags = mpi.compile(SOURCES / "talk.c"), flags.format(",".join(mpi.env)).split()
     done = mpi.launch(talk, before=(TOPORANK, "run", *across(4), "--"), flags=flags)
     assert pairs_share_hosts(done)
+
+
+ADVICE_FLAGS = {
+    ("MPICH 5", "hydra"): HYDRA.split(" -hosts")[0],
+    ("MPICH 5", "hydra-rankmap"): HYDRA.split(" -hosts")[0],
+    ("Open MPI 5", "openmpi"): PRRTE.split(" --bind-to")[0],
+    ("Intel MPI", "intel"): INTEL_HYDRA.split(" -hosts")[0],
+}
+
+
+@pytest.mark.parametrize("is_bound", [False, True])
+@pytest.mark.parametrize("name, format", ADVICE_FLAGS)
+def test_the_advisors_launch_line_puts_ranks_where_it_says(name, format, is_bound):
+    mpi = MPIS[name]
+    Path(write("rsh", INTEL_RSH)).chmod(0o755)
+    line, expected = advice_for_two_hosts(format, mpi.compile(SOURCES / "where.c"), is_bound)
+    line = re.sub(
+        r"mpi(exec|run)", f"{mpi.prefix}/bin/mpiexec {ADVICE_FLAGS[name, format]}", line, 1
+    )
+    done = run(CLUSTER, "with", 2, "1gbit", "timeout", "-k", 5, 120, "sh", "-c", line, env=mpi.env)
+    assert sorted(done.stdout.splitlines()) == expected
+
+
+def test_open_mpi_5_takes_the_line_for_localhost():
+    mpi = MPIS["Open MPI 5"]
+    machine = (
+        "--hosts",
+        "localhost:2",
+        "--node",
+        "this",
+        "--program",
+        mpi.compile(SOURCES / "where.c"),
+    )
+    line = as_json("map", "--grid", 2, *machine, "--format", "openmpi")["launch"].split()
+    done = run(mpi.prefix / "bin/mpirun", "--allow-run-as-root", *line[1:])
+    assert len(done.stdout.splitlines()) == 2

@@ -129,3 +129,22 @@ def write_edges(name, edges):
 def assert_four_ranks_reordered(done):
     assert done.stdout.count("same node") == 4
     assert "role 0: process 0 on node A, neighbour 2, heard 2" in done.stdout
+
+
+def advice_for_two_hosts(format, where, is_bound):
+    """The launch line for tests/programs/where on node1 and node2, and what that must print."""
+    cpus = sorted(os.sched_getaffinity(0))
+    if is_bound and (cpus[:2] != [0, 1] or len(cpus) > 8):
+        pytest.skip("needs the CPUs 0 and 1, and at most eight")
+    machine = ("--hosts", "node1:2,node2:2", *("--node", "this") * is_bound)
+    advice = as_json("map", *across(4), *machine, "--format", format, "--program", where)
+    stored = json.loads(Path(advice["files"][-1]).read_text())
+    nodes = stored["ranks"]["node"]
+    assert nodes[:2] == nodes[2:]
+    expected = []
+    for rank, (node, listed) in enumerate(zip(nodes, stored["ranks"]["cpus"])):
+        ranges = [[int(end) for end in each.split("-")] for each in listed.split(",") if each]
+        bound = [cpu for each in ranges for cpu in range(each[0], each[-1] + 1)] or cpus
+        mask = sum(1 << cpu for cpu in bound if cpu < 8)
+        expected.append(f"{rank} {stored['nodes'][node]['host']} {nodes.index(node)} 2 {mask}")
+    return advice["launch"], expected

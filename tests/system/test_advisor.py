@@ -20,7 +20,7 @@ def pairs(in_scratch_folder):
 
 def test_map_writes_slots_that_score_agrees_with():
     text = toporank("map", *PAIRS, "--format", "slots", "--output", "out").stdout
-    assert re.search(r"between nodes +10 +0 +-100.0%", text)
+    assert re.search(r"between nodes +10 units +0 units +-100.0%", text)
     slots = [int(line) for line in Path("out").read_text().splitlines()]
     assert sorted(slots) == [0, 1, 2, 3] and slots[0] // 2 == slots[2] // 2
     assert as_json("score", *PAIRS)["cost"] == 1000
@@ -30,7 +30,7 @@ def test_map_writes_slots_that_score_agrees_with():
 def test_json_has_stable_keys():
     assert " ".join(as_json("map", *PAIRS)) == (
         "speedup least_speedup"
-        " ranks edges nodes slots baseline cost cost_before gain off_node off_node_before"
+        " ranks edges reading bytes_per_unit nodes slots baseline cost cost_before gain off_node off_node_before"
         " busiest_load busiest_load_before busiest_node busiest_node_before levels moved verdict"
         " mapper cpu_seconds longest_path_seconds files launch notes"
     )
@@ -103,7 +103,20 @@ def test_reads_what_numpy_pandas_and_scipy_save():
     edges.to_csv("f.csv", sep=";", decimal=",", encoding="utf-8-sig", index=False)
     scipy.io.mmwrite("g.mtx", matrix)
     scipy.io.mmwrite("h.mtx", scipy.sparse.coo_matrix(matrix))
-    for name in ("a.txt", "b.csv", "c.csv", "d.csv", "e.tsv", "f.csv", "g.mtx", "h.mtx"):
+    numpy.save("i.npy", matrix)
+    numpy.save("j.npy", numpy.asfortranarray(matrix, dtype=">f4"))
+    for name in (
+        "i.npy",
+        "j.npy",
+        "a.txt",
+        "b.csv",
+        "c.csv",
+        "d.csv",
+        "e.tsv",
+        "f.csv",
+        "g.mtx",
+        "h.mtx",
+    ):
         assert as_json("score", name, "--machine", "2x1x3")["cost"] == 1450, name
 
 
@@ -156,10 +169,21 @@ def test_the_advisor_links_no_mpi():
     assert "libmpi" not in run("ldd", TOPORANK).stdout
 
 
-def test_the_manual_has_every_flag_and_the_table_of_options():
-    manual = (ROOT / "docs/toporank.1").read_text().replace("\\-", "-")
-    for command in ("map", "score", "inspect", "check", "run", "record", "verify"):
+def test_the_generated_pages_are_current():
+    manual = toporank("options", "--man").stdout
+    assert manual == (ROOT / "docs/toporank.1").read_text(), "run scripts/generate-docs"
+    assert (ROOT / "docs/options.md").read_text().endswith(toporank("options").stdout)
+    for command in (
+        "map",
+        "score",
+        "inspect",
+        "check",
+        "run",
+        "record",
+        "verify",
+        "tune",
+        "status",
+    ):
         text = toporank(command, "--help").stdout
-        assert "Example" in text
-        assert [flag for flag in re.findall(r"--[a-z-]+", text) if flag not in manual] == []
-    assert toporank("options").stdout in (ROOT / "docs/options.md").read_text()
+        flags = set(re.findall(r"--[a-z-]+", text)) - {"--help"}
+        assert "Example" in text and all(flag.replace("-", "\\-") in manual for flag in flags)

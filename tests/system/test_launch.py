@@ -96,12 +96,21 @@ def test_the_wrapper_really_binds():
     assert run(*command, env={"SLURM_PROCID": "1"}).stdout.split()[1] == str(cpus[1])
 
 
+@pytest.mark.skipif(FAMILY != "openmpi", reason="only Open MPI mistakes localhost")
+@pytest.mark.parametrize("node", [(), ("--node", "this")])
+def test_open_mpi_takes_the_line_for_localhost(node):
+    machine = ("--hosts", "localhost:2", *node, "--program", PROGRAMS / "where")
+    line = as_json("map", "--grid", 2, *machine, "--format", FORMAT)["launch"].split()
+    assert len(run(MPIEXEC, "--allow-run-as-root", *line[1:]).stdout.splitlines()) == 2
+
+
 def test_record_map_relaunch_check():
     program = EXAMPLES / "four_ranks"
     toporank("record", "--output", "first", "--", PRETEND, "--sockets", "core", "2,2", program)
     advice = as_json("map", "first", "--hosts", ",".join(HOSTS[:2]), "--format", FORMAT, "-o", "f")
     toporank("record", "--output", "second", "--", PRETEND, *launcher_arguments(advice), program)
     text = toporank("check", "second", "--advice", "f").stdout
-    assert "All 4 ranks landed" in text and "Saved: 100.0%" in text
+    assert "All 4 ranks landed" in text
+    assert re.search(r"That is ([1-9][0-9.]+)% less; the advice was to save \1%", text)
     stale = as_json("check", "first", "--advice", "f", status=1)
     assert len(stale["wrong_node"]) == 2 and stale["saving"] == 0

@@ -115,7 +115,7 @@ def test_shell_completion(prefix):
 @pytest.mark.skipif(not IS_DEBIANS_MPI, reason="this build is not of Debian's packages")
 def test_debian_package():
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
-    (package,) = Path().glob("toporank_0.1.0_*.deb")
+    (package,) = Path().glob("toporank_0.2.0_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
     assert {"mpich", "libmpich-dev", "libmpich12", "libhwloc15"} <= set(
         re.findall(r"[\w-]+", depends)

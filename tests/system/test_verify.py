@@ -1,7 +1,11 @@
+import os
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from support import PRETEND, PROGRAMS, run, toporank
+from support import PRETEND, PROGRAMS, TOPORANK, run, toporank, write
 
 
 def verify(*arguments, flags=(), status):
@@ -32,8 +36,59 @@ def test_compares_named_files_and_leaves_the_plain_runs():
     assert Path("result").read_bytes() == Path("plain").read_bytes()
 
 
-def test_does_not_call_safe_what_it_has_not_tested():
+def script(text):
+    """A job script in which `ring SHAPE` prints what each part of a ring has heard, in order."""
+    ring = f"ring() {{ {PRETEND} 4 {PROGRAMS}/callers $1 | sort | cut -d ' ' -f 4 | tr -d '\\n'; }}"
+    return "--", "sh", write("job.sh", f"{ring}\n{text}\n")
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "echo steps 10; ring ignores_rank; echo; echo $$",
+        'echo "$(mktemp -u) gave $(ring ignores_rank)"',
+    ],
+)
+def test_finds_a_result_that_looks_like_noise(job):
+    assert toporank("verify", *script(job), status=1).stdout.startswith("UNSAFE")
+
+
+def test_finds_the_files_itself_and_undoes_the_scrambled_runs():
+    job = script(
+        "heard=$(ring ignores_rank); echo $heard >new; mv new out.dat; echo $heard >>log\n"
+        "[ $heard = 3012 ] || { echo x >extra; echo x >notes; rm input; }; echo done"
+    )
+    Path(write("notes", "mine")).chmod(0o600)
+    write("input", "mine too")
+    before = files()
+    assert "In out.dat:" in toporank("verify", *job, status=1).stdout
+    assert files() == before | {"out.dat": b"3012\n", "log": b"3012\n" * 4}
+    assert Path("notes").stat().st_mode & 0o777 == 0o600
+
+
+def test_ctrl_c_leaves_a_plain_runs_files():
+    job = script("ring ignores_rank >out.dat; [ $(cat out.dat) = 3012 ] || { : >waits; sleep 99; }")
+    before = files()
+    with subprocess.Popen([TOPORANK, "verify", *job], stdin=subprocess.DEVNULL) as process:
+        deadline = time.time() + 100
+        while not os.path.exists("waits") and time.time() < deadline and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+    assert files() == before | {"out.dat": b"3012"}
+
+
+def test_names_the_one_reason_why_it_cannot_tell():
+    def reason(*arguments):
+        return toporank("verify", *arguments, status=6).stdout
+
     narrow = ("--constructors", "dist_graph")
-    assert "no rank moved" in verify("cart_mixes", flags=narrow, status=6)
-    assert "no result to compare" in verify("ignores_rank", "result", status=6)
-    assert "unreordered" in toporank("verify", "--", "false", status=6).stdout
+    assert "calls no distributed graph" in verify("cart_mixes", flags=narrow, status=6)
+    assert "binary" in verify("ignores_rank", "result", status=6)
+    assert "depends on the exchange" in reason(*script("ring ignores_rank >/dev/null; echo done"))
+    assert "no rank loaded the drop-in" in reason("--", "true")
+    assert "unreordered" in reason("--", "false")

@@ -80,7 +80,7 @@ TEST(Cost, DoesNotOverflow) {
 
 TEST(Distances, FitTheOthersAroundThoseGiven) {
   const Distances d = Distances::parse("node=1000, socket=3");
-  EXPECT_THAT(d.of_kind, ElementsAre(2000, 1000, 3, 3, 2, 1));
+  EXPECT_THAT(d.of_kind, ElementsAre(2000, 1000, 3, 3, 3, 3, 2, 1));
   EXPECT_THAT(error_of([] { Distances::parse("node=5,socket=6"); }), HasSubstr("less than"));
   EXPECT_THAT(error_of([] { Distances::parse("rack=5"); }), HasSubstr("switch, node"));
 }

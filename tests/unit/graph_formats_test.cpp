@@ -44,6 +44,14 @@ TEST(GraphFormats, AllGiveTheSameGraph) {
       {table, ",0,1,2\n0,0,5,0\n1,0,0,7\n2,0,0,0\n"},
       {table, ",a,b,c\na,0,5,0\nb,0,0,7\nc,0,0,0\n"},
       {table, ",0.0,1.0,2.0\n0.0,0,5,0\n1.0,0,0,7\n2.0,0,0,0\n"},
+      {table, "src,dst,count,nbytes\n0,1,90,5\n1,2,1,7\n"},
+      {table, "Traffic,2026-03-04,12\nsrc,dst,bytes\n0,1,5\n1,2,7\n"},
+      {table, ",r2,r0,r1\nr1,7,0,0\nr2,0,0,0\nr0,0,0,5\n"},
+      {table,
+       "Rank 0 sent\n\nSource\tTarget\tBytes\n0\t1\t5\n\nRank 1 "
+       "sent\n\nSource\tTarget\tBytes\n1\t2\t7\n"},
+      {[](const TextFile& file) { return read_table(file, TableKind::either, "Y,1,z"); },
+       "x,y,w,z\n1,0,9,5\n2,1,9,7\n"},
       {dense, "0,1,2\n0,5,0\n0,0,7\n0,0,0\n"},
       {dense, "0 2 0 \n3 0 7 \n0 0 0 \n"},
       {reversed, "0,0,0\n0,0,7\n0,5,0\n"},
@@ -116,6 +124,11 @@ TEST(GraphFormats, NameTheFileTheLineAndTheCause) {
                 }),
                 HasSubstr(std::get<2>(entry)));
   }
+}
+
+TEST(GraphFormats, KeepTheNumbersOfLabelledRanks) {
+  const Graph graph = table({"f", ",p0,p10,p2\np0,0,4,0\np10,0,0,6\np2,0,0,0\n"}).graph;
+  EXPECT_EQ(edges_of(graph), (EdgeList{{0, 10, 4}, {2, 10, 6}}));
 }
 
 TEST(GraphFormats, ScaleFractionsAndHugeWeights) {

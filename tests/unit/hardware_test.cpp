@@ -3,10 +3,12 @@
 
 #include <fstream>
 #include <future>
+#include <set>
 
 #include "hardware/host_files.hpp"
 #include "hardware/host_list.hpp"
 #include "hardware/node_hardware.hpp"
+#include "hardware/node_slots.hpp"
 #include "hardware/own_cpus.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
@@ -50,6 +52,7 @@ TEST(HostFile, ReadsEachLaunchersSyntax) {
   EXPECT_EQ(read("a\nb\na\n"), "a:2 b:1 ");
   EXPECT_EQ(read("a\nb\n"), "a:0 b:0 ");
   EXPECT_EQ(read("batch1\na\na\nb\nb"), "a:2 b:2 ");
+  EXPECT_EQ(read("a 4 q@a UNDEFINED\nb 2 q@b 0,0:0,1\n"), "a:4 b:2 ");
   EXPECT_THAT(error_of([&] { read("a\nb:x\n"); }), HasSubstr("f:2: 'x' is not a count"));
   EXPECT_THAT(error_of([&] { read("a 4\n"); }), HasSubstr("f:1: '4' after the host"));
   EXPECT_THAT(error_of([&] { read("a slots=99999999999\n"); }), HasSubstr("limit"));
@@ -80,9 +83,44 @@ TEST(NodeHardware, PutsARankAtTheSmallestObjectThatCoversIt) {
 
 TEST(NodeHardware, SpreadsRanksAndKeepsOsAndLogicalIdsApart) {
   const auto node = NodeHardware::from_synthetic("pack:2 core:2 pu:2(indexes=0,4,1,5,2,6,3,7)");
-  EXPECT_THAT(node.bindings(2, 1)[1].cpus, ElementsAre(2, 6));
-  EXPECT_THAT(node.bindings(2, 0)[1].cores, ElementsAre(2, 3));
-  EXPECT_THAT(error_of([&] { node.bindings(3, 2); }), HasSubstr("do not fit"));
+  EXPECT_THAT(slots_on(node, {{1, 1}})[1].cpus, ElementsAre(2, 6));
+  EXPECT_THAT(slots_on(node, {{0, 0}})[1].cores, ElementsAre(2, 3));
+  EXPECT_THAT(error_of([&] { slots_on(node, {{2, 2, 2}}); }), HasSubstr("not fit"));
+}
+
+TEST(NodeSlots, LieInTheSmallestObjectThatHoldsThem) {
+  const auto node = NodeHardware::from_synthetic("pack:2 l3:2 core:4 pu:1");
+  for (const std::vector<int>& widths :
+       {std::vector{4, 4, 4}, {3, 3, 3, 3}, {1, 4, 2, 4, 1}, {0, 0, 0}}) {
+    std::set<int> cores;
+    const std::vector<Binding> slots = slots_on(node, {widths});
+    for (size_t i = 0; i < slots.size(); ++i) {
+      EXPECT_NE(widths[i] > 0 ? slots[i].location.l3 : slots[i].location.socket, Location::unknown);
+      EXPECT_TRUE(widths[i] == 0 || std::ssize(slots[i].cores) == widths[i]);
+      for (const int core : slots[i].cores) EXPECT_TRUE(cores.insert(core).second);
+    }
+  }
+}
+
+TEST(NodeSlots, ShareACoreOnlyByItsThreads) {
+  const SlotNeeds six{std::vector(6, 0)};
+  std::set<int> cpus;
+  for (const Binding& slot : slots_on(NodeHardware::from_synthetic("core:4 pu:2"), six)) {
+    for (const int cpu : slot.cpus) EXPECT_TRUE(cpus.insert(cpu).second);
+  }
+  EXPECT_NE(error_of([&] { slots_on(NodeHardware::from_synthetic("core:4 pu:1"), six); }),
+            "no error");
+}
+
+TEST(NodeSlots, AreNextToTheirGpus) {
+  auto node = NodeHardware::from_synthetic("pack:2 core:4 pu:1");
+  node.assume_gpus(4);
+  const std::vector<Binding> shared = slots_on(node, {std::vector(8, 1), 1});
+  for (int slot = 0; slot < 8; ++slot) {
+    EXPECT_THAT(shared[slot].gpus, ElementsAre(slot / 2));
+    EXPECT_EQ(shared[slot].cores.front() / 2, slot / 2);
+  }
+  EXPECT_THAT(slots_on(node, {{0, 0}, 2})[1].gpus, ElementsAre(2, 3));
 }
 
 /// One CPU and these PCI functions, each as its address and "CLASS [VENDOR:DEVICE]".
@@ -191,6 +229,39 @@ TEST(Switches, JoinConsecutiveBlocks) {
   EXPECT_EQ(tiers_between(table, "n3", "n5"), 2);
 }
 
+TEST(Switches, DoubleBlocksByDefault) {
+  std::string text;
+  for (int block = 1; block <= 8; ++block)
+    text += fmt::format("BlockName=b{0} Nodes=n{0}\n", block);
+  const SwitchTable table = read_topology_conf({"f", text});
+  EXPECT_EQ(tiers_between(table, "n1", "n2"), 1);
+  EXPECT_EQ(tiers_between(table, "n1", "n3"), 2);
+  EXPECT_EQ(tiers_between(table, "n4", "n5"), 3);
+}
+
+TEST(Switches, MayHaveNoNodes) {
+  const SwitchTable table =
+      read_topology_conf({"f",
+                          "SwitchName=a Nodes=n[1-2]\nSwitchName=spare\nSwitchName=b "
+                          "Nodes=n3\nSwitchName=top Switches=a,b,spare\n"});
+  EXPECT_EQ(tiers_between(table, "n1", "n3"), 1);
+}
+
+TEST(Switches, KeepNeighboursInARingOrTorusNear) {
+  const SwitchTable table =
+      read_topology_conf({"f", "RingName=r Nodes=n[1-8]\nRingName=s Nodes=n[9-16]\n"});
+  EXPECT_LT(tiers_between(table, "n1", "n2"), tiers_between(table, "n1", "n5"));
+  EXPECT_LT(tiers_between(table, "n1", "n5"), tiers_between(table, "n1", "n9"));
+  for (const auto& [first, next, far] :
+       {std::tuple{"r:0", "r:1", "r:9"}, {"t:0:0:0", "t:1:0:0", "t:7:5:3"}}) {
+    const auto at = [](const char* host, const char* place) {
+      return NodeIdentity{host, "", fmt::format("{}.{}", place, host)};
+    };
+    const SwitchPaths paths = switches_above({at("a", first), at("b", far), at("c", next)}, "");
+    EXPECT_LT(tiers_between(paths[0], paths[2]), tiers_between(paths[0], paths[1]));
+  }
+}
+
 TEST(Switches, RefuseCyclesAndUndefinedChildren) {
   const auto conf = [](const char* text) {
     return error_of([&] { read_topology_conf({"f", text}); });
@@ -228,8 +299,6 @@ TEST(Switches, FollowYamlAliases) {
 TEST(Switches, NameTheLineOfMisshapenYaml) {
   EXPECT_THAT(yaml_error(""), HasSubstr("f:1: this is not a list"));
   EXPECT_THAT(yaml_error("- tree:\n    switches: a\n"), HasSubstr("f:2: not a valid topology"));
-  EXPECT_THAT(yaml_error("- tree:\n    switches:\n    - switch: a\n"),
-              HasSubstr("f:3: the switch"));
   EXPECT_THAT(yaml_error("- block:\n    block_sizes:\n    - x\n"), HasSubstr("f:3: not a valid"));
   EXPECT_THAT(yaml_error("- a: b\n- \xff\n"), HasSubstr("f:2: not valid YAML"));
   EXPECT_THAT(yaml_error("- &a\n  - *a\n"), HasSubstr("f:2: not valid YAML: no anchor 'a'"));
@@ -252,6 +321,9 @@ TEST(Switches, ComeFromXnames) {
       {{"x1c0s0b0n0", "", ""}, {"x01c1s0b0n0.hsn", "", ""}, {"x2c0s0b0n0", "", ""}}, "xname");
   EXPECT_EQ(tiers_between(paths[0], paths[1]), 1);
   EXPECT_EQ(tiers_between(paths[0], paths[2]), 2);
+  const SwitchPaths pairs = switches_above(
+      {{"x1000c0s0b0n0", "", ""}, {"x1001c0s0b0n0", "", ""}, {"x1002c0s0b0n0", "", ""}}, "xname:2");
+  EXPECT_LT(tiers_between(pairs[0], pairs[1]), tiers_between(pairs[1], pairs[2]));
   EXPECT_THAT(error_of([] {
                 switches_above({{"nid001", "", ""}}, "xname");
               }),

@@ -61,6 +61,45 @@ TEST(Launchers, SlurmFluxAndIntelGetHostsAndAWrapper) {
   EXPECT_EQ(written("intel").files[0].text, "a:1\nb:2\na:1\n");
 }
 
+TEST(Launchers, OpenMpiCountsOnlyTheCoresThatItMayUse) {
+  RankLayout layout{{{"a", "", "", 0, std::vector{0, 4}}}, {}};
+  for (const int core : {1, 5}) layout.bindings.push_back({{0, core / 4}, {core}, {core}});
+  const LaunchFiles launch = launcher_named("openmpi").write({layout, {0, 1}, "f"});
+  EXPECT_EQ(launch.files[0].text, "rank 0=a slot=0\nrank 1=a slot=3\n");
+  EXPECT_EQ(launch.command, "mpirun -n 2 --hostfile ./f --rankfile ./f");
+  // A recording of the first release does not say which cores those are.
+  layout.nodes[0].reserved_cores.reset();
+  EXPECT_THAT(launcher_named("openmpi").write({layout, {0, 1}, "f"}).files.at(1).text,
+              HasSubstr("taskset -c 5 "));
+}
+
+TEST(Launchers, ReadFilesFromOtherTools) {
+  const auto read = [](const std::string& text) {
+    const TextFile file("f", text);
+    std::string places;
+    for (const GivenPlace& place : launcher_of(file)->read(file, 3)) {
+      places += place.position ? std::to_string(*place.position) : place.host;
+      places += place.cores.empty() ? " " : fmt::format("/{} ", place.cores.front());
+    }
+    return places;
+  };
+  EXPECT_EQ(read("My ranks\r\nRank 2 = b slot=1:2-3\r\n\r\nrank 0=a slot=4\nrank 1=a # c\n"),
+            "a/4 a b/2 ");
+  EXPECT_EQ(read("b\na\nb\n"), "b a b ");
+  EXPECT_EQ(read("a:1\nb:1\n"), "a b a ");
+  EXPECT_EQ(read("# c\n2,0-1\n"), "1 2 0 ");
+  for (const auto& [text, cause] : std::map<std::string, std::string>{
+           {"rank 0=a slot=0\nrank 0=b slot=0\n", "f:2: rank 0 is on line 1"},
+           {"rank 0=a slot=0\nrank 7=b slot=0\n", "f:2: the rank 7 is out of range"},
+           {"rank 0=a slot=x\n", "f:1: "},
+           {"rank 0=a slot=0\n", "f:1: the file is cut short"},
+           {"0,1\n1\n", "f:2: "},
+           {"0,1\n", "f:1: "},
+           {"a:1\nb:x\n", "f:2: "}}) {
+    EXPECT_THAT(error_of([&, &text = text] { read(text); }), HasSubstr(cause)) << text;
+  }
+}
+
 TEST(Launchers, RefuseNamesThatWouldBreakTheirFiles) {
   for (const char* name : {"a b", "a:2", "$(x)", "-x", "a#", "<b>", "a,b", "a\n"}) {
     EXPECT_THAT(error_of([&] { check_host_names({{name, "", ""}}); }), HasSubstr("would break"));

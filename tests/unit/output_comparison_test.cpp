@@ -30,6 +30,20 @@ TEST(OutputComparison, AllowsRoundingInRealsOnly) {
   EXPECT_FALSE(agrees({"sum 71e3762d", "sum 71e3762d"}, "sum 52e9981d"));
 }
 
+TEST(OutputComparison, TakesWhatIsAllRoundingAsZero) {
+  const std::string plain = "result 42.5, net flux 1.1e-16";
+  EXPECT_TRUE(agrees({plain, plain}, "result 42.5, net flux -3.3e-16"));
+  EXPECT_FALSE(agrees({plain, plain}, "result 42.5, net flux 1.1e-6"));
+}
+
+TEST(OutputComparison, FindsAResultOnALineThatChanges) {
+  const std::vector<std::string_view> plain{"run xqa gave 12.5", "run bzk gave 12.5"};
+  EXPECT_THAT(compare_outputs(plain, "run mmw gave 13.5", {1e-10, false, {}}).lost_words,
+              ElementsAre("12.5"));
+  EXPECT_TRUE(compare_outputs(plain, "run mmw gave 12.500000000001", {1e-10, false, {}})
+                  .lost_words.empty());
+}
+
 TEST(OutputComparison, NoticesMissingAndNewLines) {
   EXPECT_FALSE(agrees({"ok\nok\n", "ok\nok\n"}, "ok\n"));
   EXPECT_FALSE(agrees({"ok\n", "ok\n"}, "ok\nwrong\n"));

@@ -65,6 +65,9 @@ def wrapper(function: Function, handler: str | None) -> str:
         for comm in function.of_type("MPI_Comm")
         if name not in rules.KEEP_THE_REAL_WORLD
     ]
+    if rules.EXCHANGING.fullmatch(name):
+        buffer, (comm,) = function.parameters[0].name, function.of_type("MPI_Comm")
+        body.append(f"{buffer} = control_run::sent_for({buffer}, {comm});")
     if rules.is_timed(name):
         body.append("const mpi_time::Timed timed;")
     if handler:

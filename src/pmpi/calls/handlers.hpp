@@ -4,6 +4,7 @@
 #include "pmpi/calls/all_of_mpi.h"
 #include "pmpi/calls/table.hpp"
 #include "pmpi/constructors.hpp"
+#include "pmpi/control_run.hpp"
 #include "pmpi/lifecycle.hpp"
 #include "pmpi/record/mpi_time.hpp"
 #include "pmpi/record/tally.hpp"

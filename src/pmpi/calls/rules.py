@@ -34,6 +34,7 @@ HANDLERS = CONSTRUCTORS | {
     "MPI_Errhandler_create": "placed_world::create_errhandler",
     "MPI_Comm_set_errhandler": "placed_world::set_errhandler",
     "MPI_Errhandler_set": "placed_world::set_errhandler",
+    "MPI_Comm_split_type": "traffic_counter::split_by_type",
     "MPI_Pcontrol": "traffic_counter::control",
     "MPI_Start": "traffic_counter::start_one",
     "MPI_Startall": "traffic_counter::start_all",
@@ -85,6 +86,12 @@ FROM_ROOT = "root, sendcount, sendtype, recvcount, recvtype"
 WAITING = re.compile(
     "MPI_((wait|test)(all|any|some)?|m?recv(_c)?|i?m?probe|parrived|buffer_detach(_c)?"
     "|win_(fence|start|complete|wait|test|(un)?lock(_all)?|flush\\w*))",
+    re.IGNORECASE,
+)
+
+# The calls that exchange data between ranks. Each begins with the buffer that it sends.
+EXCHANGING = re.compile(
+    "MPIX?_i?([sbr]?send|sendrecv|(neighbor_)?(alltoall|allgather)[vw]?)(_init)?(_c)?",
     re.IGNORECASE,
 )
 

@@ -69,6 +69,12 @@ static void join_values_of(int argc, char** argv, const char* name, const char* 
 }
 
 void join_given_values(int argc, char** argv) {
-  join_values_of(argc, argv, "LD_PRELOAD", own_object()->l_name);
+  const char* own = own_object()->l_name;
+  if (variable(TOPORANK_JOURNAL_VARIABLE)) {
+    char* journal = formatted("%.*s" TOPORANK_JOURNAL_LIBRARY, (int)(basename(own) - own), own);
+    if (journal) join_values_of(argc, argv, "LD_PRELOAD", journal);
+    free(journal);
+  }
+  join_values_of(argc, argv, "LD_PRELOAD", own);
   join_values_of(argc, argv, "ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
 }

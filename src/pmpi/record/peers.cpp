@@ -119,6 +119,7 @@ std::vector<Link*> Peers::links_to(std::vector<int> ranks) {
 }
 
 CallCounter* Peers::counter_for(CallClass calls) {
+  if (follows_node_) return nullptr;
   if (calls.kind == Collective::gatherv || calls.kind == Collective::scatterv) {
     const std::vector<int> pair = world_ranks_of({calls.root, rank_});
     if (pair.front() < 0) return nullptr;

@@ -77,7 +77,7 @@ class Peers {
   /// The links that the blocks of a neighbourhood collective take, in order.
   const std::vector<Link*>& neighbours();
 
-  /// Null if some of the group are outside the world.
+  /// Null if some of the group are outside the world, or if its collectives are ignored.
   CallCounter* counter_for(CallClass calls);
 
   /// That of the last call, if it was of this class. It needs no lock, since the collectives of one
@@ -88,6 +88,9 @@ class Peers {
 
   /// Adds the weights of the communicator's graph to the links.
   void declare_graph();
+
+  /// The members are whichever ranks share a node, so no placement takes their collectives off it.
+  void ignore_collectives() { follows_node_ = true; }
 
   int size() const { return size_; }
 
@@ -103,6 +106,7 @@ class Peers {
   MPI_Comm comm_;
   Counters& counters_;
   MPI_Group group_ = MPI_GROUP_NULL;
+  bool follows_node_ = false;
   int size_ = 0;
   int rank_ = MPI_UNDEFINED;
   std::unordered_map<int, Link*> known_;

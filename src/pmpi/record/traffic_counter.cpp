@@ -98,6 +98,20 @@ void declare_graph(MPI_Comm graph) try {
   Ledger::is_spoilt = true;
 }
 
+int split_by_type(decltype(&PMPI_Comm_split_type) next, MPI_Comm comm, int type, int key,
+                  MPI_Info info, MPI_Comm* result) {
+  const int status = next(comm, type, key, info, result);
+  if (status != MPI_SUCCESS || !is_on() || *result == MPI_COMM_NULL) return status;
+  try {
+    Ledger& ledger = Ledger::instance();
+    const auto lock = ledger.lock();
+    Peers::of(on_comm(*result), ledger.counters).ignore_collectives();
+  } catch (const std::exception&) {
+    Ledger::is_spoilt = true;
+  }
+  return status;
+}
+
 int control(int (*next)(int), int level) {
   Ledger::is_paused = level == 0;
   return next(level);

@@ -22,7 +22,8 @@ struct Share {
 /// `may_be_threaded` is for MPI_THREAD_MULTIPLE.
 void start(MPI_Comm world, CollectiveStyle style, bool may_be_threaded);
 
-/// The monitor's thread may ask: it makes no MPI call. Throws if counts were lost for lack of memory.
+/// The monitor's thread may ask: it makes no MPI call. Throws if counts were lost for lack of
+/// memory.
 Share share_so_far();
 
 void stop();
@@ -31,6 +32,8 @@ void stop();
 void declare_graph(MPI_Comm graph);
 
 int control(int (*next)(int), int level);
+int split_by_type(decltype(&PMPI_Comm_split_type) next, MPI_Comm comm, int type, int key,
+                  MPI_Info info, MPI_Comm* result);
 int start_one(int (*next)(MPI_Request*), MPI_Request* request);
 int start_all(int (*next)(int, MPI_Request*), int count, MPI_Request* requests);
 int free_request(int (*next)(MPI_Request*), MPI_Request* request);

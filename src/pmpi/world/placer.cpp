@@ -156,6 +156,7 @@ std::string Placer::gpu_refusal(const RankLayout& layout, TradingRules& rules) c
 WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& examinations,
                            Workers& workers) {
   TradingRules rules{classes_};
+  rules.basis = options_.workload.given() ? "for the given traffic, " : "going by the last run, ";
   std::string refusal = gpu_refusal(layout, rules);
   for (const Fingerprint& rank : ranks_) rules.keep_local_order |= rank.has_read_local_rank != 0;
   for (const Examination& examination : examinations) {
