@@ -1,7 +1,7 @@
 find_package(Scotch REQUIRED)
 toporank_layer(partition
   SOURCES anneal.cpp best_partition.cpp coarsening.cpp districts.cpp exact_bisection.cpp grid_recognition.cpp
-          multilevel.cpp partition.cpp
+          multilevel.cpp packing.cpp partition.cpp
           partition_table.cpp product_grid.cpp scotch.cpp scotch_library.cpp strips.cpp task.cpp
           tiles.cpp uplink_loads.cpp windows.cpp
   USES toporank_model Threads::Threads)

@@ -4,6 +4,7 @@
 
 #include "model/random.hpp"
 #include "partition/coarsening.hpp"
+#include "partition/packing.hpp"
 #include "partition/scotch.hpp"
 
 namespace toporank {
@@ -13,6 +14,9 @@ constexpr double coarse_heat = 0.11;
 
 /// A level that keeps more of the vertices than this is not worth its time.
 constexpr double least_shrinking = 0.95;
+
+/// Clusters are tight if less than this share of all weight lies between them.
+constexpr double share_between_tight_clusters = 0.08;
 
 /// A move costs its vertex's degree, so dense graphs get fewer sweeps for the same work.
 Schedule fitted(Schedule schedule, const Graph& graph) {
@@ -42,6 +46,16 @@ Partition multilevel(const PartitionProblem& split, Partition start, CoarseLevel
     coarser.push_back(std::move(next));
   }
   if (parts.empty()) parts = scotch_parts(coarsest(), seed);
+  const auto total = static_cast<double>(split.graph.total_weight());
+  const auto between = static_cast<double>(coarsest().graph.total_weight());
+  // Soft sizes would end in cutting such clusters. Small ones fit either way, so half the tries
+  // pack.
+  if (between < share_between_tight_clusters * total && seed % 2 == 1) {
+    const double price = (total - between) / split.graph.vertex_count();
+    parts = anneal(coarsest(), parts, fitted({levels.sweeps, coarse_heat}, coarsest().graph), seed);
+    parts = pack(coarsest(), parts, price, seed);
+    for (; !coarser.empty(); coarser.pop_back()) parts = coarser.back().finer(parts);
+  }
   for (; !coarser.empty(); coarser.pop_back()) {
     const Schedule on_level = fitted({levels.sweeps, coarse_heat}, coarsest().graph);
     parts = coarser.back().finer(anneal(coarsest(), parts, on_level, seed));

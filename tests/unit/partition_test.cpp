@@ -1,5 +1,6 @@
 #include "partition/coarsening.hpp"
 #include "partition/districts.hpp"
+#include "partition/packing.hpp"
 #include "partition/uplink_loads.hpp"
 #include "partition/windows.hpp"
 #include "random_case.hpp"
@@ -147,6 +148,17 @@ TEST(Windows, AreDisjointAndTheirGainsAddUp) {
   EXPECT_EQ(cut_of(problem, parts).weight, expected);
   EXPECT_LT(expected, before);
   EXPECT_THAT(window_around(problem, parts, 3, 20).outer_parts, testing::IsSupersetOf({3, 20}));
+}
+
+TEST(Packing, FillsThePartsWithWholeClusters) {
+  // A chain pulls neighbours together, but only 7 + 3, 6 + 4 and 5 + 5 fit.
+  std::vector<Edge> chain;
+  for (Vertex v = 0; v < 5; ++v) chain.push_back({v, v + 1, 1});
+  const PartitionProblem clusters{
+      .graph = graph_of(6, chain), .sizes = {10, 10, 10}, .widths = {7, 6, 5, 5, 4, 3}};
+  const Partition parts = pack(clusters, {0, 0, 1, 1, 2, 2}, 100, 1);
+  for (Vertex v = 0; v < 3; ++v) EXPECT_EQ(parts[v], parts[5 - v]);
+  EXPECT_EQ(std::set(parts.begin(), parts.end()).size(), 3);
 }
 
 }  // namespace
