@@ -107,6 +107,7 @@ class NodeSlots {
 
 PlacementInput::PlacementInput(const std::string& path, const std::string& format, int ranks)
     : file_(TextFile::read(main_file_of(path))), ranks_(ranks) {
+  if (trim(file_.text()).empty()) file_.fail_at(1, "the file is empty");
   const bool is_advice = trim(file_.text()).starts_with('{');
   const std::optional<AdviceFile> advice =
       is_advice ? read_advice_file(file_) : advice_beside(main_file_of(path), file_);

@@ -86,6 +86,7 @@ class Resolver {
     if (!flags_.hostfile.empty()) hosts_ = read_host_file(TextFile::read(flags_.hostfile));
     if (!flags_.hosts.empty()) hosts_ = parse_hosts(flags_.hosts);
     if (hosts_.empty() && flags_.nodes == 0) job_ = ThisJob::observe();
+    if (!job_.has_hosts_of(request.placed_hosts)) job_ = {};
     if (hosts_.empty()) hosts_ = job_.hosts;
   }
 
@@ -261,6 +262,7 @@ class Resolver {
   void load_descriptions() {
     for (const std::string& value : flags_.node)
       descriptions_.push_back(NodeDescription::load(value, flags_.gpus_per_node));
+    if (!descriptions_.empty() && !job_.hosts.empty()) return fit_descriptions_to_job();
     std::optional<ThisJob::Nodes> nodes = descriptions_.empty() ? job_.nodes() : std::nullopt;
     if (nodes && nodes->hardware) {
       if (nodes->hardware->gpu_count() == 0) nodes->hardware->assume_gpus(flags_.gpus_per_node);
@@ -278,12 +280,48 @@ class Resolver {
     }
   }
 
+  /// A description cannot tell which part of a node the job has.
+  void fit_descriptions_to_job() {
+    const Counts described_by = match_descriptions(descriptions_, hosts_);
+    for (size_t host = 0; host < hosts_.size(); ++host) {
+      const NodeHardware& node = descriptions_[described_by[host]].hardware;
+      if (!job_.has_part_of(host, node)) continue;
+      if (gpus_per_rank() > 0) {
+        fail(Fault::usage,
+             "this job has {} CPUs on host {}, but --node has {} cores, so which GPUs it has is "
+             "not known; ask for whole nodes, or export the node from inside the job",
+             job_.cpus[host], excerpt(hosts_[host].name), node.core_count());
+      }
+      job_.gpus_per_node = std::max(job_.gpus_per_node, node.gpu_count());
+      terms_.binds_relatively = true;
+    }
+    if (terms_.binds_relatively) descriptions_.clear();
+    // What this host allows is not what the others do, unless all have the whole node.
+    const bool is_from_here = flags_.node.front() == "this" && gpus_per_rank() == 0;
+    if (const auto nodes = is_from_here ? job_.nodes() : std::nullopt)
+      terms_.binds_relatively |= !nodes->are_whole;
+  }
+
   /// How many ranks a node takes if nothing says so.
   int room_on(const NodeHardware& node, int width) const {
     const int by_cores = node.core_count() / std::max(1, width);
     const bool by_gpus =
         gpus_per_rank() > 1 || (gpus_per_rank() == 1 && hosts_.empty() && flags_.nodes == 0);
     return std::max(1, by_gpus ? std::min(by_cores, node.gpu_count() / gpus_per_rank()) : by_cores);
+  }
+
+  /// A host may have a slot for each core, but ranks that use GPUs should use all of them.
+  void spread_over_gpus(Counts& room, const Counts& described_by) const {
+    for (int ranks_per_gpu = 1; sum_of(room) > request_.ranks; ++ranks_per_gpu) {
+      Counts capped = room;
+      for (size_t host = 0; host < room.size(); ++host) {
+        const int gpus = descriptions_[described_by[host]].hardware.gpu_count();
+        capped[host] = std::min(room[host], std::max(1, gpus / gpus_per_rank()) * ranks_per_gpu);
+      }
+      if (sum_of(capped) < request_.ranks) continue;
+      room = std::move(capped);
+      return;
+    }
   }
 
   /// Bare names say nothing of slots: the ranks are shared evenly, as far as the cores allow.
@@ -309,6 +347,9 @@ class Resolver {
       has_grown_ |= given == 0 && needed > share;
       room[host] = given > 0 ? given : std::max(share, needed);
     }
+    if (gpus_per_rank() > 0 && request_.ranks > 0 && flags_.ranks_per_node == 0 &&
+        request_.placed_hosts.empty())
+      spread_over_gpus(room, described_by);
     return room;
   }
 
@@ -320,8 +361,12 @@ class Resolver {
                         ? recorded_widths(*request_.recorded)
                         : Counts{};
     terms_.keeps_widths = differ(widths) && terms_.caveat.empty();
-    const int width =
+    int width =
         widths.empty() ? flags_.cores_per_rank : *std::min_element(widths.begin(), widths.end());
+    if (flags_.cores_per_rank == 0 && job_.cpus_per_task > 0 && !descriptions_.empty() &&
+        !terms_.keeps_widths)
+      width = job_.cores_per_task(
+          0, descriptions_[match_descriptions(descriptions_, hosts_).front()].hardware);
     if (hosts_.empty() && flags_.nodes == 0) {
       const int each = flags_.ranks_per_node > 0 ? flags_.ranks_per_node
                                                  : room_on(descriptions_.front().hardware, width);

@@ -19,9 +19,34 @@ bool is_this_host(std::string_view name) {
 }  // namespace
 
 ThisJob ThisJob::observe() {
-  const char* gpus = std::getenv("SLURM_GPUS_ON_NODE");
-  return {hosts_of_job(), std::getenv("SLURM_JOB_NODELIST") || std::getenv("SLURM_NODELIST"),
-          gpus ? parse_number<int>(gpus).value_or(0) : 0};
+  const auto number = [](const char* name) {
+    const char* value = std::getenv(name);
+    return value ? std::max(0, parse_number<int>(value).value_or(0)) : 0;
+  };
+  const char* cpus = std::getenv("SLURM_JOB_CPUS_PER_NODE");
+  std::vector<Host> hosts = hosts_of_job();
+  if (hosts.empty()) return {};
+  return {std::move(hosts), std::getenv("SLURM_JOB_NODELIST") || std::getenv("SLURM_NODELIST"),
+          number("SLURM_GPUS_ON_NODE"), cpus ? expand_counts(cpus) : std::vector<int>{},
+          number("SLURM_CPUS_PER_TASK")};
+}
+
+bool ThisJob::has_hosts_of(const std::vector<Host>& others) const {
+  std::set<std::string_view> names;
+  for (const Host& host : hosts) names.insert(short_name(host.name));
+  return std::all_of(others.begin(), others.end(), [&](const Host& host) {
+    return host.name.starts_with('+') || names.contains(short_name(host.name));
+  });
+}
+
+bool ThisJob::has_part_of(size_t host, const NodeHardware& node) const {
+  return host < cpus.size() && cpus[host] != node.core_count() && cpus[host] != node.thread_count();
+}
+
+int ThisJob::cores_per_task(size_t host, const NodeHardware& node) const {
+  const bool counts_cores = host < cpus.size() && cpus[host] == node.core_count();
+  const int per_core = counts_cores ? 1 : node.thread_count() / node.core_count();
+  return (cpus_per_task + per_core - 1) / per_core;
 }
 
 bool ThisJob::made(const RankLayout& recorded) const {
@@ -46,21 +71,19 @@ std::optional<ThisJob::Nodes> ThisJob::nodes() const {
   if (std::none_of(hosts.begin(), hosts.end(),
                    [](const Host& host) { return is_this_host(host.name); }))
     return std::nullopt;
-  const char* listed = std::getenv("SLURM_JOB_CPUS_PER_NODE");
-  std::vector<int> cpus = listed ? expand_counts(listed) : std::vector<int>{};
-  const bool knows_cpus = !cpus.empty();
-  if (!knows_cpus) {
-    for (const Host& host : hosts) cpus.push_back(host.slots);
+  std::vector<int> counts = cpus;
+  if (counts.empty()) {
+    for (const Host& host : hosts) counts.push_back(host.slots);
   }
   NodeHardware allowed = NodeHardware::of_this_host(false);
   const bool fit_here = std::all_of(hosts.begin(), hosts.end(), [&](const Host& host) {
     return host.slots <= allowed.thread_count();
   });
-  if (!fit_here || std::count(cpus.begin(), cpus.end(), cpus.front()) < std::ssize(cpus))
+  if (!fit_here || std::count(counts.begin(), counts.end(), counts.front()) < std::ssize(counts))
     return Nodes{};
   const int threads = NodeHardware::of_this_host(true).thread_count();
   const bool are_whole = allowed.thread_count() == threads && std::ssize(own_cpus()) >= threads &&
-                         (!knows_cpus || cpus.front() >= allowed.core_count());
+                         (cpus.empty() || cpus.front() >= allowed.core_count());
   return Nodes{std::move(allowed), are_whole};
 }
 

@@ -29,6 +29,7 @@ Scratch scratch_file() {
 std::string contents(const Scratch& file) {
   std::string text;
   std::array<char, 1 << 16> chunk{};
+  text.reserve(std::max<off_t>(0, lseek(fileno(file.get()), 0, SEEK_END)));
   std::rewind(file.get());
   while (const size_t got = std::fread(chunk.data(), 1, chunk.size(), file.get()))
     text.append(chunk.data(), got);

@@ -1,9 +1,13 @@
 #include "cli/journal.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
+#include <map>
+#include <ranges>
 
-#include "io/job_protocol.h"
+#include "io/journal_entry.h"
 #include "model/error.hpp"
 #include "model/text.hpp"
 
@@ -12,40 +16,80 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Calls `visit` with each entry's header, the path of its file, and a stream of what that held.
-template <class Visitor>
-void for_each_entry(const fs::path& folder, Visitor visit) {
-  std::error_code ignored;
-  for (const auto& item : fs::directory_iterator(folder, ignored)) {
-    if (item.path().filename().string().starts_with('.')) continue;  // Not finished.
-    std::ifstream entry(item.path(), std::ios::binary);
-    JournalEntry header{};
-    std::string path;
-    if (entry.read(reinterpret_cast<char*>(&header), sizeof header) &&
-        std::getline(entry, path, '\0'))
-      visit(header, fs::path(path), entry);
+struct Entry {
+  fs::path file;
+  JournalHeader header;
+  std::streamoff start;
+
+  std::ifstream contents() const {
+    std::ifstream stream(file, std::ios::binary);
+    stream.seekg(start);
+    return stream;
   }
+};
+
+/// By path, so a folder comes before what is in it.
+std::map<fs::path, Entry> entries_in(const fs::path& folder) {
+  std::map<fs::path, Entry> entries;
+  for (const auto& item : fs::directory_iterator(folder)) {
+    if (item.path().filename().string().starts_with('.')) continue;  // Not finished.
+    std::ifstream stream(item.path(), std::ios::binary);
+    JournalHeader header{};
+    std::string path;
+    if (stream.read(reinterpret_cast<char*>(&header), sizeof header) &&
+        std::getline(stream, path, '\0'))
+      entries[path] = {item.path(), header, stream.tellg()};
+  }
+  return entries;
 }
 
-bool restore(const JournalEntry& before, const fs::path& path, std::istream& contents) {
-  std::error_code error;
-  if (before.mode == 0) {
-    if (fs::is_regular_file(fs::symlink_status(path, error))) return fs::remove(path, error);
-    return true;
+/// A path that now leads through a link is not the one that was kept.
+JournalHeader present_state(const fs::path& path) {
+  std::error_code ignored;
+  return fs::canonical(path.parent_path(), ignored) == path.parent_path()
+             ? journal_header_of(path.c_str())
+             : JournalHeader{};
+}
+
+bool holds(const fs::path& path, const Entry& entry) {
+  std::ifstream file(path, std::ios::binary);
+  std::ifstream kept = entry.contents();
+  return std::equal(std::istreambuf_iterator<char>(file), {}, std::istreambuf_iterator<char>(kept),
+                    {});
+}
+
+/// Whatever is at the path is of the entry's type already.
+bool put_back(const fs::path& path, const Entry& entry) {
+  const JournalHeader& kept = entry.header;
+  const bool is_there = present_state(path).mode != 0;
+  std::ifstream contents = entry.contents();
+  if (kept.mode == 0 || (S_ISDIR(kept.mode) && is_there)) return true;
+  if (S_ISDIR(kept.mode)) return mkdir(path.c_str(), kept.mode | S_IRWXU) == 0;
+  if (S_ISLNK(kept.mode)) {
+    const std::string target(std::istreambuf_iterator<char>(contents), {});
+    std::error_code ignored;
+    if (is_there && fs::read_symlink(path, ignored) == target) return true;
+    unlink(path.c_str());
+    return symlink(target.c_str(), path.c_str()) == 0;
   }
-  fs::create_directories(path.parent_path(), error);
-  // In place, so that its other names are restored too.
-  std::ofstream file(path, std::ios::binary);
-  if (before.size > 0) file << contents.rdbuf();
-  file.close();
-  fs::permissions(path, static_cast<fs::perms>(before.mode) & fs::perms::mask, error);
-  return file.good();
+  if (!is_there || !holds(path, entry)) {
+    // In place, so that its other names are restored too.
+    chmod(path.c_str(), kept.mode | S_IWUSR);
+    std::ofstream file(path, std::ios::binary);
+    if (kept.size > 0) file << contents.rdbuf();
+    file.close();
+    if (!file) return false;
+    chmod(path.c_str(), kept.mode);
+  }
+  const std::array times{timespec{0, UTIME_OMIT}, kept.modified};
+  utimensat(AT_FDCWD, path.c_str(), times.data(), 0);
+  return true;
 }
 
 }  // namespace
 
 Journal::Journal() {
-  std::string name = fs::absolute(".toporank-verify-XXXXXX");
+  std::string name = fs::absolute(TOPORANK_JOURNAL_PREFIX "XXXXXX");
   if (!mkdtemp(name.data())) {
     fail(Fault::output,
          "verify keeps copies of the program's files in the working directory, and cannot: {}",
@@ -56,28 +100,44 @@ Journal::Journal() {
 
 Journal::~Journal() {
   try {
+    const auto entries = entries_in(folder_);
+    // A folder that holds something unknown is not empty, and so stays.
+    for (const auto& [path, entry] : std::ranges::subrange(entries.rbegin(), entries.rend())) {
+      const mode_t type = present_state(path).mode & S_IFMT;
+      if (type != 0 && type != (entry.header.mode & S_IFMT)) std::remove(path.c_str());
+    }
     bool is_needed = false;
-    for_each_entry(folder_,
-                   [&](const JournalEntry& before, const fs::path& path, std::istream& contents) {
-                     // The launch can have changed no file that we may not write.
-                     const bool is_read_only = access(path.c_str(), W_OK) != 0 && errno != ENOENT;
-                     if (is_accepted_ || is_read_only || restore(before, path, contents)) return;
-                     fmt::print(stderr, "toporank: cannot restore {}; what it held is kept in {}\n",
-                                printable(path.string()), printable(folder_.string()));
-                     is_needed = true;
-                   });
+    for (const auto& [path, entry] : entries) {
+      if (put_back(path, entry)) continue;
+      fmt::print(stderr, "toporank: cannot restore {}; what it held is at the end of {}\n",
+                 printable(path.string()), printable(entry.file.string()));
+      is_needed = true;
+    }
     if (!is_needed) fs::remove_all(folder_);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "toporank: %s\n", error.what());
   }
 }
 
-std::map<fs::path, std::int64_t> Journal::written_files() const {
-  std::map<fs::path, std::int64_t> files;
-  for_each_entry(folder_, [&](const JournalEntry& before, const fs::path& path, std::istream&) {
-    std::error_code ignored;
-    if (fs::is_regular_file(path, ignored)) files[path] = before.is_appended_to ? before.size : 0;
-  });
+void Journal::add_present_state_of(const Journal& other) const {
+  for (const auto& [path, entry] : entries_in(other.folder_)) {
+    const JournalHeader header = present_state(path);
+    if (!add_journal_entry(folder_.c_str(), path.c_str(), &header))
+      fail(Fault::output, "cannot keep a copy of {} in the working directory",
+           printable(path.string()));
+  }
+}
+
+std::vector<fs::path> Journal::written_files() const {
+  std::vector<fs::path> files;
+  for (const auto& [path, entry] : entries_in(folder_)) {
+    const JournalHeader now = present_state(path);
+    const timespec& before = entry.header.modified;
+    if (S_ISREG(now.mode) &&
+        (now.size != entry.header.size || now.modified.tv_sec != before.tv_sec ||
+         now.modified.tv_nsec != before.tv_nsec || !holds(path, entry)))
+      files.push_back(path);
+  }
   return files;
 }
 

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <map>
-#include <string>
+#include <vector>
 
 namespace toporank {
 
-/// The record that a launch keeps of the files that it changes. Unless the changes are accepted,
-/// they are undone when this is destroyed.
+/// What some files, folders and links were at one time. They are made so again when this is
+/// destroyed. A launch that is given the folder adds each path before it first changes it.
 class Journal {
  public:
   /// Its folder is in the working directory, which the hosts of a job share.
@@ -19,14 +17,14 @@ class Journal {
 
   const std::filesystem::path& folder() const { return folder_; }
 
-  /// The files that the launch has left written, each with the offset at which its own part begins.
-  std::map<std::filesystem::path, std::int64_t> written_files() const;
+  /// Adds the paths that `other` has, as they are now.
+  void add_present_state_of(const Journal& other) const;
 
-  void accept_changes() { is_accepted_ = true; }
+  /// The files that have been written since they were added.
+  std::vector<std::filesystem::path> written_files() const;
 
  private:
   std::filesystem::path folder_;
-  bool is_accepted_ = false;
 };
 
 }  // namespace toporank

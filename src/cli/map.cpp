@@ -44,12 +44,14 @@ Inputs load(const AdviceFlags& flags, const Launcher* launcher, Options options,
     request.spreads_evenly = launcher->spreads_evenly;
   Allocation allocation = resolve_allocation(request);
   if (ranks > allocation.slot_count()) {
-    fail(Fault::input, "{}: its {} ranks are more than the machine's {} slots", workload.name,
-         ranks, allocation.slot_count());
+    fail(Fault::input, "{}: its {} ranks are more than the machine's {} slots{}", workload.name,
+         ranks, allocation.slot_count(),
+         workload.reading.empty() ? "" : "; it was read as " + workload.reading);
   }
   if (options.cards == 0) options.cards = allocation.terms().cards;
 
   guard.spare(flags.program);
+  for (const char* suffix : {"", ".bind.sh", ".hosts"}) guard.spare(flags.placement + suffix);
   if (const char* node_file = std::getenv("PBS_NODEFILE")) guard.spare(node_file);
   for (const char* name : {traffic_file_name, messages_file_name, run_file_name, ranks_file_name})
     guard.spare(std::filesystem::path(flags.workload.graph) / name);
@@ -98,9 +100,10 @@ std::vector<std::string> notes_on(const Advice& advice, const Summary& summary,
   if (!advice.lost.empty()) notes.push_back(advice.lost);
   if (summary.allocation.terms().keeps_local_order) {
     notes.emplace_back(
-        "The nodes have GPUs, so each node's ranks stay in rank order, next to the GPUs that they "
-        "would choose. "
-        "--gpus-per-rank 1 hands the GPUs out; --gpus-per-rank 0 says that the job uses none.");
+        "The nodes have GPUs, which ranks may choose by local rank, so local rank k stays in the "
+        "k-th place of its node. "
+        "--gpus-per-rank 1 binds each rank next to a GPU; --gpus-per-rank 0 says that the job uses "
+        "none.");
   }
   return notes;
 }

@@ -8,6 +8,7 @@
 #include <deque>
 #include <map>
 
+#include "model/random.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -61,15 +62,18 @@ std::string take_apart(std::string_view text, std::vector<Number>& numbers) {
   return shape;
 }
 
-std::vector<std::string_view> lines_of(std::string_view output, const ComparisonRules& rules) {
-  std::vector<std::string_view> lines = split(output, '\n');
-  std::erase_if(lines, [&](std::string_view text) {
-    return text.empty() ||
-           std::any_of(rules.ignore.begin(), rules.ignore.end(), [&](const std::string& part) {
-             return text.find(part) != std::string_view::npos;
-           });
-  });
-  return lines;
+template <class Visitor>
+void for_each_line(std::string_view output, const ComparisonRules& rules, Visitor visit) {
+  while (!output.empty()) {
+    const size_t end = std::min(output.find('\n'), output.size() - 1) + 1;
+    const std::string_view text = trim(output.substr(0, end));
+    output.remove_prefix(end);
+    const auto is_in_text = [&](const std::string& part) {
+      return text.find(part) != std::string_view::npos;
+    };
+    if (!text.empty() && std::none_of(rules.ignore.begin(), rules.ignore.end(), is_in_text))
+      visit(text);
+  }
 }
 
 Shapes shapes_of(std::string_view output, const ComparisonRules& rules) {
@@ -77,7 +81,7 @@ Shapes shapes_of(std::string_view output, const ComparisonRules& rules) {
   Shapes shapes;
   std::vector<Number> numbers;
   size_t position = 0;
-  for (const std::string_view text : lines_of(output, rules)) {
+  for_each_line(output, rules, [&](std::string_view text) {
     Shape& shape = shapes[take_apart(text, numbers)];
     auto& blocks = shapes.value_blocks;
     if (blocks.empty() || blocks.back().size() + numbers.size() > blocks.back().capacity())
@@ -85,15 +89,31 @@ Shapes shapes_of(std::string_view output, const ComparisonRules& rules) {
     shape.number_count = numbers.size();
     shape.lines.push_back({text, position++, blocks.back().data() + blocks.back().size()});
     for (const Number& number : numbers) blocks.back().push_back(number.value);
-  }
+  });
   return shapes;
 }
 
-/// A sum that cancels is all rounding error, so numbers far below `scale` count as zero.
-bool close(const Number& a, const Number& b, double tolerance, double scale) {
+/// What is left of a sum that cancels is a small multiple of a power of two. Another number is that
+/// by chance, to its printed digits, at most one time in five.
+bool is_rounding_residue(const Number& number) {
+  const std::string_view digits = number.text.substr(0, number.text.find_first_of("eE"));
+  const size_t point = digits.find('.');
+  const size_t decimals = point == std::string_view::npos ? 0 : digits.size() - point - 1;
+  const int exponent =
+      parse_number<int>(number.text.substr(std::min(number.text.size(), digits.size() + 1)))
+          .value_or(0);
+  const double last_digit = std::pow(10.0, exponent - static_cast<int>(decimals));
+  const double unit =
+      std::exp2(std::ceil(std::log2(std::max(5 * last_digit, std::abs(number.value) / 65536))));
+  return std::abs(std::remainder(number.value, unit)) <= 0.51 * last_digit;
+}
+
+bool close(const Number& a, const Number& b, const ComparisonRules& rules, double scale) {
   if (a.text == b.text || !(a.is_real || b.is_real)) return a.text == b.text;
   const double larger = std::max(std::abs(a.value), std::abs(b.value));
-  return std::abs(a.value - b.value) <= tolerance * larger || larger < tolerance / 100 * scale;
+  if (std::abs(a.value - b.value) <= rules.tolerance * larger) return true;
+  return larger < rules.tolerance / 100 * scale &&
+         (rules.takes_tiny_as_zero || (is_rounding_residue(a) && is_rounding_residue(b)));
 }
 
 /// The largest real number of a line, and at least one. Integers are often counts or ids.
@@ -106,7 +126,7 @@ double scale_of(const std::vector<Number>& numbers) {
 
 /// The first pair of lines that differ in a number that `mask` selects, or null.
 std::pair<const Line*, const Line*> first_difference(std::vector<Line>& a, std::vector<Line>& b,
-                                                     const Mask& mask, double tolerance,
+                                                     const Mask& mask, const ComparisonRules& rules,
                                                      bool ordered) {
   const auto before = [&](const Line& x, const Line& y) {
     for (size_t i = 0; !ordered && i < mask.size(); ++i) {
@@ -125,18 +145,19 @@ std::pair<const Line*, const Line*> first_difference(std::vector<Line>& a, std::
     take_apart(b[line].text, theirs);
     const double scale = scale_of(ours);
     for (size_t i = 0; same && i < mask.size(); ++i)
-      same = !mask[i] || close(ours[i], theirs[i], tolerance, scale);
+      same = !mask[i] || close(ours[i], theirs[i], rules, scale);
     if (!same) return {&a[line], &b[line]};
   }
   return {nullptr, nullptr};
 }
 
 /// Selects, one by one, each number with which the plain runs still agree.
-Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, size_t count, double tolerance) {
+Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, size_t count,
+                    const ComparisonRules& rules) {
   Mask mask(count, true);
   const auto agree = [&] {
     return std::none_of(runs.begin() + 1, runs.end(), [&](std::vector<Line>* run) {
-      return first_difference(*runs.front(), *run, mask, tolerance, false).first != nullptr;
+      return first_difference(*runs.front(), *run, mask, rules, false).first != nullptr;
     });
   };
   if (agree()) return mask;
@@ -147,6 +168,9 @@ Mask steady_numbers(const std::vector<std::vector<Line>*>& runs, size_t count, d
   }
   return mask;
 }
+
+/// Among more numbers than this that change from run to run, some agree by chance.
+constexpr size_t max_unsteady_words = 32;
 
 using WordCounts = std::map<std::string_view, int>;
 
@@ -165,11 +189,14 @@ WordCounts count_words(const Shapes& run, const std::set<std::string_view>& sett
 std::set<std::string> words_lost(const std::deque<Shapes>& runs, const Shapes& actual,
                                  const std::set<std::string_view>& settled_shapes,
                                  double tolerance) {
+  size_t unsteady = 0;
   WordCounts steady = count_words(runs.front(), settled_shapes);
   for (size_t run = 1; run < runs.size(); ++run) {
     WordCounts counts = count_words(runs[run], settled_shapes);
-    std::erase_if(steady, [&](const auto& entry) { return counts[entry.first] != entry.second; });
+    unsteady += std::erase_if(
+        steady, [&](const auto& entry) { return counts[entry.first] != entry.second; });
   }
+  if (unsteady > max_unsteady_words) return {};
   std::set<double> values;
   for (const auto& [word, count] : count_words(actual, settled_shapes)) {
     steady.erase(word);
@@ -181,7 +208,7 @@ std::set<std::string> words_lost(const std::deque<Shapes>& runs, const Shapes& a
     const auto value = word.find_first_of(".eE") == std::string_view::npos
                            ? std::nullopt
                            : parse_number<double>(word);
-    const double margin = value ? tolerance * std::max(std::abs(*value), 0.01) : 0;
+    const double margin = value ? tolerance * std::abs(*value) : 0;
     if (!value || values.lower_bound(*value - margin) == values.upper_bound(*value + margin))
       lost.emplace(word);
   }
@@ -190,11 +217,17 @@ std::set<std::string> words_lost(const std::deque<Shapes>& runs, const Shapes& a
 
 }  // namespace
 
+std::uint64_t digest_of_lines(std::string_view output, const ComparisonRules& rules) {
+  std::uint64_t sum = 0;
+  for_each_line(output, rules, [&](std::string_view text) { sum += mix(digest(text)); });
+  return sum;
+}
+
 OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
                               std::string_view scrambled, const ComparisonRules& rules) {
   if (std::count(plain.begin(), plain.end(), scrambled) == std::ssize(plain)) {
     OutputVerdict same;
-    same.lines_compared = static_cast<int>(lines_of(scrambled, rules).size());
+    for_each_line(scrambled, rules, [&](std::string_view) { ++same.lines_compared; });
     return same;
   }
   std::deque<Shapes> runs;
@@ -218,16 +251,16 @@ OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
       shapes_vary = true;
       continue;
     }
-    const Mask mask = steady_numbers(alike, first.number_count, rules.tolerance);
+    const Mask mask = steady_numbers(alike, first.number_count, rules);
     verdict.unsteady_numbers += static_cast<int>(std::count(mask.begin(), mask.end(), false));
-    if (std::count(mask.begin(), mask.end(), false) == 0) settled_shapes.insert(shape);
+    if (std::count(mask.begin(), mask.end(), false) == 0 || expected.size() > max_unsteady_words)
+      settled_shapes.insert(shape);
     std::vector<Line>& found = actual[shape].lines;
     if (found.size() != expected.size()) {
       verdict.differences.push_back(
           fmt::format("lines like {}: {} in a plain run, {} when scrambled",
                       excerpt(expected.front().text), expected.size(), found.size()));
-    } else if (const auto [was, is] =
-                   first_difference(expected, found, mask, rules.tolerance, ordered);
+    } else if (const auto [was, is] = first_difference(expected, found, mask, rules, ordered);
                was) {
       verdict.differences.push_back(fmt::format("plain:     {}\n  scrambled: {}",
                                                 printable(was->text.substr(0, 200)),

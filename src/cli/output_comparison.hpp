@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@ struct ComparisonRules {
   double tolerance = 0;             ///< Relative, for numbers with a point or an exponent.
   bool ordered = false;             ///< Lines count in order, where the plain runs agree on one.
   std::vector<std::string> ignore;  ///< Lines that contain one of these are left out.
+  bool takes_tiny_as_zero = false;  ///< Also if it does not look like a rounding error.
 };
 
 struct OutputVerdict {
@@ -20,6 +22,9 @@ struct OutputVerdict {
   /// not.
   std::set<std::string> lost_words;
 };
+
+/// Equal for outputs that have the same lines, in any order. It takes no memory.
+std::uint64_t digest_of_lines(std::string_view output, const ComparisonRules& rules);
 
 /// Compares one run's output with that of several plain runs. What differs among the plain runs,
 /// such as the order of the lines or a timing, is no evidence.

@@ -1,7 +1,11 @@
 // `toporank verify`: does a program give the same results when its ranks are permuted?
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <array>
 #include <optional>
 
+#include "cli/deferred_signals.hpp"
 #include "cli/observed_run.hpp"
 #include "cli/output_comparison.hpp"
 #include "model/text.hpp"
@@ -94,7 +98,7 @@ class Verifier {
       always_lost = findings.lost_words;
       if (!findings.shows_a_change() && findings.lost_words.empty())
         return judge_agreement(scrambled, findings);
-      if (round == max_rounds) return report_change(std::move(findings));
+      if (round == max_rounds) return report_change(scrambled, std::move(findings));
     }
   }
 
@@ -102,29 +106,63 @@ class Verifier {
   ObservedRun launch(RunKind kind, std::string_view what) const {
     fmt::print(stderr, "toporank: starting {}\n", what);
     const bool has_own_limit = flags_.timeout == 0 && kind != RunKind::plain;
-    return ObservedRun::of(flags_, kind,
-                           has_own_limit ? 10 + 5 * plain_.front().child.seconds : flags_.timeout);
+    const double timeout = has_own_limit ? 10 + 5 * plain_.front().child.seconds : flags_.timeout;
+    if (plain_.empty()) return ObservedRun::of(flags_, kind, timeout, &first_outcome_);
+    ObservedRun run = ObservedRun::of(flags_, kind, timeout, nullptr);
+    for (const auto& [name, first] : plain_.front().outputs) {
+      const auto own = run.outputs.find(name);
+      if (own != run.outputs.end() && *own->second.content == *first.content)
+        own->second.content = first.content;
+    }
+    return run;
   }
 
-  Findings compare(const ObservedRun& run) const {
-    Findings all;
-    for (const auto& [name, first] : plain_.front().outputs) {
-      std::vector<std::string_view> plain;
-      for (const ObservedRun& each : plain_) {
-        if (each.outputs.contains(name)) plain.emplace_back(each.outputs.at(name).content);
+  /// For each output, what the plain runs and then `last` wrote. Files whose names change from run
+  /// to run are joined into one.
+  std::map<std::string, std::vector<RunOutput>> outputs_beside(const ObservedRun& last) const {
+    std::vector<const ObservedRun*> runs;
+    for (const ObservedRun& run : plain_) runs.push_back(&run);
+    runs.push_back(&last);
+    std::map<std::string, std::vector<RunOutput>> outputs;
+    for (size_t i = 0; i < runs.size(); ++i) {
+      std::array<std::multiset<std::string_view>, 2> renamed;
+      for (const auto& entry : runs[i]->outputs) {
+        const auto has_it = [&](const ObservedRun* run) {
+          return run->outputs.contains(entry.first);
+        };
+        if (std::all_of(runs.begin(), runs.end(), has_it)) {
+          outputs[entry.first].push_back(entry.second);
+        } else {
+          renamed[entry.second.is_opaque].insert(*entry.second.content);
+        }
       }
-      if (plain.size() < plain_.size()) continue;  // Its name changes from run to run.
+      for (const bool is_opaque : {false, true}) {
+        outputs[is_opaque ? "a binary file whose name changes" : "files whose names change"]
+            .push_back({std::make_shared<std::string>(
+                            fmt::format("{}", fmt::join(renamed[is_opaque], "\n"))),
+                        false, false, is_opaque});
+      }
+    }
+    return outputs;
+  }
+
+  Findings compare(const ObservedRun& run, bool takes_tiny_as_zero = false) const {
+    Findings all;
+    for (const auto& [name, outputs] : outputs_beside(run)) {
+      const RunOutput& first = outputs.front();
+      const std::string& content = *outputs.back().content;
+      std::vector<std::string_view> plain;
+      for (size_t i = 0; i < plain_.size(); ++i) plain.emplace_back(*outputs[i].content);
       OutputVerdict one;
-      if (!run.outputs.contains(name)) {
-        one.differences.emplace_back("it is not written");
-      } else if (const std::string& content = run.outputs.at(name).content; !first.is_opaque) {
-        one = compare_outputs(plain, content, {flags_.tolerance, first.is_file, flags_.ignore});
-      } else if (std::count(plain.begin(), plain.end(), first.content) < std::ssize(plain)) {
+      if (!first.is_opaque) {
+        one = compare_outputs(plain, content,
+                              {flags_.tolerance, first.is_file, flags_.ignore, takes_tiny_as_zero});
+      } else if (std::count(plain.begin(), plain.end(), *first.content) < std::ssize(plain)) {
         if (first.is_named)
           fail(Fault::input,
                "{} is binary and differs between plain runs, so it cannot be compared", name);
         all.unsteady_files.push_back(name);
-      } else if (content != first.content) {
+      } else if (content != *first.content) {
         if (first.is_named) one.differences.emplace_back("the bytes differ");
         if (!first.is_named) all.changed_opaque_file = name;
       }
@@ -139,8 +177,16 @@ class Verifier {
     return all;
   }
 
-  static int report_change(Findings findings) {
+  int report_change(const ObservedRun& scrambled, Findings findings) const {
     std::vector<std::string>& differences = findings.differences;
+    if (!differences.empty() && findings.lost_words.empty() &&
+        compare(scrambled, true).differences.empty()) {
+      inconclusive(
+          "only numbers very near zero differ. If they are rounding errors, leave them out with "
+          "--ignore");
+      print_some(differences, "");
+      return exit_inconclusive;
+    }
     differences.insert(differences.end(), findings.lost_words.begin(), findings.lost_words.end());
     if (differences.empty()) {
       return inconclusive(
@@ -154,17 +200,35 @@ class Verifier {
     return exit_mismatch;
   }
 
+  /// An output whose lines are the same in all plain runs needs no comparison of its numbers.
+  bool differs(const ObservedRun& control) const {
+    for (const auto& [name, outputs] : outputs_beside(control)) {
+      std::vector<std::uint64_t> digests;
+      for (const RunOutput& output : outputs)
+        digests.push_back(digest_of_lines(*output.content, {.ignore = flags_.ignore}));
+      if (std::count(digests.begin(), digests.end(), digests.front()) == std::ssize(plain_) &&
+          digests.back() != digests.front())
+        return true;
+    }
+    return compare(control).shows_a_change();
+  }
+
   /// Timings that agree by chance must not pass for a result, so one more plain run confirms it.
   bool depends_on_the_exchange() {
     const ObservedRun control = launch(RunKind::control, "a run whose exchanges carry zeros");
     if (!control.succeeded()) return true;
-    if (!compare(control).shows_a_change()) return false;
+    if (!differs(control)) return false;
     plain_.push_back(launch(RunKind::plain, "a plain run"));
-    return compare(control).shows_a_change();
+    return differs(control);
   }
 
   int judge_agreement(const ObservedRun& scrambled, const Findings& findings) {
     if (!depends_on_the_exchange()) {
+      if (!findings.unsteady_files.empty()) {
+        return inconclusive(fmt::format(
+            "the result may be in {}, which is binary and differs between plain runs too",
+            findings.unsteady_files.front()));
+      }
       return inconclusive(
           "nothing that could be compared depends on the exchange: the output stays the same when "
           "messages on the topology's communicator carry zeros. Make the program print or write a "
@@ -188,6 +252,7 @@ class Verifier {
   }
 
   const VerifyFlags& flags_;
+  Journal first_outcome_;  ///< The user is left with this.
   std::vector<ObservedRun> plain_;
 };
 
@@ -195,6 +260,7 @@ class Verifier {
 
 int verify_command(const VerifyFlags& flags) {
   check_launch(flags.run);
+  const DeferredSignals until_files_are_restored;
   return Verifier(flags).verify();
 }
 

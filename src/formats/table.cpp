@@ -27,16 +27,19 @@ GraphFile read_edges(TableRows rows, const Columns& columns) {
   const size_t widest = rows.has_header() ? rows.header().size() : rows.cells().size();
   EdgeCollector edges;
   std::int64_t highest = 0;
+  std::int64_t lowest = limits::ranks;
   while (rows.next()) {
     if (rows.cells().size() > widest)
       lines.fail("the row has {} cells, where the table has {}", rows.cells().size(), widest);
     const std::int64_t from = rank_in(columns.source);
     const std::int64_t to = rank_in(columns.target);
     highest = std::max({highest, from, to});
+    lowest = std::min({lowest, from, to});
     edges.add(lines, from, to, columns.weight < 0 ? "1" : rows.weight(columns.weight));
   }
   GraphFile file = edges.finish(highest + 1, "edge list", Direction::known);
   file.reading = columns.describe(rows);
+  if (lowest == 1) file.reading += "; ranks count from 0, though rank 0 never appears";
   file.bytes_per_weight = columns.bytes_per_weight(rows);
   return file;
 }

@@ -68,7 +68,11 @@ double bytes_in_unit_of(const std::string& text) {
       return std::pow(1000.0, i + 1);
     if (has_any(text, fmt::format("{}ib", prefix))) return std::pow(1024.0, i + 1);
   }
-  return text.find("byte") != std::string::npos || has_any(text, "octets") ? 1 : 0;
+  if (text.find("byte") == std::string::npos && !has_any(text, "octets")) return 0;
+  return has_any(text, "thousands")  ? 1e3
+         : has_any(text, "millions") ? 1e6
+         : has_any(text, "billions") ? 1e9
+                                     : 1;
 }
 
 Role role_of(std::string_view heading) {
@@ -76,7 +80,9 @@ Role role_of(std::string_view heading) {
   const bool is_source = has_any(text, source_words);
   const bool is_target = has_any(text, target_words);
   if (has_any(text, statistic_words)) return Role::unknown;
-  if (bytes_in_unit_of(text) > 0) return Role::bytes;
+  const bool may_be_of_one =
+      has_any(text, "size length len msg message") && !has_any(text, "total sum");
+  if (bytes_in_unit_of(text) > 0) return may_be_of_one ? Role::size : Role::bytes;
   if (has_any(text, "count counts cnt calls messages msgs nmsgs nmsg num")) {
     if (!has_any(text, "rank")) return Role::count;
   }
@@ -168,6 +174,14 @@ std::optional<Columns> Columns::by_headings(const TableRows& rows) {
         headings.unrivalled(Role::target_place, "destination", {Role::rank, Role::unknown});
   }
   if (columns.source < 0 || columns.target < 0) return std::nullopt;
+  if (std::any_of(header.begin(), header.end(), [](std::string_view title) {
+        return has_any(words_of(title), "direction dir");
+      })) {
+    rows.lines().fail(
+        "the table has a column for the direction, so it may list each message twice. Keep only "
+        "the rows "
+        "that were sent, or count all with --columns SOURCE,DESTINATION,WEIGHT");
+  }
   columns.weight = weight_column(headings);
   for (int column = 0; columns.weight < 0 && column < std::ssize(rows.cells()); ++column) {
     if (column == columns.source || column == columns.target || column >= std::ssize(header) ||

@@ -37,7 +37,8 @@ std::int64_t split_row(std::string_view line, char separator,
 }
 
 bool is_empty_row(std::string_view line) {
-  return line.find_first_not_of(",;|\t \"") == std::string_view::npos;
+  const bool is_rule = line.find("---") != std::string_view::npos;
+  return line.find_first_not_of(is_rule ? ",;|\t \"-:+" : ",;|\t \"") == std::string_view::npos;
 }
 
 /// A spreadsheet's error, such as #REF! or #N/A, is a bad cell and no comment.
@@ -140,7 +141,7 @@ TableRows::TableRows(const TextFile& file) : file_(file), lines_(file) {
 bool TableRows::next() {
   if (std::exchange(on_unread_row_, false)) return true;
   while (lines_.next()) {
-    if (is_comment(lines_.text())) continue;
+    if (is_comment(lines_.text()) || is_empty_row(lines_.text())) continue;
     width_ = split_row(lines_.untrimmed(), separator_, cells_);
     if (cells_.empty() || cells_ == header_) continue;
     const bool has_numbers = cells_.size() > 1 && looks_numeric(cells_[1]) &&

@@ -45,15 +45,10 @@ static inline int mark_receipt(enum ReceiptSize size, const char* snapshots) {
 
 static inline int remove_receipt(void) { return unlink(receipt_path()); }
 
-/* `toporank verify` names a folder here, which gets an entry for each file that the launch changes.
- * An entry is this header, the file's path with its NUL, and what the file held before. */
+/* `toporank verify` names a folder here, which gets an entry for each path that the launch changes.
+ */
 #define TOPORANK_JOURNAL_VARIABLE "TOPORANK_VERIFY_JOURNAL"
 #define TOPORANK_JOURNAL_LIBRARY "toporank/journal.so" /* From the folder of the drop-in. */
-struct JournalEntry {
-  mode_t mode; /* Zero if there was no file. */
-  int is_appended_to;
-  off_t size;
-};
 
 /* Set for verify's control run, in which exchanges on a topology carry zeros. */
 #define TOPORANK_CONTROL_VARIABLE "TOPORANK_VERIFY_CONTROL"

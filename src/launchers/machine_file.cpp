@@ -59,8 +59,8 @@ GivenPlacement read_machine_file(const TextFile& file, int ranks) {
   const size_t round = places.size();
   if (round == 0 || (!has_counts && std::ssize(places) < ranks)) {
     lines.fail(
-        "the file is cut short after {} of {} ranks; if the hosts are to take turns, give "
-        "each a count, as in HOST:1",
+        "the file has hosts for {} of {} ranks. Give each host a count, as in HOST:4, or give a "
+        "list of the job's hosts as --hostfile",
         round, ranks);
   }
   while (std::ssize(places) < ranks) places.push_back(places[places.size() - round]);

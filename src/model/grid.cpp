@@ -70,16 +70,20 @@ Stencil box_stencil(int dimensions, int radius, std::span<const Weight> weights)
 
 Stencil block_stencil(std::span<const int> extents, int halo, bool diagonals) {
   const int dimensions = static_cast<int>(extents.size());
-  Stencil stencil = diagonals ? box_stencil(dimensions, 1) : star_stencil(dimensions, 1);
+  // A halo that is deeper than a block reaches further ones.
+  const int radius = 1 + (halo - 1) / *std::min_element(extents.begin(), extents.end());
+  Stencil stencil = diagonals ? box_stencil(dimensions, radius) : star_stencil(dimensions, radius);
   for (Offset& offset : stencil) {
     Cost cells = 1;
     for (int d = 0; d < dimensions; ++d) {
-      cells *= offset.step[d] == 0 ? extents[d] : std::min(halo, extents[d]);
+      const std::int64_t depth = halo - std::int64_t{std::abs(offset.step[d]) - 1} * extents[d];
+      cells *= std::clamp<std::int64_t>(depth, 0, extents[d]);
       if (cells > limits::total_weight)
         fail(Fault::limit, "a face of the block has over 2^62 cells");
     }
     offset.weight = static_cast<Weight>(cells);
   }
+  std::erase_if(stencil, [](const Offset& offset) { return offset.weight == 0; });
   return stencil;
 }
 

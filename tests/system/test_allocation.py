@@ -83,6 +83,28 @@ def test_on_shared_nodes_each_rank_takes_a_share_of_its_own_nodes_cpus():
     assert bound(ranks[0], cpus[-1:]) == cpus[-1]
 
 
+def test_a_description_does_not_tell_which_part_of_a_node_the_job_has():
+    advised("--grid", 8, *NODE, env=job("n[1-2]", "2,6", SLURM_JOB_CPUS_PER_NODE="2,6"))
+    assert not re.search(r"taskset -c \d", Path("toporank.hosts.bind.sh").read_text())
+
+
+def test_ranks_are_as_wide_as_the_job_has_asked():
+    env = job("n[1-2]", "2(x2)", SLURM_JOB_CPUS_PER_NODE="16(x2)", SLURM_CPUS_PER_TASK="4")
+    _, cores = advised("--grid", 4, "--node", "pack:2 core:4 pu:2", env=env)
+    assert [len(each) for each in cores] == [2] * 4
+
+
+def test_a_gpu_job_uses_the_gpus_of_all_its_nodes():
+    gpus = ("--gpus-per-node", 4, "--gpus-per-rank", 1, "--format", "openmpi")
+    toporank("map", "--grid", 8, *NODE, *gpus, env={"LSB_MCPU_HOSTS": "h1 8 h2 8"})
+    assert Counter(Path("toporank.rankfile").read_text().split()) == {"h1": 4, "h2": 4}
+
+
+def test_a_placement_for_other_hosts_is_scored_inside_a_job():
+    placement = ("--placement", write("hosts", "a\nb\na\nb\n"))
+    assert as_json("score", across(4), *placement, env=job("n1", "4"))["off_node"] == 0
+
+
 def test_no_rank_straddles_two_sockets():
     _, cores = advised(
         "--grid", 3, "--hosts", "a", "--node", "pack:2 core:8 pu:1", "--cores-per-rank", 4

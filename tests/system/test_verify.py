@@ -51,6 +51,7 @@ def files():
     [
         "echo steps 10; ring ignores_rank; echo; echo $$",
         'echo "$(mktemp -u) gave $(ring ignores_rank)"',
+        "ring adopts; ring ignores_rank >result.$$",
     ],
 )
 def test_finds_a_result_that_looks_like_noise(job):
@@ -66,8 +67,23 @@ def test_finds_the_files_itself_and_undoes_the_scrambled_runs():
     write("input", "mine too")
     before = files()
     assert "In out.dat:" in toporank("verify", *job, status=1).stdout
-    assert files() == before | {"out.dat": b"3012\n", "log": b"3012\n" * 4}
+    assert files() == before | {"out.dat": b"3012\n", "log": b"3012\n"}
     assert Path("notes").stat().st_mode & 0o777 == 0o600
+
+
+def test_every_run_starts_from_the_users_files_and_one_runs_effect_remains():
+    job = script(
+        "set -e; rm -r previous; mv out previous; mkdir out out/run.$$; ln -sfn out/run.$$ latest\n"
+        "ring adopts >latest/result; rm input"
+    )
+    for folder in ("out", "previous"):
+        Path(folder).mkdir()
+        write(f"{folder}/result", folder)
+    write("input", "")
+    assert toporank("verify", *job, status=0).stdout.startswith("SAME")
+    assert sorted(os.listdir()) == ["job.sh", "latest", "out", "previous"]
+    assert os.listdir("previous") == ["result"] and Path("previous/result").read_text() == "out"
+    assert len(os.listdir("out")) == 1 and Path("latest/result").read_text() == "3012"
 
 
 def test_ctrl_c_leaves_a_plain_runs_files():
@@ -90,5 +106,6 @@ def test_names_the_one_reason_why_it_cannot_tell():
     assert "calls no distributed graph" in verify("cart_mixes", flags=narrow, status=6)
     assert "binary" in verify("ignores_rank", "result", status=6)
     assert "depends on the exchange" in reason(*script("ring ignores_rank >/dev/null; echo done"))
+    assert "near zero" in reason(*script("echo 1.$(ring ignores_rank)7e-18"))
     assert "no rank loaded the drop-in" in reason("--", "true")
     assert "unreordered" in reason("--", "false")

@@ -8,6 +8,15 @@ namespace {
 
 using testing::UnorderedElementsAreArray;
 
+TEST(BlockStencil, HoldsEveryCellOfTheHaloOnce) {
+  for (const bool diagonals : {false, true}) {
+    Weight cells = 0;
+    for (const Offset& offset : block_stencil(std::vector{2, 100}, 5, diagonals))
+      cells += offset.weight;
+    EXPECT_EQ(cells, 12 * 110 - 2 * 100 - (diagonals ? 0 : 4 * 5 * 5));
+  }
+}
+
 TEST(Grid, CountsBothDirectionsAndWrapsShortSides) {
   EXPECT_EQ(edges_of(star_grid({3}).graph()), (EdgeList{{0, 1, 2}, {1, 2, 2}}));
   EXPECT_EQ(edges_of(star_grid({3}, true).graph()), (EdgeList{{0, 1, 2}, {0, 2, 2}, {1, 2, 2}}));

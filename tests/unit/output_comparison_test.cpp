@@ -31,9 +31,11 @@ TEST(OutputComparison, AllowsRoundingInRealsOnly) {
 }
 
 TEST(OutputComparison, TakesWhatIsAllRoundingAsZero) {
-  const std::string plain = "result 42.5, net flux 1.1e-16";
-  EXPECT_TRUE(agrees({plain, plain}, "result 42.5, net flux -3.3e-16"));
+  const std::string plain = "result 42.5, net flux 1.110e-16";
+  for (const char* flux : {"-3.331e-16", "0", "5.6e-17", "8.8817841970012523e-16"})
+    EXPECT_TRUE(agrees({plain, plain}, std::string("result 42.5, net flux ") + flux)) << flux;
   EXPECT_FALSE(agrees({plain, plain}, "result 42.5, net flux 1.1e-6"));
+  EXPECT_FALSE(agrees({"energy 4.48e-18 J", "energy 4.48e-18 J"}, "energy 5.60e-18 J"));
 }
 
 TEST(OutputComparison, FindsAResultOnALineThatChanges) {
@@ -42,6 +44,21 @@ TEST(OutputComparison, FindsAResultOnALineThatChanges) {
               ElementsAre("12.5"));
   EXPECT_TRUE(compare_outputs(plain, "run mmw gave 12.500000000001", {1e-10, false, {}})
                   .lost_words.empty());
+}
+
+TEST(OutputComparison, FindsNoResultInALongColumnOfTimings) {
+  const auto log = [](std::uint64_t seed) {
+    std::string text;
+    int step = 0;
+    for (const int time : Random(seed).permutation(2000)) {
+      if (++step <= 1000) text += fmt::format("step {} took 0.{:04}\n", step, time);
+    }
+    return text;
+  };
+  const std::string first = log(1);
+  const std::string second = log(2);
+  const OutputVerdict verdict = compare_outputs({first, second}, log(3), {});
+  EXPECT_TRUE(verdict.differences.empty() && verdict.lost_words.empty());
 }
 
 TEST(OutputComparison, NoticesMissingAndNewLines) {

@@ -1,103 +1,89 @@
-/* Preloaded by `toporank verify`. Before a launch first changes a file, this keeps the file as it
- * was, so that verify can find what a run wrote and undo it. job_protocol.h has the format. */
+/* Preloaded by `toporank verify`. Before a launch first changes a file, a folder or a link, this
+ * keeps it as it was, so that verify can find what a run wrote and undo it. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "io/job_protocol.h"
+#include "io/journal_entry.h"
 
-enum Change { replaces_name, writes, appends, has_created };
+enum Change { replaces_name, writes, has_created };
 
-static int open_unwatched(const char* path, int flags) {
-  return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
+static int join(char* joined, const char* folder, const char* name) {
+  return snprintf(joined, PATH_MAX, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder, name) <
+         PATH_MAX;
 }
 
 /* Gives a file one name, however the program reaches it. */
 static int resolve(int folder, const char* path, enum Change change, char* resolved) {
+  if (!path || strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0) return 0;
+  char base[PATH_MAX] = ".";
   char full[PATH_MAX];
-  if (folder == AT_FDCWD || path[0] == '/') {
-    snprintf(full, sizeof full, "%s%s", path[0] == '/' ? "" : "./", path);
-  } else {
-    snprintf(full, sizeof full, "/proc/self/fd/%d/%s", folder, path);
-  }
-  if (strncmp(full, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0) return 0;
-  if (change != replaces_name && realpath(full, resolved)) return 1;
+  if (folder != AT_FDCWD) snprintf(base, sizeof base, "/proc/self/fd/%d", folder);
+  if (!join(full, path[0] == '/' ? "" : base, path)) return 0;
+  if (change == writes && realpath(full, resolved)) return 1;
   char* name = strrchr(full, '/');
-  *name++ = '\0';
-  if (!realpath(full[0] ? full : "/", resolved)) return 0;
-  const size_t length = strlen(resolved);
-  return snprintf(resolved + length, PATH_MAX - length, "/%s", name) < (int)(PATH_MAX - length);
-}
-
-static int write_entry(int entry, const char* path, const struct stat* file, enum Change change) {
-  const struct JournalEntry header = {file->st_mode, change == appends, file->st_size};
-  const ssize_t length = (ssize_t)strlen(path) + 1;
-  if (write(entry, &header, sizeof header) != sizeof header || write(entry, path, length) != length)
-    return 0;
-  if (file->st_size == 0) return 1;
-  const int source = open_unwatched(path, O_RDONLY);
-  ssize_t copied = 1;
-  while (copied > 0) copied = sendfile(entry, source, NULL, 1 << 30);
-  close(source);
-  return copied == 0;
-}
-
-/* Ranks may race for one file. Each changes it only once an entry is in place, so the entry that
- * gets there first was copied before any change. */
-static void keep_in(const char* journal, const char* path, enum Change change) {
-  struct stat file = {0};
-  const int is_absent = change == has_created || lstat(path, &file) != 0;
-  if (!is_absent && !S_ISREG(file.st_mode)) return;
-  uint64_t hash = 14695981039346656037U;
-  for (const char* c = path; *c; ++c) hash = (hash ^ (unsigned char)*c) * 1099511628211U;
-  char name[PATH_MAX];
-  snprintf(name, sizeof name, "%s/%016jx", journal, (uintmax_t)hash);
-  if (access(name, F_OK) == 0) return;
-
-  char host[HOST_NAME_MAX + 1] = "";
-  char draft[PATH_MAX];
-  gethostname(host, sizeof host - 1);
-  snprintf(draft, sizeof draft, "%s/.%s.%ld", journal, host, syscall(SYS_gettid));
-  const int entry = open_unwatched(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  const int is_written = entry >= 0 && write_entry(entry, path, &file, change) && close(entry) == 0;
-  if (!(is_written && link(draft, name) == 0) && access(name, F_OK) != 0 && !is_absent) {
-    dprintf(STDERR_FILENO, "toporank: verify cannot keep a copy of %s in %s\n", path, journal);
-    _exit(EXIT_FAILURE);
+  while (name > full + 1 && name[1] == '\0') {
+    *name = '\0';
+    name = strrchr(full, '/');
   }
-  syscall(SYS_unlinkat, AT_FDCWD, draft, 0);
+  *name++ = '\0';
+  return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+         realpath(full[0] ? full : "/", base) && join(resolved, base, name);
+}
+
+static void keep_resolved(const char* path, enum Change change) {
+  const char* journal = getenv(TOPORANK_JOURNAL_VARIABLE);
+  if (!journal || strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/sys/", 5) == 0 ||
+      strncmp(path, "/proc/", 6) == 0 || strstr(path, "/" TOPORANK_JOURNAL_PREFIX))
+    return;
+  const struct JournalHeader header = journal_header_of(change == has_created ? "" : path);
+  if (add_journal_entry(journal, path, &header) || !S_ISREG(header.mode)) return;
+  dprintf(STDERR_FILENO, "toporank: verify cannot keep a copy of %s in %s\n", path, journal);
+  _exit(EXIT_FAILURE);
 }
 
 static void keep(int folder, const char* path, enum Change change) {
   const int saved = errno;
-  const char* journal = getenv(TOPORANK_JOURNAL_VARIABLE);
   char resolved[PATH_MAX];
-  if (journal && path && resolve(folder, path, change, resolved) &&
-      strncmp(resolved, "/dev/", 5) != 0 && strncmp(resolved, "/sys/", 5) != 0)
-    keep_in(journal, resolved, change);
+  if (resolve(folder, path, change, resolved)) keep_resolved(resolved, change);
   errno = saved;
 }
 
 static void keep_opened(int folder, const char* path, int flags) {
-  if ((flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC)))
-    keep(folder, path, (flags & (O_APPEND | O_TRUNC)) == O_APPEND ? appends : writes);
+  if ((flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC))) keep(folder, path, writes);
 }
 
 static void keep_stream(const char* path, const char* mode) {
-  if (strpbrk(mode, "wa+")) keep(AT_FDCWD, path, mode[0] == 'a' ? appends : writes);
+  if (strpbrk(mode, "wa+")) keep(AT_FDCWD, path, writes);
+}
+
+/* A folder takes all that is in it to the new name. */
+static void keep_moved(const char* from, const char* to) {
+  keep_resolved(from, replaces_name);
+  keep_resolved(to, replaces_name);
+  DIR* folder = S_ISDIR(journal_header_of(from).mode) ? opendir(from) : NULL;
+  if (!folder) return;
+  for (const struct dirent* item = NULL; (item = readdir(folder));) {
+    char source[PATH_MAX];
+    char target[PATH_MAX];
+    if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0 &&
+        join(source, from, item->d_name) && join(target, to, item->d_name))
+      keep_moved(source, target);
+  }
+  closedir(folder);
 }
 
 static void keep_renamed(int from_folder, const char* from, int to_folder, const char* to) {
-  keep(from_folder, from, replaces_name);
-  keep(to_folder, to, replaces_name);
+  char source[PATH_MAX];
+  char target[PATH_MAX];
+  if (resolve(from_folder, from, replaces_name, source) &&
+      resolve(to_folder, to, replaces_name, target))
+    keep_moved(source, target);
 }
 
 static int made(int descriptor, const char* path) {
@@ -186,4 +172,37 @@ WRAPPER(int, unlink, const char* path) { return wrap_unlinkat(AT_FDCWD, path, 0)
 WRAPPER(int, remove, const char* path) {
   keep(AT_FDCWD, path, replaces_name);
   return NEXT(remove)(path);
+}
+
+WRAPPER(int, rmdir, const char* path) { return wrap_unlinkat(AT_FDCWD, path, AT_REMOVEDIR); }
+
+WRAPPER(int, mkdirat, int folder, const char* path, mode_t mode) {
+  keep(folder, path, replaces_name);
+  return NEXT(mkdirat)(folder, path, mode);
+}
+
+WRAPPER(int, mkdir, const char* path, mode_t mode) { return wrap_mkdirat(AT_FDCWD, path, mode); }
+
+WRAPPER(char*, mkdtemp, char* path) {
+  char* folder = NEXT(mkdtemp)(path);
+  keep(AT_FDCWD, folder, has_created);
+  return folder;
+}
+
+WRAPPER(int, symlinkat, const char* target, int folder, const char* path) {
+  keep(folder, path, replaces_name);
+  return NEXT(symlinkat)(target, folder, path);
+}
+
+WRAPPER(int, symlink, const char* target, const char* path) {
+  return wrap_symlinkat(target, AT_FDCWD, path);
+}
+
+WRAPPER(int, linkat, int from_folder, const char* from, int folder, const char* path, int flags) {
+  keep(folder, path, replaces_name);
+  return NEXT(linkat)(from_folder, from, folder, path, flags);
+}
+
+WRAPPER(int, link, const char* from, const char* path) {
+  return wrap_linkat(AT_FDCWD, from, AT_FDCWD, path, 0);
 }

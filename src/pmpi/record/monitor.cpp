@@ -32,7 +32,8 @@ void take(const SnapshotSlots& slots, int nth) try {
   // The one before is still there.
 }
 
-void watch(const std::stop_token& stop, const SnapshotSlots& slots, Clock::time_point began, std::chrono::duration<double> age) {
+void watch(const std::stop_token& stop, const SnapshotSlots& slots, Clock::time_point began,
+           std::chrono::duration<double> age) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any woken;
@@ -60,8 +61,7 @@ void start(const Channel& world, const PlaceOnNode& place, const std::filesystem
   pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
     thread = new std::jthread(
-        watch, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank},
-        now, first);
+        watch, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank}, now, first);
   } catch (const std::exception&) {
     // The traffic is still kept if the run finishes.
   }

@@ -5,7 +5,8 @@
 #include "runtime/channel.hpp"
 #include "runtime/locate.hpp"
 
-/// A thread that samples the time in MPI, and now and then writes a snapshot of this rank's counts. It makes no MPI call and takes no signal.
+/// A thread that samples the time in MPI, and now and then writes a snapshot of this rank's counts.
+/// It makes no MPI call and takes no signal.
 namespace toporank::monitor {
 
 /// Collective. Only the root's `folder` is used; with an empty one there are no snapshots.
