@@ -1,94 +1,92 @@
-"""Unmodified programs, run twice under `toporank run`: the bytes on the wire, and the results."""
+"""Real programs, unmodified, with and without `toporank run`: wire bytes, time and results."""
 
 from __future__ import annotations
 
 import argparse
+import json
+import os
 import re
-import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from common import CLUSTER, TOPORANK, header, main, row, run, wire_bytes
+from programs import PROGRAMS, Program
 
-WATER_TOPOLOGY = """#include "oplsaa.ff/forcefield.itp"
-#include "oplsaa.ff/spc.itp"
-[ system ]
-water
-[ molecules ]
-"""
-WATER_SETTINGS = """integrator=md dt=0.001 nsteps=40 coulombtype=PME rcoulomb=0.9 rvdw=0.9
-gen-vel=yes gen-temp=300 gen-seed=1 nstenergy=40 nstcalcenergy=40 nstlog=40"""
-MELT = """units lj
-lattice fcc 0.8442
-region box block 0 16 0 16 0 16
-create_box 1 box
-create_atoms 1 box
-mass 1 1.0
-velocity all create 1.44 1 loop geom
-pair_style lj/cut 2.5
-pair_coeff 1 1 1.0 1.0 2.5
-neigh_modify delay 0 every 20 check no
-fix 1 all nve
-run 60
-print "result $(pe:%.17g) $(ke:%.17g)"
-"""
+ROUNDS = 3
+# The links are slowed until an average one is busy for this many times the run on fast links.
+NETWORK_TO_COMPUTING = 2
 
 
 @dataclass(frozen=True)
-class Program:
-    name: str
-    ranks_per_node: int
-    command: str
-    result: Callable[[str], object] = re.compile("^result .*", re.MULTILINE).findall
+class Launch:
+    seconds: float
+    megabytes: float
+    result: object
+    verdict: str
 
 
-PROGRAMS = [
-    Program(
-        "GROMACS",
-        8,
-        "gmx_mpi mdrun -ntomp 1 -dlb no -notunepme -reprod -pin off -noconfout",
-        lambda _: Path("ener.edr").read_bytes(),
-    ),
-    Program("LAMMPS", 4, "lmp -in melt.in -log none"),
-    Program("mpi4py-fft", 4, f"{sys.executable} {Path(__file__).resolve().parent}/fft_user.py"),
-]
-
-
-def write_inputs() -> None:
-    Path("melt.in").write_text(MELT)
-    Path("topol.top").write_text(WATER_TOPOLOGY)
-    Path("md.mdp").write_text("\n".join(WATER_SETTINGS.split()) + "\n")
-    run(*"gmx solvate -cs spc216.gro -box 5 5 5 -o conf.gro -p topol.top".split())
-    run(*"gmx grompp -f md.mdp -c conf.gro -p topol.top -o topol.tpr -maxwarn 2".split())
-
-
-def launch(program: Program, mapping: str) -> tuple[float, object, str]:
-    """The megabytes on the wire, the program's result, and toporank's verdict."""
-    hosts = ",".join(f"node{i}:{program.ranks_per_node}" for i in range(1, 5))
-    launcher = (CLUSTER, "run", "-H", hosts, "--bind-to", "none", "--map-by", mapping)
+def launch(program: Program, shape: tuple[int, int], profile: str | None) -> Launch:
+    """From a block launch. With no profile, toporank is not loaded at all."""
+    hosts = ",".join(f"node{i + 1}:{shape[1]}" for i in range(shape[0]))
+    launcher = (CLUSTER, "run", "-H", hosts, "--bind-to", "none", "-x", "OMP_NUM_THREADS=1")
+    prefix = (TOPORANK, "run", "--profile", profile, "--") if profile else ()
     before = wire_bytes()
-    done = run(TOPORANK, "run", "--profile", mapping, "--", *launcher, *program.command.split())
-    verdict = re.findall("toporank: (learnt|placed|left alone: .*)", done.err)[-1]
-    return (wire_bytes() - before) / 1e6, program.result(done.out), verdict
+    done = run(*prefix, *launcher, *program.command.split())
+    verdicts = re.findall("toporank: (learnt|placed|left alone)", done.err) or ["plain"]
+    megabytes = (wire_bytes() - before) / 1e6
+    return Launch(done.seconds, megabytes, program.result(done.out), verdicts[-1])
 
 
-def benchmark(_: argparse.Namespace) -> None:
-    write_inputs()
-    header("Program", "Nodes x ranks", "Launch", "Second run", "Wire MB", "Change", "Same result")
+def spread(launches: list[Launch]) -> str:
+    seconds = [each.seconds for each in launches]
+    return f"{median(seconds):.1f} ± {(max(seconds) - min(seconds)) / 2:.1f}"
+
+
+def measure(program: Program, shape: tuple[int, int]) -> None:
+    profile = f"profile-{shape[0]}"
+    run(CLUSTER, "rate", "10gbit")
+    learning = launch(program, shape, profile)
+    rate = 8 * learning.megabytes / shape[0] / (NETWORK_TO_COMPUTING * learning.seconds)
+    run(CLUSTER, "rate", f"{rate:.2f}mbit")
+    pairs = [(launch(program, shape, None), launch(program, shape, profile)) for _ in range(ROUNDS)]
+    plain, placed = ([pair[side] for pair in pairs] for side in (0, 1))
+    before, after = (median(each.seconds for each in side) for side in (plain, placed))
+    verdicts = [each.verdict for each in placed]
+    gain = 0.0
+    if "placed" in verdicts:
+        gain = max(json.loads(p.read_text())["gain"] for p in Path(profile).glob("*/placement-*"))
+    row(
+        program.name,
+        f"{shape[0]} x {shape[1]}",
+        ", then ".join(dict.fromkeys(verdicts)),
+        " -> ".join(f"{median(each.megabytes for each in side):.1f}" for side in (plain, placed)),
+        f"{rate:.1f}",
+        f"{spread(plain)} -> {spread(placed)}",
+        f"{before / (before - gain * (before - learning.seconds)):.2f}",
+        f"{before / after:.2f}",
+        "yes"
+        if learning.result and all(e.result == learning.result for e in plain + placed)
+        else "NO",
+    )
+
+
+def benchmark(arguments: argparse.Namespace) -> None:
+    titles = "Program|Nodes x ranks|Later runs|Wire MB|Link Mbit/s|Seconds|Predicted|Measured"
+    header(*titles.split("|"), "Same result")
+    scratch = Path.cwd()
     for program in PROGRAMS:
-        for order, mapping in (("block", "slot"), ("round-robin", "node")):
-            before, result, _verdict = launch(program, mapping)
-            after, again, verdict = launch(program, mapping)
-            row(
-                program.name,
-                f"4 x {program.ranks_per_node}",
-                order,
-                verdict,
-                f"{before:.1f} -> {after:.1f}",
-                f"{after / before - 1:+.0%}",
-                "yes" if result and result == again else "NO",
-            )
+        if arguments.only not in program.name:
+            continue
+        folder = scratch / program.name.replace(" ", "-")
+        folder.mkdir()
+        os.chdir(folder)
+        program.prepare()
+        # The first run of a program fills the page cache, and dolfinx compiles its forms in it.
+        run(CLUSTER, "rate", "10gbit")
+        launch(program, program.shapes[0], None)
+        for shape in program.shapes:
+            measure(program, shape)
 
 
 main(benchmark)

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ COLOURS = ["#8a94a3", "#2a6fbb", "#d9661f", "#7a3b0f"]
 class Run:
     out: str
     err: str
+    seconds: float
     cpu: float
     megabytes: float
 
@@ -36,6 +38,7 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> Run:
         # A child of this process would start with its peak memory, so a small one measures.
         timed = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *map(str, command)]
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+            started = time.monotonic()
             child = subprocess.Popen(
                 timed,
                 stdin=subprocess.DEVNULL,
@@ -44,12 +47,13 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> Run:
                 env={**os.environ, **(env or {})},
             )
             _, child.returncode, spent = os.wait4(child.pid, 0)
+            seconds = time.monotonic() - started
             out.seek(0)
             err.seek(0)
             if child.returncode:
                 sys.exit(f"{' '.join(timed[5:])} failed:\n{out.read()}{err.read()}")
             cpu = spent.ru_utime + spent.ru_stime
-            return Run(out.read(), err.read(), cpu, int(usage.read()) / 1024)
+            return Run(out.read(), err.read(), seconds, cpu, int(usage.read()) / 1024)
 
 
 def toporank(*arguments: object) -> Any:
@@ -97,6 +101,7 @@ def main(benchmark: Callable[[argparse.Namespace], None]) -> None:
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("--seed", type=int, default=1, help="for the generated graphs")
     parser.add_argument("--plot", type=lambda text: Path(text).resolve(), help="a PNG to write")
+    parser.add_argument("--only", default="", help="run the cases whose name has this text")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

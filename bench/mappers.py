@@ -47,7 +47,7 @@ def measure(graph: graphs.Graph, shape: tuple[int, int, int]) -> dict[str, Resul
         score = toporank("score", *problem, "--placement", "slots")
         return score["cost"], score["busiest_load"], spent.cpu, spent.megabytes
 
-    results = {"launch order": scored(list(range(graph.shape[0])), Run("", "", 0, 0))}
+    results = {"launch order": scored(list(range(graph.shape[0])), Run("", "", 0, 0, 0))}
     results[PEER] = scored(*graphs.scotch_gmap(graph, list(zip(shape, (90, 9, 1)))))
     if shutil.which("gpmetis"):
         results["METIS"] = scored(*graphs.metis(graph, shape))

@@ -8,7 +8,7 @@
 #define SMPI_SHARED_MALLOC malloc
 #endif
 
-enum { largest_message = 1 << 23, highest_degree = 256 };
+enum { largest_message = 1 << 23, highest_degree = 2048 };
 
 static void read_ints(FILE* file, long first, int count, int* values) {
   if (!file || fseek(file, first * (long)sizeof(int), SEEK_SET) != 0 ||

@@ -1,7 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Plain MPI programs, for the drop-in.
-foreach(name four_ranks halo)
+foreach(name four_ranks halo stencil)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE MPI::MPI_C)
 endforeach()

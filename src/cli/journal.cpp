@@ -5,7 +5,6 @@
 #include <cstring>
 #include <fstream>
 #include <map>
-#include <ranges>
 
 #include "io/journal_entry.h"
 #include "model/error.hpp"
@@ -102,7 +101,8 @@ Journal::~Journal() {
   try {
     const auto entries = entries_in(folder_);
     // A folder that holds something unknown is not empty, and so stays.
-    for (const auto& [path, entry] : std::ranges::subrange(entries.rbegin(), entries.rend())) {
+    for (auto inner = entries.rbegin(); inner != entries.rend(); ++inner) {
+      const auto& [path, entry] = *inner;
       const mode_t type = present_state(path).mode & S_IFMT;
       if (type != 0 && type != (entry.header.mode & S_IFMT)) std::remove(path.c_str());
     }

@@ -219,7 +219,7 @@ class CommandLine {
 
   /// The ranks may start in another directory, or on a host that has another one by that name.
   Options anchored_options() {
-    const Options checked = launch_options();
+    Options checked = launch_options();
     const auto anchor = [&](const char* name, const std::string& path) {
       verify_.run.variables[option_named(name).variable()] = std::filesystem::absolute(path);
     };

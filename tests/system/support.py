@@ -148,3 +148,14 @@ def advice_for_two_hosts(format, where, is_bound):
         mask = sum(1 << cpu for cpu in bound if cpu < 8)
         expected.append(f"{rank} {stored['nodes'][node]['host']} {nodes.index(node)} 2 {mask}")
     return advice["launch"], expected
+
+
+def on_slurm(script, env=None):
+    """Runs a shell script beside a real Slurm with six nodes."""
+    root = BUILD / "slurm"
+    if FAMILY != "openmpi" or not IS_DEBIANS_MPI or not root.exists():
+        pytest.skip("Slurm's PMIx needs Debian's Open MPI; MPI=openmpi scripts/test unpacks Slurm")
+    if subprocess.run([CLUSTER, "with", "1", "1gbit", "true"], timeout=60).returncode == 77:
+        pytest.skip("network namespaces are not permitted here")
+    slurm = (CLUSTER.with_name("slurm"), root, 6)
+    return run(CLUSTER, "with", 6, "1gbit", *slurm, "sh", "-c", script, timeout=400, env=env)

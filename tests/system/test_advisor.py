@@ -30,7 +30,8 @@ def test_map_writes_slots_that_score_agrees_with():
 def test_json_has_stable_keys():
     assert " ".join(as_json("map", *PAIRS)) == (
         "speedup least_speedup"
-        " ranks edges reading bytes_per_unit nodes slots baseline cost cost_before gain off_node off_node_before"
+        " ranks edges reading bytes_per_unit nodes slots baseline"
+        " cost cost_before gain off_node off_node_before"
         " busiest_load busiest_load_before busiest_node busiest_node_before levels moved verdict"
         " mapper cpu_seconds longest_path_seconds files launch notes"
     )

@@ -46,7 +46,8 @@ def test_the_first_run_learns_and_the_second_is_placed():
     assert not pairs_share_hosts(first)
     second = preloaded(*JOB)
     assert re.fullmatch(
-        r"placed: moved 4 of 8 ranks; off-node traffic 81 kB -> \d+ bytes, 8[\d.]+ kB saved \((99|100)%\)",
+        r"placed: moved 4 of 8 ranks; off-node traffic 81 kB -> \d+ bytes,"
+        r" 8[\d.]+ kB saved \((99|100)%\)",
         own_line(second),
     )
     assert pairs_share_hosts(second) and column(second, "host")[0] == column(first, "host")[0]

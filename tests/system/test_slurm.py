@@ -1,31 +1,22 @@
 """Jobs on a real Slurm."""
 
-import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
-import pytest
 from support import (
-    BUILD,
-    CLUSTER,
-    FAMILY,
-    IS_DEBIANS_MPI,
     PROGRAMS,
     TALK,
     TOPORANK,
     advice_for_two_hosts,
     column,
+    on_slurm,
     own_line,
     pairs_share_hosts,
-    run,
     write,
 )
 
-SLURM = BUILD / "slurm"
-TRANSPORTS = "export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp OMPI_MCA_mpi_yield_when_idle=1"
 BATCH_SCRIPT = f"""#!/bin/sh
 #SBATCH --ntasks=8
-{TRANSPORTS}
 {TOPORANK} run -- srun $1 {TALK}
 """
 SUBMISSIONS = """set -e
@@ -41,18 +32,9 @@ def output(name):
     return SimpleNamespace(stdout=text, stderr=text)
 
 
-def on_slurm(script):
-    if FAMILY != "openmpi" or not IS_DEBIANS_MPI or not SLURM.exists():
-        pytest.skip("Slurm's PMIx needs Debian's Open MPI; MPI=openmpi scripts/test unpacks Slurm")
-    if subprocess.run([CLUSTER, "with", "1", "1gbit", "true"], timeout=60).returncode == 77:
-        pytest.skip("network namespaces are not permitted here")
-    slurm = (CLUSTER.with_name("slurm"), SLURM, 6)
-    run(CLUSTER, "with", 6, "1gbit", *slurm, "sh", "-c", script, timeout=400)
-
-
 def test_the_advisors_srun_line_puts_ranks_where_it_says():
     line, expected = advice_for_two_hosts("slurm", PROGRAMS / "where", is_bound=True)
-    write("job.sh", f"#!/bin/sh\n{TRANSPORTS}\n{line}\n")
+    write("job.sh", f"#!/bin/sh\n{line}\n")
     on_slurm("sbatch --wait -o out -e errors -w node[1-2] --ntasks-per-node=2 job.sh")
     assert sorted(Path("out").read_text().splitlines()) == expected
 

@@ -50,7 +50,11 @@ void watch(const std::stop_token& stop, const SnapshotSlots& slots, Clock::time_
 void start(const Channel& world, const PlaceOnNode& place, const std::filesystem::path& folder) {
   std::array<char, PATH_MAX> path{};
   folder.native().copy(path.data(), path.size() - 1);
-  complete(PMPI_Ibcast, path.data(), PATH_MAX, MPI_CHAR, 0, world.comm());
+  // Sending room for the longest path to every rank would be a third of MPI_Init's traffic.
+  constexpr int usual = 256;
+  complete(PMPI_Ibcast, path.data(), usual, MPI_CHAR, 0, world.comm());
+  if (path[usual - 1] != '\0')
+    complete(PMPI_Ibcast, &path[usual], PATH_MAX - usual, MPI_CHAR, 0, world.comm());
   // A large job begins later, to spare the file system.
   const Clock::duration first = std::clamp<Clock::duration>(world.size() * 1ms, 20ms, 30s);
   const Clock::time_point now = Clock::now();

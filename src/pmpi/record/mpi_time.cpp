@@ -30,7 +30,9 @@ Clock::time_point sample() {
   // All ranks follow one schedule, and so are disturbed at the same time. It is irregular, so that
   // it cannot fall in step with the program.
   while (started + due <= now) {
-    const auto interval = std::max<Clock::duration>(due / 500, 2ms);
+    // Each sample interrupts the program, which shows where ranks share cores. So they soon thin
+    // out.
+    const auto interval = std::max(due / 500, std::clamp<Clock::duration>(due / 40, 2ms, 20ms));
     due += interval / 2 + interval * static_cast<int>(mix(++samples) % 64) / 64;
   }
   return started + due;
