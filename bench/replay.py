@@ -10,24 +10,35 @@ from statistics import geometric_mean
 import numpy as np
 import scipy.io
 
+import graphs
 from common import header, main, row
 from simulator import DRAGONFLY, FAT_TREE, Simulation
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared/mapping/graphs"
 MEASURED = ("amg*", "amr_1728", "lulesh*", "mini*[0-9]", "npb*")
 BUSIEST_RANK_BYTES = 8 << 20
+DROPPED_SHARE = 0.02
 PRECISION = 2e-5  # Exact times for so many sizes of message would take hours.
+
+
+def without_lightest(graph: graphs.Graph) -> graphs.Graph:
+    """Most messages carry next to nothing, and take most of the simulator's time."""
+    ascending = np.sort(graph.data)
+    least = ascending[np.searchsorted(np.cumsum(ascending), DROPPED_SHARE * ascending.sum())]
+    graph.data[graph.data < least] = 0
+    graph.eliminate_zeros()
+    return graph
 
 
 def benchmark(arguments: argparse.Namespace) -> None:
     paths = [path for pattern in MEASURED for path in sorted(FOLDER.glob(pattern + ".mtx"))]
     if not paths:
         sys.exit(f"The measured graphs are other people's data, and are not in {FOLDER}.")
-    mappers = ("scotch_gmap", "toporank", "toporank, switches")
+    mappers = ("scotch_gmap", "toporank")
     header("Traffic", "Network", "Launch order, ms", *mappers)
     speedups = []
     for path in (path for path in paths if arguments.only in path.stem):
-        graph = scipy.io.mmread(path).tocsr()
+        graph = without_lightest(scipy.io.mmread(path).tocsr())
         graph.data = np.ceil(graph.data * (BUSIEST_RANK_BYTES / graph.sum(axis=1).max())).astype(
             int
         )
@@ -35,7 +46,7 @@ def benchmark(arguments: argparse.Namespace) -> None:
         for network in (FAT_TREE, DRAGONFLY):
             job = Simulation(graph, 20 if ranks % 16 else 16, network)
             launched = job.milliseconds(list(range(ranks)), PRECISION)
-            placements = job.by_scotch(False), job.by_toporank(False), job.by_toporank(True)
+            placements = job.by_scotch(False), job.by_toporank(False)
             speedups.append([launched / job.milliseconds(slots, PRECISION) for slots in placements])
             row(path.stem, network.name, f"{launched:.1f}", *(f"{s:.2f}" for s in speedups[-1]))
     row("Geometric mean", "", "", *(f"{geometric_mean(each):.2f}" for each in zip(*speedups)))

@@ -40,7 +40,7 @@ class Network:
 
 FAT_TREE = Network("fat tree", "FAT_TREE", "2;8,{groups};1,2;1,1", 8)
 FAT_TREE_TAPER = 4
-DRAGONFLY = Network("dragonfly", "DRAGONFLY", "{groups},2;2,1;4,1;2", 16)
+DRAGONFLY = Network("dragonfly", "DRAGONFLY", "{groups},2;2,1;8,1;1", 16)
 
 
 class Simulation:

@@ -109,9 +109,12 @@ void solve(int argc, char** argv) {
 
   const std::vector<int> dims =
       toporank::dims_create(MPI_COMM_WORLD, mesh, {}, {given(5, 0), given(6, 0), given(7, 0)});
-  const std::vector<int> extents{mesh[0] / dims[0], mesh[1] / dims[1], mesh[2] / dims[2]};
+  std::vector<int> face_bytes(3, sizeof(double));
+  for (int d = 0; d < 3; ++d) {
+    for (const int other : {(d + 1) % 3, (d + 2) % 3}) face_bytes[d] *= mesh[other] / dims[other];
+  }
   MPI_Comm grid =
-      toporank::cart_create(MPI_COMM_WORLD, dims, {}, toporank::Stencil::block(extents));
+      toporank::cart_create(MPI_COMM_WORLD, dims, {}, toporank::Stencil::star(3, 1, face_bytes));
 
   const double setup_seconds = MPI_Wtime() - start;
   Block block(grid, mesh);

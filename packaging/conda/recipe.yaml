@@ -9,6 +9,7 @@ source:
   filter:
     - CMakeLists.txt
     - CHANGELOG.md
+    - CONTRIBUTING.md
     - LICENSE
     - NOTICE
     - README.md

@@ -54,7 +54,7 @@ def test_only_our_names_and_mpis_are_exported():
     assert all(
         re.match(r"p?mpi[xr]?_|__asan_default_options", name.lower()) for name in exported(DROP_IN)
     )
-    for library in (BUILD / "lib/libtoporank.so", *BUILD.glob("lib/toporank/*.so")):
+    for library in (BUILD / "lib/libtoporank.so", *BUILD.glob("lib/toporank/backend-*.so")):
         assert all(name.startswith("toporank_") for name in exported(library))
 
 

@@ -134,7 +134,8 @@ def test_fetch_content_from_a_git_url():
     build_and_run_consumer(
         "include(FetchContent)\n"
         f"FetchContent_Declare(toporank GIT_REPOSITORY {source.as_uri()} GIT_TAG main)\n"
-        "FetchContent_MakeAvailable(toporank)"
+        "FetchContent_MakeAvailable(toporank)",
+        "-DTOPORANK_MPI_COMPILERS=",
     )
 
 
