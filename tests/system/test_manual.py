@@ -19,7 +19,7 @@ def commands_in(page):
 
 def without_figures(text):
     """Times, paths and the bytes of collectives differ between machines and MPIs."""
-    text = re.sub(r"[0-9a-f]{16}|\d[\d.]*", "N", re.sub(r"\S*/\.toporank", ".toporank", text))
+    text = re.sub(r"[0-9a-f]{16}|\d[\d.]*", "N", re.sub(r"/\S*/", "", text))
     return sorted(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 

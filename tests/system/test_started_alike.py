@@ -85,7 +85,7 @@ def test_a_rank_keeps_its_number_of_cores():
 
 @pytest.mark.parametrize("when", ["after", "getenv", "environ", "child", "fork"])
 def test_the_launchers_variable_agrees_with_the_rank(when):
-    done = preloaded("2,2", PROGRAMS / "reads_rank", when, flags=across(4), env={"NAME": RANK})
+    done = preloaded("2,2", "env", f"NAME={RANK}", PROGRAMS / "reads_rank", when, flags=across(4))
     assert done.stdout == "same\n" * 4
     assert own_line(done).startswith("placed" if when == "after" else "left alone")
 
