@@ -6,6 +6,7 @@
 #include <fstream>
 #include <map>
 
+#include "hardware/host_list.hpp"
 #include "io/journal_entry.h"
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -31,13 +32,22 @@ struct Entry {
 std::map<fs::path, Entry> entries_in(const fs::path& folder) {
   std::map<fs::path, Entry> entries;
   for (const auto& item : fs::directory_iterator(folder)) {
-    if (item.path().filename().string().starts_with('.')) continue;  // Not finished.
+    if (item.path().filename().string().starts_with('.'))
+      continue;  // No entry, or not a whole one.
     std::ifstream stream(item.path(), std::ios::binary);
     JournalHeader header{};
     std::string path;
     if (stream.read(reinterpret_cast<char*>(&header), sizeof header) &&
         std::getline(stream, path, '\0'))
       entries[path] = {item.path(), header, stream.tellg()};
+  }
+  // What a process without the preload has put into a new folder is new too.
+  for (auto& [path, entry] : entries) {
+    for (fs::path above = path.parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+      const auto outer = entries.find(above);
+      if (outer != entries.end() && !S_ISDIR(outer->second.header.mode)) entry.header = {};
+    }
   }
   return entries;
 }
@@ -95,6 +105,7 @@ Journal::Journal() {
          std::strerror(errno));
   }
   folder_ = name;
+  std::ofstream(folder_ / (TOPORANK_JOURNAL_HOST_PREFIX + own_host_name())).put('\n');
 }
 
 Journal::~Journal() {

@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #define TOPORANK_JOURNAL_PREFIX ".toporank-verify-"
+/* With the name of the host on which verify runs, it names a file in the journal. */
+#define TOPORANK_JOURNAL_HOST_PREFIX ".on-"
 
 struct JournalHeader {
   mode_t mode; /* Zero if there is nothing at the path. */

@@ -6,7 +6,10 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <libgen.h>
+#include <linux/magic.h>
 #include <stdarg.h>
+#include <sys/vfs.h>
 
 #include "io/job_protocol.h"
 #include "io/journal_entry.h"
@@ -36,10 +39,31 @@ static int resolve(int folder, const char* path, enum Change change, char* resol
          realpath(full[0] ? full : "/", base) && join(resolved, base, name);
 }
 
+/* On another host's own disk, a path is not the file that verify would find under it. */
+static int is_out_of_reach(const char* journal, const char* path) {
+  char host[HOST_NAME_MAX + 1] = "";
+  char name[PATH_MAX];
+  gethostname(host, sizeof host - 1);
+  snprintf(name, sizeof name, "%s/" TOPORANK_JOURNAL_HOST_PREFIX "%s", journal, host);
+  if (access(name, F_OK) == 0) return 0;
+  snprintf(name, sizeof name, "%s", path);
+  struct stat shared;
+  struct stat own;
+  struct statfs system;
+  char* folder = dirname(name);
+  while (stat(folder, &own) != 0 && strlen(folder) > 1) folder = dirname(folder);
+  if (stat(journal, &shared) != 0 || shared.st_dev == own.st_dev || statfs(folder, &system) != 0)
+    return 0;
+  const unsigned type = system.f_type;
+  return type == TMPFS_MAGIC || type == RAMFS_MAGIC || type == EXT4_SUPER_MAGIC ||
+         type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC || type == OVERLAYFS_SUPER_MAGIC;
+}
+
 static void keep_resolved(const char* path, enum Change change) {
   const char* journal = getenv(TOPORANK_JOURNAL_VARIABLE);
   if (!journal || strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/sys/", 5) == 0 ||
-      strncmp(path, "/proc/", 6) == 0 || strstr(path, "/" TOPORANK_JOURNAL_PREFIX))
+      strncmp(path, "/proc/", 6) == 0 || strstr(path, "/" TOPORANK_JOURNAL_PREFIX) ||
+      is_out_of_reach(journal, path))
     return;
   const struct JournalHeader header = journal_header_of(change == has_created ? "" : path);
   if (add_journal_entry(journal, path, &header) || !S_ISREG(header.mode)) return;
