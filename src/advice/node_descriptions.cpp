@@ -1,5 +1,6 @@
 #include "advice/node_descriptions.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 

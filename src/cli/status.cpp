@@ -43,7 +43,10 @@ struct Row {
     const auto shown = [&](double value) {
       return run.is_declared ? amount(value) + " units" : byte_amount(value);
     };
-    return fmt::format(layout, fmt::format("{:%F %T}", fmt::localtime(run.header.started)),
+    const std::time_t started = run.header.started;
+    std::tm local{};
+    localtime_r(&started, &local);
+    return fmt::format(layout, fmt::format("{:%F %T}", local),
                        run.header.moved > 0 ? "placed" : "launch order", shown(off_node),
                        shown(in_launch_order), fmt::format("{:.2f} s", run.mean_mpi_seconds()),
                        fmt::format("{:.2f} s", run.wall_seconds()),

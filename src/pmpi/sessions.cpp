@@ -1,6 +1,7 @@
 #include "pmpi/sessions.hpp"
 
 #include <strings.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -29,7 +30,7 @@ MPI_Comm counted = MPI_COMM_NULL;
 
 /// Other threads may make their communicators in another order on each rank.
 bool may_begin_run() {
-  return !Inside::now() && gettid() == getpid() && !has_run() && !has_world();
+  return !Inside::now() && syscall(SYS_gettid) == getpid() && !has_run() && !has_world();
 }
 
 }  // namespace
