@@ -27,6 +27,26 @@ std::map<std::string, std::string> entries_of(MPI_Info info) {
 
 std::int64_t encoded(std::uint64_t value) { return static_cast<std::int64_t>(mix(value) >> 2); }
 
+/// A rank that has failed cannot tell how many claims there are, so all send this many.
+constexpr size_t max_claims = 10;
+constexpr const char* all_options = "the options";
+
+/// Collective. The options travel as one digest, and are compared singly only if that differs.
+std::vector<std::string> options_that_differ(const Channel& channel, const Options& options) {
+  std::array<std::int64_t, Channel::max_maxima> extremes{};
+  const std::vector<OptionSpec>& table = option_table();
+  for (size_t i = 0; i < table.size(); ++i) {
+    extremes.at(2 * i) = encoded(table[i].fingerprint(options));
+    extremes.at(2 * i + 1) = ~extremes[2 * i];
+  }
+  channel.reduce(extremes, MPI_MAX);
+  std::vector<std::string> subjects;
+  for (size_t i = 0; i < table.size(); ++i) {
+    if (extremes[2 * i] != ~extremes[2 * i + 1]) subjects.push_back("the option " + table[i].name);
+  }
+  return subjects;
+}
+
 }  // namespace
 
 bool Agreement::any_says(std::string_view subject, bool value) const {
@@ -64,15 +84,18 @@ Agreement agree(const Channel& channel, MPI_Info info, bool declared,
     agreement = read_options(info, declared);
     agreement.claims = examine(agreement.options);
     agreement.claims.push_back({"declared", agreement.declared, Claim::Difference::allowed});
+    std::uint64_t digest = 0;
     for (const OptionSpec& spec : option_table())
-      agreement.claims.push_back({spec.name.c_str(), spec.fingerprint(agreement.options)});
+      digest = mix(digest, spec.fingerprint(agreement.options));
+    agreement.claims.push_back({all_options, digest});
+    if (claims.size() > max_claims) fail(Fault::internal, "there are too many claims");
     // The maxima of a value and of its complement give its range in one reduction.
     for (size_t i = 0; i < claims.size(); ++i) {
       extremes.at(2 * i) = claims[i].value ? encoded(*claims[i].value) : INT64_MIN;
       extremes.at(2 * i + 1) = claims[i].value ? ~encoded(*claims[i].value) : INT64_MIN;
     }
   });
-  channel.settle(work, extremes);
+  channel.settle(work, std::span(extremes).first(2 * max_claims));
   agreement.declared = !agreement.any_says("declared", false);
   if (channel.is_root() && !agreement.warning.empty())
     announce_problem(agreement.options, "", agreement.warning);
@@ -83,8 +106,12 @@ Agreement agree(const Channel& channel, MPI_Info info, bool declared,
     if (claims[i].difference == Claim::Difference::allowed) continue;
     if (claims[i].difference == Claim::Difference::failure)
       throw MpiFailure(MPI_ERR_ARG, fmt::format("the ranks disagree on {}", claims[i].subject));
-    const bool is_option = i >= claims.size() - option_table().size();
-    subjects.push_back(fmt::format("{}{}", is_option ? "the option " : "", claims[i].subject));
+    if (i + 1 < claims.size()) {
+      subjects.emplace_back(claims[i].subject);
+    } else {
+      for (std::string& option : options_that_differ(channel, agreement.options))
+        subjects.push_back(std::move(option));
+    }
   }
   if (!subjects.empty())
     agreement.disagreement = "the ranks disagree on " + join(subjects, " and ");
