@@ -1,21 +1,69 @@
-"""The whole MPI call beside the stock constructor, on pretend hosts."""
+"""Each collective call of toporank's beside MPI's own, on pretend hosts."""
 
 from __future__ import annotations
 
 import argparse
+import shutil
+from statistics import median
 
-from common import BUILD, PRETEND, figures, header, main, row, run
+from common import BUILD, PRETEND, TOPORANK, figures, header, main, row, run
 
-CALLS = ["first", "changed", "repeated"]
+NODES = (2, 8)
+ROUNDS = 5
+# What is timed, and the call of MPI's that stands beside it.
+CALLS = {
+    "dist_graph_create_adjacent, first": ("first", "adjacent"),
+    "the same, with a changed graph": ("changed", "adjacent"),
+    "the same, repeated": ("repeated", "adjacent"),
+    "of the first, mapping": ("mapping_cpu", "adjacent"),
+    "dist_graph_create": ("general", "general"),
+    "compute_rank": ("compute_rank", "adjacent"),
+    "cart_create": ("cart", "cart"),
+    "dims_create": ("dims", "cart"),
+    "migrate, 1 kB": ("migrate_1kB", "migrate_1kB"),
+    "migrate, 4 MB": ("migrate_4MB", "migrate_4MB"),
+}
+# In this order, each run finds in the profile what it needs.
+JOBS = {
+    "stock": (),
+    "learning": (TOPORANK, "run", "--"),
+    "planning": (TOPORANK, "run", "--"),
+    "cached": (TOPORANK, "run", "--"),
+    "recording": (TOPORANK, "record", "--"),
+}
+
+Seconds = dict[str, float]
+
+
+def launch(prefix: tuple[object, ...], nodes: int, program: str) -> Seconds:
+    done = run(*prefix, PRETEND, ",".join(["8"] * nodes), BUILD / "bench" / program)
+    return {name: float(value) for name, value in figures(done.out).items()}
+
+
+def start_and_end(nodes: int) -> Seconds:
+    samples: dict[str, list[float]] = {}
+    for _ in range(ROUNDS):
+        for job, prefix in JOBS.items():
+            for call, seconds in launch(prefix, nodes, "start_and_end").items():
+                samples.setdefault(f"{job}_{call}", []).append(seconds)
+        shutil.rmtree(".toporank")
+    return {name: median(seconds) for name, seconds in samples.items()}
+
+
+def compare(title: str, own: str, stock: str, sizes: list[Seconds]) -> None:
+    row(title, *(f"{1e3 * s[own]:.3g} ms, {s[own] / s['stock_' + stock]:.2f}x" for s in sizes))
 
 
 def benchmark(_: argparse.Namespace) -> None:
-    header("Ranks", "Stock ms", *(f"{call} / stock" for call in CALLS), "Mapping ms")
-    for nodes in (2, 4, 8):
-        found = figures(run(PRETEND, ",".join(["8"] * nodes), BUILD / "bench/call_time").out)
-        stock = float(found["stock"])
-        ratios = (f"{float(found[call]) / stock:.1f}" for call in CALLS)
-        row(8 * nodes, f"{1e3 * stock:.1f}", *ratios, f"{1e3 * float(found['mapping_cpu']):.1f}")
+    header("Time, and its ratio to MPI's own", *(f"{8 * nodes} ranks" for nodes in NODES))
+    jobs = [start_and_end(nodes) for nodes in NODES]
+    for job in list(JOBS)[1:]:
+        compare(f"MPI_Init, {job}", f"{job}_init", "init", jobs)
+    for job in ("learning", "recording"):
+        compare(f"MPI_Finalize, {job}", f"{job}_finalize", "finalize", jobs)
+    calls = [launch((), nodes, "call_time") for nodes in NODES]
+    for title, (own, stock) in CALLS.items():
+        compare(title, own, stock, calls)
 
 
 main(benchmark)

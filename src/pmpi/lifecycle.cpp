@@ -12,7 +12,6 @@
 #include "pmpi/inside.hpp"
 #include "pmpi/record/gather_run.hpp"
 #include "pmpi/record/monitor.hpp"
-#include "pmpi/record/mpi_time.hpp"
 #include "pmpi/record/recording_writer.hpp"
 #include "pmpi/sessions.hpp"
 #include "pmpi/world/placed_world.hpp"
@@ -45,25 +44,16 @@ const Run* this_run = nullptr;
 
 std::string finish_task(const Run& run, MPI_Comm all) {
   if (run.task == Run::Task::none) return "left alone: " + run.decision.reason;
-  // Before any collective, in which this rank would wait for the others.
-  std::optional<traffic_counter::Share> share;
-  try {
-    share = traffic_counter::share_so_far();
-  } catch (const std::exception&) {
-    // All ranks are told below.
+  const ErrorsReturn errors_return(all);
+  const Channel world(all);
+  FinalShare share = stop_counting(world);
+  if (run.task == Run::Task::record) {
+    // Its messages must not meet a receive that the program has left open.
+    const OwnedComm private_comm = private_split(all);
+    return write_recording(Channel(private_comm.get()), run.snapshots, run.header,
+                           std::move(share));
   }
-  traffic_counter::stop();
-  // Snapshots go on until all ranks are here, since the job may yet be killed.
-  const mpi_time::Timed waiting;
-  const OwnedComm private_comm = private_split(all);
-  monitor::stop();
-  const Channel world(private_comm.get());
-  world.together(Phase::gather, [&] {
-    if (!share) throw std::bad_alloc();
-  });
-  if (run.task == Run::Task::record)
-    return write_recording(world, run.snapshots, run.header, std::move(*share));
-  RunRecord record = gather_run(world, std::move(*share), run.options.max_edges);
+  RunRecord record = gather_run(world, std::move(share), run.options.max_edges);
   if (!world.is_root()) return "";
   record.header = run.header;
   return learn_and_sum_up(run.decision, record, run.snapshots, run.options);
@@ -228,17 +218,13 @@ int initialise_with(const std::function<int()>& init) {
   MPI_Comm parent = MPI_COMM_NULL;
   if (status != MPI_SUCCESS || PMPI_Comm_get_parent(&parent) != MPI_SUCCESS) return status;
   if (parent != MPI_COMM_NULL) return status;
-  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
-  PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  const ErrorsReturn errors_return(MPI_COMM_WORLD);
   begin_run(Channel(MPI_COMM_WORLD), launch, std::chrono::steady_clock::now() - began);
   ignore_threads_besides(programs_threads);
   int key = MPI_KEYVAL_INVALID;
   PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
   PMPI_Comm_free_keyval(&key);
-  PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-  PMPI_Errhandler_free(&handler);
   return status;
 }
 

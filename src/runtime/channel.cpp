@@ -95,6 +95,16 @@ void copy_error_handler(MPI_Comm from, MPI_Comm to) {
   PMPI_Errhandler_free(&handler);
 }
 
+ErrorsReturn::ErrorsReturn(MPI_Comm comm) : comm_(comm) {
+  PMPI_Comm_get_errhandler(comm, &handler_);
+  PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+}
+
+ErrorsReturn::~ErrorsReturn() {
+  PMPI_Comm_set_errhandler(comm_, handler_);
+  PMPI_Errhandler_free(&handler_);
+}
+
 Channel::Channel(MPI_Comm comm) : comm_(comm) {
   check(PMPI_Comm_rank(comm, &rank_));
   check(PMPI_Comm_size(comm, &size_));

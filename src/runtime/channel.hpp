@@ -80,6 +80,19 @@ OwnedComm private_split(MPI_Comm comm, int colour = 0, int key = 0);
 
 void copy_error_handler(MPI_Comm from, MPI_Comm to);
 
+/// While it lives, MPI returns the errors on a communicator of the program's.
+class ErrorsReturn {
+ public:
+  explicit ErrorsReturn(MPI_Comm comm);
+  ~ErrorsReturn();
+  ErrorsReturn(const ErrorsReturn&) = delete;
+  ErrorsReturn& operator=(const ErrorsReturn&) = delete;
+
+ private:
+  MPI_Comm comm_;
+  MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
+};
+
 /// A rank's local work between two agreements. A failure is kept until Channel::settle(), so that
 /// several steps can share one collective.
 class LocalWork {

@@ -26,7 +26,8 @@ int MPI_Comm_rank(Word comm, Word rank) {
 }
 
 #elif defined(COLLECTIVES)
-/* Sits underneath the drop-in, and counts the collectives before the program's first MPI_Bcast. */
+/* Sits underneath the drop-in, and counts the collectives before the program's first MPI_Bcast,
+ * and those in MPI_Finalize. */
 static int collectives;
 
 #define COUNT(name, action)                                                                  \
@@ -39,6 +40,10 @@ static int collectives;
 #define COLLECTIVE(name) COUNT(name, ++collectives)
 
 COUNT(MPI_Bcast, fprintf(stderr, "collectives %d\n", collectives))
+COUNT(MPI_Finalize, collectives = 0)
+__attribute__((destructor)) static void tell(void) {
+  fprintf(stderr, "at the end %d\n", collectives);
+}
 COLLECTIVE(MPI_Ibcast)
 COLLECTIVE(MPI_Barrier)
 COLLECTIVE(MPI_Ibarrier)

@@ -86,6 +86,7 @@ def test_a_placement_is_cached_and_then_takes_few_collectives():
     assert "planned an order" in planned.stderr and "the profile has an order" in cached.stderr
     counts = set(map(int, re.findall(r"collectives (\d+)", cached.stderr)))
     assert len(counts) == 1 and 0 < counts.pop() <= 12
+    assert 0 < max(map(int, re.findall(r"at the end (\d+)", cached.stderr))) <= 4
     assert column(cached, "host") == column(planned, "host")
 
 

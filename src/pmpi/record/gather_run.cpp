@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "pmpi/record/monitor.hpp"
+#include "pmpi/record/mpi_time.hpp"
+
 namespace toporank {
 namespace {
 
@@ -16,34 +19,56 @@ void keep_only_long_calls(std::vector<GroupCalls>& groups) {
   std::erase_if(groups, [](const GroupCalls& group) { return group.calls.empty(); });
 }
 
-}  // namespace
+bool is_to_self(const Flow& flow) { return flow.from == flow.to; }
 
-RunCounts gather_counts(const Channel& world, const RunCounts& own) {
-  Bytes packed;
-  world.together(Phase::gather, [&] { packed = pack(own); });
-  const std::vector<Bytes> messages = world.gather_messages(Phase::gather, packed);
-  RunCounts all;
-  world.together(Phase::gather, [&] {
-    for (const Bytes& message : messages) all.add(unpack<RunCounts>(message));
-  });
-  return all;
+bool reaches_others(const std::vector<Flow>& flows) {
+  return !std::all_of(flows.begin(), flows.end(), is_to_self);
 }
 
-RunRecord gather_run(const Channel& world, traffic_counter::Share own, std::int64_t max_edges) {
-  std::vector<Flow>& flows = own.counts.flows;
-  for (std::vector<Flow>* some : {&flows, &own.fetched, &own.declared})
-    std::erase_if(*some, [](const Flow& flow) { return flow.from == flow.to; });
-  std::array<std::int64_t, 2> totals{std::ssize(flows) + std::ssize(own.fetched),
-                                     std::ssize(own.declared)};
-  world.reduce(totals, MPI_SUM);
-  const bool is_declared = totals[0] == 0 && totals[1] > 0;
-  world.together(Phase::gather, [&] {
-    own.counts.add({std::move(is_declared ? own.declared : own.fetched), {}, {}});
-    if (is_declared) keep_only_long_calls(own.counts.groups);
+}  // namespace
+
+FinalShare stop_counting(const Channel& world) {
+  FinalShare own;
+  LocalWork work;
+  work.run(Phase::gather, [&] {
+    own = {traffic_counter::share_so_far(), false, GatherSpace::for_root_of(world)};
+  });
+  traffic_counter::stop();
+  const mpi_time::Timed waiting;
+  std::array<std::int64_t, 2> any{reaches_others(own.counts.flows) || reaches_others(own.fetched),
+                                  reaches_others(own.declared)};
+  // The job may yet be killed while this rank waits, so the snapshots go on until then.
+  const monitor::StopOnExit stop_snapshots;
+  world.settle(work, any);
+  own.is_declared = any[0] == 0 && any[1] != 0;
+  return own;
+}
+
+Bytes gather_counts(const Channel& world, LocalWork& work, FinalShare& own) {
+  Bytes packed;
+  work.run(Phase::gather, [&] { packed = pack(own.counts); });
+  return world.gather(Phase::gather, work, packed, own.space);
+}
+
+RunCounts unpack_counts(std::string_view all, const GatherSpace& space) {
+  RunCounts counts;
+  for (size_t rank = 0; rank < space.sizes.size(); ++rank)
+    counts.add(unpack<RunCounts>(Bytes(space.message_in(all, rank))));
+  return counts;
+}
+
+RunRecord gather_run(const Channel& world, FinalShare own, std::int64_t max_edges) {
+  LocalWork work;
+  work.run(Phase::gather, [&] {
+    std::vector<Flow>& flows = own.counts.flows;
+    own.counts.add({std::move(own.is_declared ? own.declared : own.fetched), {}, {}});
+    std::erase_if(flows, is_to_self);
+    if (own.is_declared) keep_only_long_calls(own.counts.groups);
     const auto share = std::clamp<std::int64_t>(max_edges / world.size(), 1, max_flows_per_rank);
     flows = thinned(std::move(flows), share, world.size());
   });
-  return {{}, gather_counts(world, own.counts), false, is_declared};
+  const Bytes all = gather_counts(world, work, own);
+  return {{}, unpack_counts(all, own.space), false, own.is_declared};
 }
 
 }  // namespace toporank

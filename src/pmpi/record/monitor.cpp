@@ -72,7 +72,7 @@ void start(const Channel& world, const PlaceOnNode& place, const std::filesystem
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-void stop() { delete std::exchange(thread, nullptr); }
+StopOnExit::~StopOnExit() { delete std::exchange(thread, nullptr); }
 
 void await_first_snapshot() {
   if (thread) std::this_thread::sleep_until(std::min(first_is_written, Clock::now() + 200ms));

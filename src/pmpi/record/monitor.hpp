@@ -12,8 +12,10 @@ namespace toporank::monitor {
 /// Collective. Only the root's `folder` is used; with an empty one there are no snapshots.
 void start(const Channel& world, const PlaceOnNode& place, const std::filesystem::path& folder);
 
-/// Returns once no more is written.
-void stop();
+/// Once it is destroyed, no more is written.
+struct StopOnExit {
+  ~StopOnExit();
+};
 
 /// For a job that is ended at once: gives the other ranks a moment to write their first.
 void await_first_snapshot();

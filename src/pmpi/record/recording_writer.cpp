@@ -7,7 +7,6 @@
 #include "formats/snapshots.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
-#include "pmpi/record/gather_run.hpp"
 #include "runtime/locate.hpp"
 
 namespace toporank {
@@ -62,15 +61,17 @@ fs::path begin_recording(const Channel& world, const fs::path& folder, const Run
 }
 
 std::string write_recording(const Channel& world, const fs::path& snapshots,
-                            const RunHeader& header, traffic_counter::Share own) {
+                            const RunHeader& header, FinalShare own) {
   const RankLayout layout = locate(world, true);
   const std::vector<Flow> sent = std::exchange(own.counts.flows, std::move(own.fetched));
-  RunRecord run{{}, gather_counts(world, own.counts)};
+  LocalWork work;
+  const Bytes all = gather_counts(world, work, own);
+  RunRecord run;
   std::map<int, std::vector<Flow>> fetched_from;
   std::optional<RecordingWriter> writer;
   world.together(Phase::gather, [&] {
     if (!world.is_root()) return;
-    run.header = header;
+    run = {header, unpack_counts(all, own.space)};
     for (const Flow& flow : std::exchange(run.counts.flows, {}))
       fetched_from[flow.from].push_back(flow);
     writer.emplace(snapshots, world.size());

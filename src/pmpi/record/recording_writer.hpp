@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "pmpi/record/traffic_counter.hpp"
+#include "pmpi/record/gather_run.hpp"
 #include "runtime/channel.hpp"
 
 /// The collective steps of mode=record.
@@ -14,6 +14,6 @@ std::filesystem::path begin_recording(const Channel& world, const std::filesyste
 
 /// Returns the line that ends the run, on the root.
 std::string write_recording(const Channel& world, const std::filesystem::path& snapshots,
-                            const RunHeader& header, traffic_counter::Share own);
+                            const RunHeader& header, FinalShare own);
 
 }  // namespace toporank
