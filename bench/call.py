@@ -51,7 +51,7 @@ def start_and_end(nodes: int) -> Seconds:
 
 
 def compare(title: str, own: str, stock: str, sizes: list[Seconds]) -> None:
-    row(title, *(f"{1e3 * s[own]:.3g} ms, {s[own] / s['stock_' + stock]:.2f}x" for s in sizes))
+    row(title, *(f"{1e3 * s[own]:,.1f} ms, {s[own] / s['stock_' + stock]:.2f}x" for s in sizes))
 
 
 def benchmark(_: argparse.Namespace) -> None:

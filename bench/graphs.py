@@ -113,10 +113,19 @@ def arcs_by_rank(graph: Graph) -> list[list[tuple[int, int]]]:
     return [list(zip(graph.indices[a:b], graph.data[a:b])) for a, b in rows]
 
 
+def write_scotch(path: str, graph: Graph) -> None:
+    rows = [f"{len(a)} " + " ".join(f"{w} {to}" for to, w in a) for a in arcs_by_rank(graph)]
+    Path(path).write_text(f"0\n{graph.shape[0]} {graph.nnz}\n0 010\n" + "\n".join(rows) + "\n")
+
+
+def write_metis(path: str, graph: Graph) -> None:
+    rows = [" ".join(f"{to + 1} {w}" for to, w in arcs) for arcs in arcs_by_rank(graph)]
+    Path(path).write_text(f"{graph.shape[0]} {graph.nnz // 2} 1\n" + "\n".join(rows) + "\n")
+
+
 def scotch_gmap(graph: Graph, levels: Sequence[tuple[int, int]]) -> tuple[list[int], Run]:
     """Scotch's own mapper at exact balance. `levels` are branchings with their added distances."""
-    rows = [f"{len(a)} " + " ".join(f"{w} {to}" for to, w in a) for a in arcs_by_rank(graph)]
-    Path("g.grf").write_text(f"0\n{graph.shape[0]} {graph.nnz}\n0 010\n" + "\n".join(rows) + "\n")
+    write_scotch("g.grf", graph)
     levels = [level for level in levels if level[0] > 1]
     Path("m.tgt").write_text(f"tleaf {len(levels)} " + " ".join(f"{n} {d}" for n, d in levels))
     command = ("scotch_gmap", "-b0", "-cb", "-Cd", "g.grf", "m.tgt", "g.map")
@@ -127,8 +136,7 @@ def scotch_gmap(graph: Graph, levels: Sequence[tuple[int, int]]) -> tuple[list[i
 
 def metis(graph: Graph, shape: Sequence[int]) -> tuple[list[int], Run]:
     """METIS's recursive bisection into sockets, which it numbers depth first."""
-    rows = [" ".join(f"{to + 1} {w}" for to, w in arcs) for arcs in arcs_by_rank(graph)]
-    Path("g.graph").write_text(f"{graph.shape[0]} {graph.nnz // 2} 1\n" + "\n".join(rows) + "\n")
+    write_metis("g.graph", graph)
     sockets = math.prod(shape[:2])
     spent = run("gpmetis", "-ptype=rb", "-ufactor=1", "-ncuts=10", "g.graph", sockets)
     return exact_slots(np.loadtxt(f"g.graph.part.{sockets}", dtype=int), shape[2]), spent

@@ -138,15 +138,19 @@ int toporank_dims_create(MPI_Comm comm, int ndims, const int extents[], const in
     });
 
     const RankLayout layout = locate(channel);
-    std::vector<int> sides;
-    channel.together(Phase::plan, [&] {
+    LocalWork work;
+    // The other ranks give zeros, so the maxima are the root's sides.
+    std::array<std::int64_t, limits::grid_dimensions> sides{};
+    work.run(Phase::plan, [&] {
       if (!channel.is_root()) return;
       const Options& options = agreement.options;
-      sides = choose_process_grid({extents, extents + ndims}, periodic, {dims, dims + ndims},
-                                  machine_of(layout, channel.size(), options.switches).machine,
-                                  options.distances);
+      std::ranges::copy(
+          choose_process_grid({extents, extents + ndims}, periodic, {dims, dims + ndims},
+                              machine_of(layout, channel.size(), options.switches).machine,
+                              options.distances),
+          sides.begin());
     });
-    channel.broadcast(Phase::broadcast, sides);
-    std::copy(sides.begin(), sides.end(), dims);
+    channel.settle(work, std::span(sides).first(ndims));
+    std::copy_n(sides.begin(), ndims, dims);
   });
 }

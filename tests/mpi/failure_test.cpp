@@ -1,3 +1,5 @@
+#include <toporank/toporank.hpp>
+
 #include <stdexcept>
 
 #include "runtime/phase.hpp"
@@ -148,6 +150,21 @@ TEST_P(Failures, InEveryStepEndAlikeOnAllRanks) {
     if (world_rank() == victim) {
       EXPECT_EQ(Injection::phases_hit, (1U << toporank::phase_names.size()) - 1);
     }
+  }
+}
+
+TEST(Migration, WorksAfterAFailureInEachStep) {
+  NEEDS_RANKS(2);
+  const Info info = info_with({{"mode", "scramble"}});
+  for (const int step : {0, 1}) {
+    const Comm graph =
+        library.create(MPI_COMM_WORLD, lists_of(world_rank(), ring(world_size())), info);
+    const std::vector<int> own{world_rank()};
+    {
+      const Injection injection(1, step);
+      EXPECT_THROW(toporank::migrate(graph, own), toporank::Error);
+    }
+    EXPECT_THAT(toporank::migrate(graph, own), ElementsAre(rank_in(graph)));
   }
 }
 

@@ -58,8 +58,10 @@ TEST(Migration, FailsOnAllRanksIfOneIsWrong) {
   const auto given = [](MPI_Count, void* context) { return context; };
   EXPECT_EQ(toporank_migrate_into(graph, 0, &item, 1, MPI_DOUBLE, given, wrong ? nullptr : &room),
             MPI_ERR_NO_MEM);
+  EXPECT_EQ(toporank_migrate_into(graph, wrong, &item, 1, MPI_DOUBLE, given, &room), MPI_ERR_ARG);
   EXPECT_EQ(toporank_migrate(MPI_COMM_WORLD, &item, 1, MPI_DOUBLE, &received, &count),
             MPI_ERR_COMM);
+  EXPECT_TRUE(toporank::migrate(graph, data_of(world_rank())) == data_of(rank_in(graph)));
 }
 
 }  // namespace
