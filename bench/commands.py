@@ -115,7 +115,7 @@ def verify(lines: int) -> None:
     """Of a program whose log has a result and a timing in each line."""
     writer = "import random\nfor i in range(%d): print('step', i, 'energy', i / 7, 'took', random.random())"
     Path("log.py").write_text(writer % lines)
-    job = f"{PRETEND} 2,2 {BUILD}/examples/halo && {sys.executable} log.py >log"
+    job = f"{PRETEND} 2,2 {BUILD}/examples/heat3d | grep checksum && {sys.executable} log.py >log"
     plain = run("sh", "-c", job)
     spent = run(TOPORANK, "verify", "--file", "log", "--", "sh", "-c", job)
     runs = spent.err.count("toporank: starting")

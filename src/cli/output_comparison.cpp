@@ -38,8 +38,6 @@ struct Shapes : std::map<std::string, Shape> {
   std::deque<std::vector<double>> value_blocks;
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 /// Returns the line's shape.
 std::string take_apart(std::string_view text, std::vector<Number>& numbers) {
   std::string shape;

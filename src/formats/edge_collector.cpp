@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "model/limits.hpp"
 #include "model/text.hpp"
@@ -57,41 +58,40 @@ void EdgeCollector::add(std::int64_t from, std::int64_t to, double real,
 }
 
 bool EdgeCollector::looks_upside_down(std::int64_t side) const {
-  struct Oddness {
-    double to_self = 0;
-    double one_sided = 0;
-  };
-  const auto oddness = [&](bool reversed) {
-    Oddness odd;
-    // By pair, and negative in one direction, so that the two cancel.
-    std::vector<std::pair<std::int64_t, double>> flows;
-    const auto add = [&](std::int64_t row, std::int64_t to, double weight) {
-      const std::int64_t from = reversed ? side - 1 - row : row;
-      if (from == to) odd.to_self += weight;
-      if (from != to)
-        flows.emplace_back(std::min(from, to) * side + std::max(from, to),
-                           from < to ? weight : -weight);
-    };
-    for (const auto& [rank, weight] : diagonal_) add(rank, rank, weight);
-    for (size_t i = 0; i < edges_.size(); ++i)
-      add(edges_[i].from, edges_[i].to, whole_ ? static_cast<double>(edges_[i].weight) : reals_[i]);
-    std::sort(flows.begin(), flows.end());
-    for (size_t i = 0; i < flows.size(); ++i) {
-      const bool is_answered = i + 1 < flows.size() && flows[i + 1].first == flows[i].first;
-      odd.one_sided += std::abs(flows[i].second + (is_answered ? flows[i + 1].second : 0));
-      i += is_answered;
+  const auto for_each_cell = [&](bool reversed, auto visit) {
+    const auto rank_of = [&](std::int64_t row) { return reversed ? side - 1 - row : row; };
+    for (const auto& [rank, weight] : diagonal_) visit(rank_of(rank), rank, weight);
+    for (size_t i = 0; i < edges_.size(); ++i) {
+      visit(rank_of(edges_[i].from), edges_[i].to,
+            whole_ ? static_cast<double>(edges_[i].weight) : reals_[i]);
     }
-    return odd;
   };
-  const bool would_send_to_self =
-      diagonal_.empty() && std::any_of(edges_.begin(), edges_.end(), [&](const Edge& edge) {
-        return edge.from + edge.to == side - 1;
-      });
-  if (would_send_to_self) return false;
-  const Oddness upright = oddness(false);
-  const Oddness reversed = oddness(true);
-  return reversed.to_self <= upright.to_self &&
-         4 * (reversed.to_self + reversed.one_sided) < upright.to_self + upright.one_sided;
+  const auto to_self = [&](bool reversed) {
+    double sum = 0;
+    for_each_cell(reversed, [&](std::int64_t from, std::int64_t to, double weight) {
+      if (from == to) sum += weight;
+    });
+    return sum;
+  };
+  // Sums what pairs send more one way than the other.
+  const auto one_sided = [&](bool reversed) {
+    std::vector<std::vector<std::pair<Vertex, double>>> with_higher_ranks(side);
+    for_each_cell(reversed, [&](std::int64_t from, std::int64_t to, double weight) {
+      if (from != to)
+        with_higher_ranks[std::min(from, to)].emplace_back(std::max(from, to),
+                                                           from < to ? weight : -weight);
+    });
+    std::vector<double> balance(side);
+    double sum = 0;
+    for (const auto& flows : with_higher_ranks) {
+      for (const auto& [peer, weight] : flows) balance[peer] += weight;
+      for (const auto& [peer, weight] : flows) sum += std::abs(std::exchange(balance[peer], 0));
+    }
+    return sum;
+  };
+  const double upright = to_self(false);
+  const double reversed = to_self(true);
+  return reversed <= upright && 4 * (reversed + one_sided(true)) < upright + one_sided(false);
 }
 
 double EdgeCollector::scale_to_integers() {

@@ -18,6 +18,8 @@ GraphFile read_edges(TableRows rows, const Columns& columns) {
   const Lines& lines = rows.lines();
   const auto rank_in = [&](int column) {
     const std::string_view cell = rows.number(column);
+    if (const auto rank = parse_number<int>(cell); rank >= 0 && rank < limits::ranks)
+      return std::int64_t{*rank};
     // numpy writes whole numbers as 1.000e+00.
     const double value = parse_number<double>(cell).value_or(-1);
     const bool plain = value >= 0 && value < limits::ranks && value == std::floor(value);

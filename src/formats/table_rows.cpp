@@ -37,16 +37,18 @@ std::int64_t split_row(std::string_view line, char separator,
 }
 
 bool is_empty_row(std::string_view line) {
+  if (!line.empty() && is_digit(line.front())) return false;
   const bool is_rule = line.find("---") != std::string_view::npos;
   return line.find_first_not_of(is_rule ? ",;|\t \"-:+" : ",;|\t \"") == std::string_view::npos;
 }
 
 /// A spreadsheet's error, such as #REF! or #N/A, is a bad cell and no comment.
 bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return line.starts_with('%');
   const std::string_view cell = line.substr(0, line.find_first_of(",;|\t"));
   const bool is_error = cell.find(' ') == std::string_view::npos &&
                         (cell == "#N/A" || cell == "#NAME?" || cell.ends_with('!'));
-  return (line.starts_with('#') && !is_error) || line.starts_with('%');
+  return !is_error;
 }
 
 bool may_group_thousands(std::string_view cell, size_t mark) {
@@ -56,14 +58,16 @@ bool may_group_thousands(std::string_view cell, size_t mark) {
 }  // namespace
 
 bool looks_numeric(std::string_view cell) {
-  // A sign comes first or after the E, unlike the dashes of a date.
-  for (size_t i = 1; i < cell.size(); ++i) {
-    if ((cell[i] == '-' || cell[i] == '+') && cell[i - 1] != 'e' && cell[i - 1] != 'E')
-      return false;
+  const auto is_e = [](char c) { return c == 'e' || c == 'E'; };
+  bool has_digit = false;
+  for (size_t i = 0; i < cell.size(); ++i) {
+    const char c = cell[i];
+    has_digit |= is_digit(c);
+    // A sign comes first or after the E, unlike the dashes of a date.
+    const bool is_sign = (c == '-' || c == '+') && (i == 0 || is_e(cell[i - 1]));
+    if (!is_digit(c) && c != '.' && c != ',' && !is_sign && !(is_e(c) && i > 0)) return false;
   }
-  return cell.find_first_not_of("0123456789+-.,eE") == std::string_view::npos &&
-         cell.find_first_of("0123456789") != std::string_view::npos &&
-         cell.find_first_of("eE") != 0;
+  return has_digit;
 }
 
 /// Whether a first row with numbers is only a title: the table starts again below it.
@@ -171,8 +175,11 @@ std::string_view TableRows::weight(size_t column) {
 
 std::string_view TableRows::number(size_t column) {
   const std::string_view cell = column < cells_.size() ? cells_[column] : "";
-  const size_t mark = cell.find_first_of(separator_ == ';' ? ",." : ",");
-  if (mark == std::string_view::npos || !looks_numeric(cell)) return cell;
+  const size_t mark =
+      std::find_if(cell.begin(), cell.end(),
+                   [&](char c) { return c == ',' || (c == '.' && separator_ == ';'); }) -
+      cell.begin();
+  if (mark == cell.size() || !looks_numeric(cell)) return cell;
   const bool several = cell.find_first_of(",.") != cell.find_last_of(",.");
   if (several || may_group_thousands(cell, mark)) {
     lines_.fail("{} may have a thousands separator; save numbers without one", excerpt(cell));

@@ -31,14 +31,16 @@ Graph::Graph(int vertex_count, std::span<const Edge> edges, Direction direction)
   std::partial_sum(first_arc_.begin(), first_arc_.end(), first_arc_.begin());
   heads_.resize(first_arc_.back());
   weights_.resize(first_arc_.back());
+  // A rank's outgoing arcs come first. From a sorted file each row is then two ascending runs.
   std::vector<int> next(first_arc_);
-  for (const Edge& edge : edges) {
-    if (!counts(edge)) continue;
-    const int forward = next[edge.from]++;
-    const int backward = next[edge.to]++;
-    heads_[forward] = edge.to;
-    heads_[backward] = edge.from;
-    weights_[forward] = weights_[backward] = edge.weight;
+  for (const auto& [tail, head] :
+       {std::pair(&Edge::from, &Edge::to), std::pair(&Edge::to, &Edge::from)}) {
+    for (const Edge& edge : edges) {
+      if (!counts(edge)) continue;
+      const int arc = next[edge.*tail]++;
+      heads_[arc] = edge.*head;
+      weights_[arc] = edge.weight;
+    }
   }
   merge_parallel_arcs();
   if (direction == Direction::known) keep_directions(edges);
@@ -46,10 +48,17 @@ Graph::Graph(int vertex_count, std::span<const Edge> edges, Direction direction)
 
 void Graph::keep_directions(std::span<const Edge> edges) {
   sent_.resize(heads_.size());
+  int arc = 0;
   for (const Edge& edge : edges) {
     if (edge.from == edge.to || edge.weight == 0) continue;
-    const auto heads = neighbours(edge.from);
-    sent_[&*std::lower_bound(heads.begin(), heads.end(), edge.to) - heads_.data()] += edge.weight;
+    // In a sorted file it is mostly the arc after the last one.
+    const int first = first_arc_[edge.from];
+    const int end = first_arc_[edge.from + 1];
+    if (++arc < first || arc >= end || heads_[arc] != edge.to) {
+      arc = static_cast<int>(
+          std::lower_bound(heads_.begin() + first, heads_.begin() + end, edge.to) - heads_.begin());
+    }
+    sent_[arc] += edge.weight;
   }
   const auto is_half = [](Weight sent, Weight both) { return sent == both - sent; };
   if (std::equal(sent_.begin(), sent_.end(), weights_.begin(), is_half))
@@ -58,11 +67,20 @@ void Graph::keep_directions(std::span<const Edge> edges) {
 
 void Graph::merge_parallel_arcs() {
   std::vector<std::pair<Vertex, Weight>> arcs;
+  std::vector<std::pair<Vertex, Weight>> merged;
+  const auto by_head = [](const auto& a, const auto& b) { return a.first < b.first; };
   int kept = 0;
   for (Vertex v = 0; v < vertex_count(); ++v) {
     arcs.clear();
     for_each_arc(v, [&](Vertex to, Weight weight) { arcs.emplace_back(to, weight); });
-    if (!std::is_sorted(arcs.begin(), arcs.end())) std::sort(arcs.begin(), arcs.end());
+    const auto second_run = std::is_sorted_until(arcs.begin(), arcs.end(), by_head);
+    if (!std::is_sorted(second_run, arcs.end(), by_head)) {
+      std::sort(arcs.begin(), arcs.end(), by_head);
+    } else if (second_run != arcs.end()) {
+      merged.resize(arcs.size());
+      std::merge(arcs.begin(), second_run, second_run, arcs.end(), merged.begin(), by_head);
+      arcs.swap(merged);
+    }
     first_arc_[v] = kept;
     for (const auto& [to, weight] : arcs) {
       if (kept > first_arc_[v] && heads_[kept - 1] == to) {

@@ -10,6 +10,8 @@ namespace toporank {
 
 inline constexpr std::string_view blanks = " \t\r\n";
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
