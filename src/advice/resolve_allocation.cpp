@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "advice/node_descriptions.hpp"
-#include "advice/this_job.hpp"
+#include "advice/dealing.hpp"
+#include "advice/job_hardware.hpp"
 #include "hardware/host_list.hpp"
 #include "hardware/node_slots.hpp"
 #include "model/limits.hpp"
@@ -14,50 +14,6 @@
 
 namespace toporank {
 namespace {
-
-using Counts = std::vector<int>;
-
-std::int64_t sum_of(const Counts& counts) {
-  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
-}
-
-/// The lowest cap on each node's ranks under which all fit; the largest room if they do not.
-int even_level(const Counts& room, int ranks) {
-  int low = 1;
-  for (int high = *std::max_element(room.begin(), room.end()); low < high;) {
-    const int level = std::midpoint(low, high);
-    std::int64_t held = 0;
-    for (const int slots : room) held += std::min(slots, level);
-    if (held >= ranks) high = level;
-    if (held < ranks) low = level + 1;
-  }
-  return low;
-}
-
-/// As srun counts: one rank for each node that has room, round after round.
-Counts dealt_evenly(const Counts& room, int ranks) {
-  const int level = even_level(room, ranks);
-  Counts counts;
-  for (const int slots : room) counts.push_back(std::min(slots, level - 1));
-  for (auto node = 0, left = static_cast<int>(ranks - sum_of(counts)); left > 0; ++node) {
-    left -= room[node] >= level;
-    counts[node] += room[node] >= level;
-  }
-  return counts;
-}
-
-/// The node of each rank, if the launcher deals them out in turn or else node after node.
-std::vector<int> nodes_in_order(const Counts& counts, int ranks, bool cyclic) {
-  std::vector<int> nodes;
-  std::vector<int> open(counts.size());
-  std::iota(open.begin(), open.end(), 0);
-  for (int round = 0; std::ssize(nodes) < ranks; ++round) {
-    std::erase_if(open, [&](int node) { return counts[node] <= round; });
-    for (const int node : open) nodes.insert(nodes.end(), cyclic ? 1 : counts[node], node);
-  }
-  nodes.resize(ranks);
-  return nodes;
-}
 
 /// The cores of each recorded rank; nothing unless each had its own.
 Counts recorded_widths(const RankLayout& layout) {
@@ -103,7 +59,10 @@ class Resolver {
       if (hosts_.empty()) hosts_ = request_.placed_hosts;
       if (hosts_.empty() && !describes_nodes)
         fail(Fault::usage, "give the machine with --machine NxSxR, or with --hosts and --node");
-      load_descriptions();
+      JobHardware hardware = hardware_of(flags_, job_, hosts_);
+      descriptions_ = std::move(hardware.descriptions);
+      terms_.binds_relatively = hardware.binds_relatively;
+      job_.gpus_per_node = std::max(job_.gpus_per_node, hardware.gpus_per_shared_node);
       if (recorded && !describes_nodes && descriptions_.empty() && holds_the_recording()) {
         from_recording();
         rename();
@@ -117,7 +76,9 @@ class Resolver {
                                       [](const auto& node) { return node.identity.gpus > 0; });
     terms_.keeps_local_order =
         !flags_.gpus_per_rank && (has_gpus || flags_.gpus_per_node > 0 || job_.gpus_per_node > 0);
-    return {std::move(parts_), request_.switches};
+    // A site sets the variable for all of its users, also for when they give no hosts.
+    const bool has_names = !parts_.nodes.front().identity.host.empty();
+    return {std::move(parts_), has_names || flags_.names_switches ? request_.switches : ""};
   }
 
  private:
@@ -257,49 +218,6 @@ class Resolver {
       NodeIdentity& identity = parts_.nodes[node].identity;
       identity = {hosts_[node].name, "", "", identity.gpus, identity.reserved_cores};
     }
-  }
-
-  void load_descriptions() {
-    for (const std::string& value : flags_.node)
-      descriptions_.push_back(NodeDescription::load(value, flags_.gpus_per_node));
-    if (!descriptions_.empty() && !job_.hosts.empty()) return fit_descriptions_to_job();
-    std::optional<ThisJob::Nodes> nodes = descriptions_.empty() ? job_.nodes() : std::nullopt;
-    if (nodes && nodes->hardware) {
-      if (nodes->hardware->gpu_count() == 0) nodes->hardware->assume_gpus(flags_.gpus_per_node);
-      descriptions_.push_back({{}, std::move(*nodes->hardware)});
-    }
-    terms_.binds_relatively = nodes && !nodes->are_whole;
-    if (terms_.binds_relatively && gpus_per_rank() > 0) {
-      fail(Fault::usage,
-           "this job may have other CPUs and GPUs on each node; if all are like this one, give "
-           "--node this");
-    }
-    if (!nodes && descriptions_.empty() && (flags_.cores_per_rank > 0 || gpus_per_rank() > 0)) {
-      fail(Fault::usage, "--{}-per-rank needs --node, to know what a node has",
-           gpus_per_rank() > 0 ? "gpus" : "cores");
-    }
-  }
-
-  /// A description cannot tell which part of a node the job has.
-  void fit_descriptions_to_job() {
-    const Counts described_by = match_descriptions(descriptions_, hosts_);
-    for (size_t host = 0; host < hosts_.size(); ++host) {
-      const NodeHardware& node = descriptions_[described_by[host]].hardware;
-      if (!job_.has_part_of(host, node)) continue;
-      if (gpus_per_rank() > 0) {
-        fail(Fault::usage,
-             "this job has {} CPUs on host {}, but --node has {} cores, so which GPUs it has is "
-             "not known; ask for whole nodes, or export the node from inside the job",
-             job_.cpus[host], excerpt(hosts_[host].name), node.core_count());
-      }
-      job_.gpus_per_node = std::max(job_.gpus_per_node, node.gpu_count());
-      terms_.binds_relatively = true;
-    }
-    if (terms_.binds_relatively) descriptions_.clear();
-    // What this host allows is not what the others do, unless all have the whole node.
-    const bool is_from_here = flags_.node.front() == "this" && gpus_per_rank() == 0;
-    if (const auto nodes = is_from_here ? job_.nodes() : std::nullopt)
-      terms_.binds_relatively |= !nodes->are_whole;
   }
 
   /// How many ranks a node takes if nothing says so.

@@ -3,26 +3,10 @@
 #include <optional>
 
 #include "advice/allocation.hpp"
+#include "advice/machine_flags.hpp"
 #include "hardware/host_files.hpp"
 
 namespace toporank {
-
-struct MachineFlags {
-  std::string machine;
-  std::vector<std::string> node;
-  std::string hosts;
-  std::string hostfile;
-  int nodes = 0;
-  int ranks_per_node = 0;
-  int cores_per_rank = 0;
-  int gpus_per_node = 0;
-  std::optional<int> gpus_per_rank;
-  std::string baseline;
-
-  bool gives_nodes() const {
-    return !machine.empty() || !hosts.empty() || !hostfile.empty() || nodes > 0;
-  }
-};
 
 struct AllocationRequest {
   const MachineFlags& flags;

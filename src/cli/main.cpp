@@ -19,7 +19,7 @@ namespace {
 constexpr const char* examples = R"(Examples:
   toporank run -- mpiexec -n 64 ./app
   toporank map --grid 16x16x16 --machine 64x2x32
-  toporank map --graph traffic.mtx --hosts 'n[01-32]' --node node.xml --format slurm
+  toporank map --graph traffic.mtx --hosts 'n[01-64]' --node node.xml --format slurm
   toporank verify -- mpiexec -n 8 ./app
   toporank record -- mpiexec -n 64 ./app && toporank map toporank-recording --format openmpi
 
@@ -27,12 +27,30 @@ constexpr const char* examples = R"(Examples:
 
 constexpr const char* exit_codes =
     "Exit codes: 1 verify or check found a difference, 2 bad usage, 3 bad input, 4 past a limit,\n"
-    "5 cannot write, 6 verify was inconclusive, 70 internal error. run and record exit as the "
-    "launcher does.";
+    "5 cannot write, 6 verify was inconclusive, 70 internal error. Once the launcher has started,\n"
+    "run and record exit as it does.";
+
+/// Shows of a flag only that it takes a value. Errors tell of ranges and clashes.
+class PlainHelp : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* flag) const override {
+    return flag->nonpositional() && flag->get_expected_min() > 0 ? " VALUE" : "";
+  }
+
+  std::string make_usage(const CLI::App* command, std::string name) const override {
+    const std::string usage = Formatter::make_usage(command, std::move(name));
+    return starts_a_job(command) ? fmt::format("{} -- LAUNCH-COMMAND\n", trim(usage)) : usage;
+  }
+
+  static bool starts_a_job(const CLI::App* command) {
+    return command->get_option_no_throw("--preload") != nullptr;
+  }
+};
 
 class CommandLine {
  public:
   CommandLine() {
+    app_.formatter(std::make_shared<PlainHelp>());
     app_.set_version_flag("--version", "toporank " TOPORANK_VERSION);
     app_.require_subcommand(1);
     app_.footer(std::string(examples) + exit_codes);
@@ -55,6 +73,13 @@ class CommandLine {
       app_.parse(static_cast<int>(end - argv), argv);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
+    } catch (const CLI::ExtrasError&) {
+      const std::string first = app_.remaining(true).front();
+      const bool lacks_dashes =
+          !first.starts_with('-') &&
+          std::ranges::any_of(app_.get_subcommands(), PlainHelp::starts_a_job);
+      fail(Fault::usage, "{} was not expected; {}", excerpt(first),
+           lacks_dashes ? "put -- before the launch command" : "see toporank --help");
     } catch (const CLI::ParseError& error) {
       fail(Fault::usage, "{}; see toporank --help", printable(error.what()));
     }
@@ -63,14 +88,20 @@ class CommandLine {
   }
 
  private:
+  CLI::Option* add_option(CLI::App* command, const OptionSpec& spec, const std::string& initial) {
+    return command
+        ->add_option_function<std::string>(
+            spec.flag(), [this, &spec](const std::string& value) { given_[&spec] = value; },
+            fmt::format("{} [{}]{}", spec.help, spec.accepts,
+                        initial.empty() ? "" : " Default: " + initial))
+        ->group("Options (also as TOPORANK_ variables)");
+  }
+
   void add_options(CLI::App* command, std::initializer_list<const char*> names) {
     for (const char* name : names) {
       const OptionSpec& spec = option_named(name);
-      command
-          ->add_option_function<std::string>(
-              spec.flag(), [this, &spec](const std::string& value) { given_[&spec] = value; },
-              fmt::format("{} [{}]", spec.help, spec.accepts))
-          ->group("Options (also as TOPORANK_ variables)");
+      CLI::Option* flag = add_option(command, spec, spec.default_value);
+      if (spec.name == "allow") flag->join(',');
     }
   }
 
@@ -85,7 +116,8 @@ class CommandLine {
   }
 
   /// The modes and max_edges are for what runs inside a job.
-  Options advisor_options() const {
+  Options advisor_options() {
+    advice_.machine.names_switches = given_.contains(&option_named("switches"));
     Options all = options(true);
     all.mode = Mode::reorder;
     all.max_edges = limits::edges;
@@ -132,8 +164,7 @@ class CommandLine {
         ->excludes(hosts);
     add("Machine", "--node", machine.node,
         "The inside of a node: hwloc XML, a synthetic string such as 'pack:2 core:24 pu:2', or "
-        "'this'. Repeat it for "
-        "unlike nodes, as in 'n[1-4]=big.xml'")
+        "'this'. Repeat it for nodes of several types, as in 'n[1-4]=big.xml'")
         ->allow_extra_args(false)
         ->excludes(shape);
     add("Machine", "--nodes", machine.nodes, "The number of nodes, if they have no names")
@@ -241,7 +272,7 @@ class CommandLine {
     status->add_flag("--json", status_.json, "Print JSON");
     status->add_option("--forget", status_.forget,
                        "Remove a job from the profile; give its name, or the start of it");
-    status->footer("Example:\n  toporank status --forget gmx_mpi.32");
+    status->footer("Example:\n  toporank status");
     status->callback([this] { exit_code_ = status_command(status_, advisor_options()); });
   }
 
@@ -260,7 +291,8 @@ class CommandLine {
 
     CLI::App* verify = app_.add_subcommand(
         "verify", "Test whether a program gives the same results when reorder=1 moves its ranks");
-    add_options(verify, {"constructors", "guard", "seed"});
+    add_option(verify, option_named("constructors"), "all");
+    add_options(verify, {"guard", "seed"});
     verify->add_option("--file", verify_.files,
                        "A file that the program must write, and that must agree");
     verify->add_option("--ignore", verify_.ignore, "Leave out the lines that contain this text");
@@ -271,9 +303,8 @@ class CommandLine {
         ->check(CLI::PositiveNumber);
     verify
         ->add_option("--tolerance", verify_.tolerance,
-                     "The relative difference allowed between real numbers")
-        ->check(CLI::NonNegativeNumber)
-        ->capture_default_str();
+                     "The relative difference allowed between real numbers; 1e-10 by default")
+        ->check(CLI::NonNegativeNumber);
     verify->callback([this] {
       launch_options();
       exit_code_ = verify_command(verify_);
@@ -284,9 +315,8 @@ class CommandLine {
     for (const OptionSpec& spec : option_table()) {
       if (spec.name != "mode" && spec.name != "output") add_options(tune, {spec.name.c_str()});
     }
-    tune->add_option("--rounds", tune_.rounds, "How often each placement is timed")
-        ->check(CLI::Range(3, 1000))
-        ->capture_default_str();
+    tune->add_option("--rounds", tune_.rounds, "How often each placement is timed; 5 by default")
+        ->check(CLI::Range(3, 1000));
     tune->add_flag("--json", tune_.json, "Print JSON");
     tune->callback([this] {
       given_[&option_named("mode")] = "reorder";

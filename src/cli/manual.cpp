@@ -69,6 +69,28 @@ toporank \- place MPI ranks so that heavy talkers share a node and a socket
 .RI [ flags ]
 .RB [ \-\-
 .IR "launch command" ]
+.SH DESCRIPTION
+toporank renumbers the ranks of an MPI job so that less of its traffic crosses the network.
+.PP
+.B run
+works with any program. The first run of a job learns its traffic, and keeps it in a folder called
+the profile. Later runs are placed: MPI_COMM_WORLD has a better order for the nodes that they have.
+A job that would gain nothing, or could notice the new order, is left alone.
+.PP
+A topology constructor with reorder=1 is honoured only if the program is declared to choose its data
+by its new rank, for example with \-\-guard off.
+.B verify
+tests whether it does.
+.PP
+.BR map ,
+.BR score ,
+.B inspect
+and
+.B check
+are the advisor. They work outside MPI, on a graph file or on the output of
+.BR record ,
+and write a placement as a file for the launcher. An exchange is one round of all the messages in
+that traffic.
 .SH COMMANDS
 )",
                                  version);

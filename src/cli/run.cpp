@@ -96,10 +96,11 @@ class ReceiptFile {
                   : "");
     }
     return failed
-               ? "nothing was learnt: the launch failed, and no rank loaded the drop-in and "
-                 "finished MPI_Init"
-               : "no rank loaded the drop-in and started MPI. A static MPI, a launcher that clears "
-                 "LD_PRELOAD, and MPI sessions with no communicator of all ranks have that effect";
+               ? "nothing was learnt: the launch failed before a rank under toporank had finished "
+                 "MPI_Init"
+               : "no rank loaded the drop-in, so the job ran without toporank. Is its MPI static, "
+                 "or "
+                 "does the launcher clear LD_PRELOAD?";
   }
 
  private:

@@ -70,7 +70,7 @@ std::string Summary::traffic_line() const {
   return fmt::format("{} ({}{}): {} ranks, {} edges{}", workload.name, workload.format,
                      workload.reading.empty() ? "" : "; " + workload.reading,
                      workload.traffic.vertex_count(), workload.traffic.edge_count(),
-                     workload.bytes_per_weight > 0 ? "" : "; a unit is a weight of 1");
+                     workload.bytes_per_weight > 0 ? "" : "; its weights have no unit");
 }
 
 std::string Summary::machine_line() const {

@@ -1,13 +1,9 @@
 // `toporank verify`: does a program give the same results when its ranks are permuted?
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "cli/deferred_signals.hpp"
-#include "cli/observed_run.hpp"
-#include "cli/output_comparison.hpp"
+#include "cli/run_comparison.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
@@ -17,14 +13,6 @@ namespace {
 /// two timings can agree by chance, and a launcher can cut a line in two.
 constexpr int max_rounds = 3;
 constexpr size_t max_lines_shown = 8;
-
-/// How all outputs of a run compare with those of the plain runs.
-struct Findings : OutputVerdict {
-  std::string changed_opaque_file;  ///< One that the user has not named; it may be only rounding.
-  std::vector<std::string> unsteady_files;
-
-  bool shows_a_change() const { return !differences.empty() || !changed_opaque_file.empty(); }
-};
 
 void print_some(const auto& lines, const char* indent) {
   for (size_t i = 0; i < std::min(lines.size(), max_lines_shown); ++i)
@@ -63,8 +51,8 @@ std::optional<std::string> why_nothing_moved(const ObservedRun& run, const RunFl
   if (line_with(": scrambled ")) return std::nullopt;
   if (auto line = line_with("no rank moved")) return line;
   if (run.own_lines.empty())
-    return "no rank loaded the drop-in and started MPI, which takes a shared MPI library and a "
-           "launcher that passes LD_PRELOAD on";
+    return "no rank loaded the drop-in; it needs a shared MPI library, and a launcher that passes "
+           "LD_PRELOAD on";
   if (!line_with("left alone: mode is scramble"))
     return "no rank moved: " + printable(run.own_lines.front());
   const auto constructors = flags.variables.find(option_named("constructors").variable());
@@ -90,7 +78,7 @@ class Verifier {
       if (!scrambled.succeeded())
         return report_failure("UNSAFE: when scrambled", scrambled, exit_mismatch);
       if (const auto cause = why_nothing_moved(scrambled, flags_.run)) return inconclusive(*cause);
-      Findings findings = compare(scrambled);
+      Findings findings = beside_plain(scrambled).findings();
       // Among many timings, some word is lost by chance each time, but never the same one.
       if (always_lost)
         std::erase_if(findings.lost_words,
@@ -117,70 +105,12 @@ class Verifier {
     return run;
   }
 
-  /// For each output, what the plain runs and then `last` wrote. Files whose names change from run
-  /// to run are joined into one.
-  std::map<std::string, std::vector<RunOutput>> outputs_beside(const ObservedRun& last) const {
-    std::vector<const ObservedRun*> runs;
-    for (const ObservedRun& run : plain_) runs.push_back(&run);
-    runs.push_back(&last);
-    std::map<std::string, std::vector<RunOutput>> outputs;
-    for (size_t i = 0; i < runs.size(); ++i) {
-      std::array<std::multiset<std::string_view>, 2> renamed;
-      for (const auto& entry : runs[i]->outputs) {
-        const auto has_it = [&](const ObservedRun* run) {
-          return run->outputs.contains(entry.first);
-        };
-        if (std::all_of(runs.begin(), runs.end(), has_it)) {
-          outputs[entry.first].push_back(entry.second);
-        } else {
-          renamed[entry.second.is_opaque].insert(*entry.second.content);
-        }
-      }
-      for (const bool is_opaque : {false, true}) {
-        outputs[is_opaque ? "a binary file whose name changes" : "files whose names change"]
-            .push_back({std::make_shared<std::string>(
-                            fmt::format("{}", fmt::join(renamed[is_opaque], "\n"))),
-                        false, false, is_opaque});
-      }
-    }
-    return outputs;
-  }
-
-  Findings compare(const ObservedRun& run, bool takes_tiny_as_zero = false) const {
-    Findings all;
-    for (const auto& [name, outputs] : outputs_beside(run)) {
-      const RunOutput& first = outputs.front();
-      const std::string& content = *outputs.back().content;
-      std::vector<std::string_view> plain;
-      for (size_t i = 0; i < plain_.size(); ++i) plain.emplace_back(*outputs[i].content);
-      OutputVerdict one;
-      if (!first.is_opaque) {
-        one = compare_outputs(plain, content,
-                              {flags_.tolerance, first.is_file, flags_.ignore, takes_tiny_as_zero});
-      } else if (std::count(plain.begin(), plain.end(), *first.content) < std::ssize(plain)) {
-        if (first.is_named)
-          fail(Fault::input,
-               "{} is binary and differs between plain runs, so it cannot be compared", name);
-        all.unsteady_files.push_back(name);
-      } else if (content != *first.content) {
-        if (first.is_named) one.differences.emplace_back("the bytes differ");
-        if (!first.is_named) all.changed_opaque_file = name;
-      }
-      for (const std::string& difference : one.differences)
-        all.differences.push_back(fmt::format("In {}:\n  {}", name, difference));
-      for (const std::string& word : one.lost_words)
-        all.lost_words.insert(fmt::format(
-            "In {}:\n  every plain run prints {}, but no scrambled one", name, excerpt(word)));
-      all.lines_compared += one.lines_compared;
-      all.unsteady_numbers += one.unsteady_numbers;
-    }
-    return all;
-  }
+  RunComparison beside_plain(const ObservedRun& run) const { return {flags_, plain_, run}; }
 
   int report_change(const ObservedRun& scrambled, Findings findings) const {
     std::vector<std::string>& differences = findings.differences;
     if (!differences.empty() && findings.lost_words.empty() &&
-        compare(scrambled, true).differences.empty()) {
+        beside_plain(scrambled).findings(true).differences.empty()) {
       inconclusive(
           "only numbers very near zero differ. If they are rounding errors, leave them out with "
           "--ignore");
@@ -200,26 +130,13 @@ class Verifier {
     return exit_mismatch;
   }
 
-  /// An output whose lines are the same in all plain runs needs no comparison of its numbers.
-  bool differs(const ObservedRun& control) const {
-    for (const auto& [name, outputs] : outputs_beside(control)) {
-      std::vector<std::uint64_t> digests;
-      for (const RunOutput& output : outputs)
-        digests.push_back(digest_of_lines(*output.content, {.ignore = flags_.ignore}));
-      if (std::count(digests.begin(), digests.end(), digests.front()) == std::ssize(plain_) &&
-          digests.back() != digests.front())
-        return true;
-    }
-    return compare(control).shows_a_change();
-  }
-
   /// Timings that agree by chance must not pass for a result, so one more plain run confirms it.
   bool depends_on_the_exchange() {
     const ObservedRun control = launch(RunKind::control, "a run whose exchanges carry zeros");
     if (!control.succeeded()) return true;
-    if (!differs(control)) return false;
+    if (!beside_plain(control).shows_a_change()) return false;
     plain_.push_back(launch(RunKind::plain, "a plain run"));
-    return differs(control);
+    return beside_plain(control).shows_a_change();
   }
 
   int judge_agreement(const ObservedRun& scrambled, const Findings& findings) {

@@ -25,7 +25,9 @@ SwitchPaths from_table(const std::vector<NodeIdentity>& nodes, const SwitchTable
       entry = table.path_of_host.find(std::string(short_name(node.host)));
     }
     if (entry == table.path_of_host.end()) {
-      fail(Fault::input, "{}: host {} is on no switch", table.source, excerpt(node.host));
+      fail(Fault::input,
+           "{}: host {} is on no switch; an empty --switches or TOPORANK_SWITCHES leaves them out",
+           table.source, excerpt(node.host));
     }
     paths.push_back(table.paths[entry->second]);
   }

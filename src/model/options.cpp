@@ -67,8 +67,9 @@ OptionSpec allowances() {
   return {"allow",
           "",
           "any of gpus, rank_variable, environment",
-          "Place a job although its ranks each see several GPUs, it reads the launcher's rank "
-          "variable before MPI_Init, or its ranks' environments differ.",
+          "Lifts reasons to leave a job alone, as a list with commas: its ranks each see several "
+          "GPUs, it reads the launcher's rank variable before MPI_Init, or its ranks' environments "
+          "differ.",
           [](Options& options, std::string_view text) {
             const std::string list = lower(text);
             const auto items = words(list, ", ");
@@ -139,9 +140,9 @@ const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
       same_placement_for_any(choice(
           "mode", &Options::mode, {"reorder", "off", "advise", "record", "scramble"}, "reorder",
-          "What to do: reorder places jobs and reorders declared programs, advise only reports "
-          "the gain, record writes a recording, and scramble permutes roles at random to test "
-          "a program.")),
+          "What to do. The default, reorder, places jobs and reorders declared programs; off does "
+          "nothing; advise reports the gain and moves no rank; record writes a recording; scramble "
+          "moves ranks at random, to test a program.")),
       choice("constructors", &Options::constructors, {"dist_graph", "all"}, "dist_graph",
              "With all, MPI_Cart_create and MPI_Graph_create reorder too."),
       choice("objective", &Options::objective, {"time", "cost"}, "time",
@@ -152,9 +153,10 @@ const std::vector<OptionSpec>& option_table() {
              "The mapping algorithm; auto chooses among them all."),
       number("min_gain", &Options::min_gain, 1.0, "0.02",
              "The share of the objective that must be saved before ranks move."),
-      choice("guard", &Options::guard, {"off", "on"}, "on",
-             "With on, roles change only in a program that is declared to follow its new rank. "
-             "Setting it to off is such a declaration."),
+      choice(
+          "guard", &Options::guard, {"off", "on"}, "on",
+          "Setting it to off declares that the program chooses its data by its new rank, so that "
+          "reorder=1 is honoured. With on, that must be declared in another way."),
       number("seed", &Options::seed, std::numeric_limits<std::uint64_t>::max(), "1",
              "Seeds the search and the scramble."),
       distances(),
@@ -167,8 +169,10 @@ const std::vector<OptionSpec>& option_table() {
       may_differ_between_ranks(
           number("verbose", &Options::verbose, 2, "1",
                  "0 is silent, 1 says what was done, 2 also explains every decision.")),
-      number("max_edges", &Options::max_edges, limits::edges, "67108864",
-             "Inside MPI, a graph that declares more edges than this is left alone."),
+      number(
+          "max_edges", &Options::max_edges, limits::edges, "67108864",
+          "A constructor leaves a graph with more edges than this alone. A learnt run is sampled "
+          "down to about this many."),
       text("switches", "", "FILE, FILE#NAME or xname[:CABINETS]",
            "The switch layout: a Slurm topology file, one topology of a topology.yaml, or Cray "
            "host names.",
@@ -191,7 +195,7 @@ const std::vector<OptionSpec>& option_table() {
       workload("periods", &WorkloadFlags::periods, "", "LIST",
                "Which axes of that grid wrap round, such as 1,1,0; or 1 for all."),
       workload("stencil", &WorkloadFlags::stencil, "star", "star[:R], box[:R], lines or offsets",
-               "Which cells of that grid exchange data."),
+               "Which ranks of that grid exchange data."),
       workload("weights", &WorkloadFlags::weights, "", "LIST",
                "The traffic along each axis of that grid, such as 4,1,1."),
   };

@@ -85,6 +85,16 @@ def test_needs_no_machine_inside_a_job(env):
     assert Path("toporank.hosts").read_text() in ("n1\nn2\nn1\nn2\n", "n2\nn1\nn2\nn1\n")
 
 
+def test_a_sites_switches_do_not_get_in_the_way_of_a_machine_without_names():
+    job = ("map", "--grid", "16", "--machine", "4x1x4")
+    toporank(*job, env={"TOPORANK_SWITCHES": "/etc/slurm/topology.conf"})
+    assert "by host name" in toporank(*job, "--switches", "t.conf", status=2).stderr
+
+
+def test_a_launch_without_its_dashes_is_told_so():
+    assert "put -- before" in toporank("run", "mpiexec", "-n", 2, "./app", status=2).stderr
+
+
 def test_switches_keep_neighbouring_nodes_together():
     write("t.conf", "SwitchName=x Nodes=n[1,3]\nSwitchName=y Nodes=n[2,4]\n")
     found = as_json("map", "--grid", "16", "--hosts", "n[1-4]", "--switches", "t.conf")
