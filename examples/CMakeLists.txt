@@ -14,5 +14,5 @@ endforeach()
 
 if(TOPORANK_HAS_MPI_F08)
   add_executable(heat3d_fortran heat3d.f90)
-  target_link_libraries(heat3d_fortran PRIVATE toporank::fortran MPI::MPI_Fortran)
+  target_link_libraries(heat3d_fortran PRIVATE toporank::fortran)
 endif()

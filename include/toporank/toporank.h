@@ -107,7 +107,7 @@ int toporank_migrate_into(MPI_Comm comm, int back, const void* items, MPI_Count 
 /* Traffic is in the units of the weights, with both directions added. */
 typedef struct toporank_level {
   const char* name; /* "switch", "node", "socket", "numa", "l3" or "core" */
-  int64_t before;   /* between ranks that this level is the highest to part */
+  int64_t before;   /* between, say, sockets of one node; for "core", inside the last level */
   int64_t after;
 } toporank_level;
 

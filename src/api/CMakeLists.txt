@@ -20,6 +20,7 @@ if(MPI_Fortran_FOUND)
     Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
   target_include_directories(toporank_fortran PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/modules>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/toporank>)
-  target_link_libraries(toporank_fortran PUBLIC toporank)
+  # The installed package adds MPI's Fortran libraries where the project that finds it has Fortran.
+  target_link_libraries(toporank_fortran PUBLIC toporank $<BUILD_INTERFACE:MPI::MPI_Fortran>)
   add_library(toporank::fortran ALIAS toporank_fortran)
 endif()

@@ -40,6 +40,8 @@ struct PlacementFile {
   std::string reason;          ///< Why no rank moves.
   std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
   bool is_tuned = false;       ///< It was chosen by timing the job, and so needs no predicted gain.
+  /// If the reason says how two ranks were started differently, a digest of that; else zero.
+  std::uint64_t difference = 0;
 };
 std::string placement_file_text(const PlacementFile& placement);
 PlacementFile read_placement_file(const TextFile& file);

@@ -19,7 +19,7 @@ std::string off_node_change(const Decision& report) {
   const auto after = static_cast<double>(report.after.off_node);
   std::string text = fmt::format("off-node traffic {} -> {}", amount(before), amount(after));
   if (before != after && before > 0) text += fmt::format(" ({:+.0f}%)", 100 * (after / before - 1));
-  return text + fmt::format(", exchange speed {:.3g}x (predicted)", report.speedup);
+  return text + fmt::format(", predicted speed-up of the exchange {:.3g}x", report.speedup);
 }
 
 }  // namespace
@@ -58,9 +58,15 @@ void announce_decision(const Options& options, std::string_view call, const Deci
   if (options.verbose < 2 || report.machine.empty()) return;
   say(fmt::format("  machine: {}; mapper: {}, {:.1f} ms of CPU", report.machine, report.mapper,
                   1e3 * report.mapping_cpu_seconds));
-  for (const LevelTraffic& level : report.levels) {
-    say(fmt::format("  parted at {}: {} -> {}", level.name, level.before, level.after));
-  }
+  for (const LevelTraffic& level : report.levels)
+    say(fmt::format("  traffic at the {} level: {} -> {}", level.name, level.before, level.after));
+}
+
+void announce_first_standstill(const Options& options, std::string_view call,
+                               const Decision& report) {
+  static std::atomic_flag has_told;
+  if (options.verbose == 1 && options.mode != Mode::advise && !has_told.test_and_set())
+    say(fmt::format("{}: no rank moved: {}", call, report.reason));
 }
 
 void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,

@@ -17,6 +17,10 @@ void announce_problem(const Options& options, std::string_view context, std::str
 /// `report` describes what was done, or in mode=advise what would have been.
 void announce_decision(const Options& options, std::string_view call, const Decision& report);
 
+/// Says once why no rank moves, where announce_decision() is silent about that.
+void announce_first_standstill(const Options& options, std::string_view call,
+                               const Decision& report);
+
 /// Tells a program that is not declared what it would gain, and what `declaration` to make.
 void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,
                           std::string_view declaration);

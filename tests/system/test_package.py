@@ -67,6 +67,20 @@ def test_find_package_in_a_moved_prefix(prefix):
         assert f"soname: [{name}.0]" in run("readelf", "-d", next(prefix.rglob(name))).stdout
 
 
+def test_the_fortran_target_brings_its_mpi(prefix):
+    if not (BUILD / "examples/heat3d_fortran").exists():
+        pytest.skip("this build has no Fortran")
+    write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.25)\nproject(consumer Fortran)\n"
+        f"find_package(toporank REQUIRED)\nadd_executable(heat {ROOT}/examples/heat3d.f90)\n"
+        "target_link_libraries(heat toporank::fortran)\n",
+    )
+    run("cmake", "-B", "b", *QUICK, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", "b")
+    assert run(PRETEND, "2,2", "b/heat").stdout
+
+
 def test_pkg_config(prefix):
     folder = next(prefix.rglob("pkgconfig"))
 

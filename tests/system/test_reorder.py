@@ -39,6 +39,10 @@ def test_the_reorder_library_permutes_the_first_call_and_says_so_in_one_line(tmp
     assert list(tmp_path.iterdir()) == []
 
 
+def test_the_reorder_library_says_why_no_rank_moves():
+    assert "no rank moved: " in own_line(run(PRETEND, "4", FOUR[1], env=DECLARED))
+
+
 def test_linking_declares_as_well_as_preloading_also_under_the_drop_in():
     linked = ("2,2", PROGRAMS / "four_ranks_reorder")
     assert_four_ranks_reordered(run(PRETEND, *linked))

@@ -56,6 +56,12 @@ def test_a_wrapper_that_passes_the_rank_on(script, seen_as, cause):
     assert own_line(done).startswith("left alone") and cause in own_line(done)
 
 
+def test_the_cause_is_not_that_of_an_earlier_run():
+    assert "the variable FIRST" in own_line(wrapped('FIRST=$r exec "$0"'))
+    assert "the variable SECOND" in own_line(wrapped('SECOND=$r exec "$0"'))
+    assert "other open files" in own_line(wrapped('exec "$0" >out$r'))
+
+
 @pytest.mark.parametrize("setting", ["LABEL=$((r / 4))", "[ $r -lt 4 ] || LABEL=1"])
 def test_a_variable_that_follows_the_hosts_still_parts_the_ranks(setting):
     done = wrapped(f'{setting}; export LABEL; exec "$0"')

@@ -45,6 +45,17 @@ std::uint64_t place_digest(int first_rank_on_node, int ranks_on_node, const std:
   return digest(node.switch_address.substr(0, node.switch_address.rfind('.')), place);
 }
 
+std::uint64_t digest_of_difference(const Start& a, const Start& b) {
+  // The environments are sums over their variables, so those that are equal cancel.
+  std::uint64_t result =
+      mix(a.environment - b.environment, a.host_environment - b.host_environment);
+  for (const bool differs :
+       {a.command != b.command, a.application != b.application, a.directory != b.directory,
+        a.streams != b.streams, a.cpu_count != b.cpu_count})
+    result = mix(result, differs);
+  return result | 1;
+}
+
 std::string difference_between(const Start& a, std::span<const Variable> a_variables,
                                const Start& b, std::span<const Variable> b_variables) {
   if (a.command != b.command) return "their program or arguments";

@@ -50,6 +50,9 @@ Start start_of(const StartConditions& start, std::span<const Variable> telling,
 /// `switches` is the option. With it, the names of the hosts matter.
 std::uint64_t place_digest(int first_rank_on_node, int ranks_on_node, const std::string& switches);
 
+/// Changes if difference_between() would name something else, and never is zero.
+std::uint64_t digest_of_difference(const Start& a, const Start& b);
+
 /// For people: in what two ranks were started differently, such as "their directory".
 std::string difference_between(const Start& a, std::span<const Variable> a_variables,
                                const Start& b, std::span<const Variable> b_variables);

@@ -81,6 +81,10 @@ std::uint64_t Placer::cache_key() const {
   return key;
 }
 
+std::uint64_t Placer::difference() const {
+  return digest_of_difference(ranks_[1].start, ranks_[first_unlike_].start);
+}
+
 std::string Placer::obstacle() const {
   for (const Fingerprint& rank : ranks_) {
     switch (rank.obstacle) {
@@ -111,6 +115,7 @@ std::optional<WorldDecision> Placer::decide_from_cache() {
   key_ = cache_key();
   if (trial_) return decide_on_trial();
   cached_ = folder_->placement(key_);
+  if (cached_ && cached_->difference != 0 && cached_->difference != difference()) cached_.reset();
   if (!cached_) return std::nullopt;
   const auto objection = objection_to(*cached_, runs_, options_);
   if (objection && !has_same_traffic(*cached_, runs_.front())) return std::nullopt;
@@ -174,6 +179,7 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
     const Start& other = ranks_[first_unlike_].start;
     const auto kind = first.environment == other.environment ? &Examination::host_variables
                                                              : &Examination::variables;
+    placement.difference = difference();
     placement.reason += fmt::format(
         ": ranks 1 and {} differ in {}", first_unlike_,
         difference_between(first, examinations[1].*kind, other, examinations[first_unlike_].*kind));

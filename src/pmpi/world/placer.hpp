@@ -57,6 +57,7 @@ class Placer {
  private:
   std::string obstacle() const;
   std::uint64_t cache_key() const;
+  std::uint64_t difference() const;
   std::optional<WorldDecision> decide_on_trial();
   std::string gpu_refusal(const RankLayout& layout, TradingRules& rules) const;
   WorldDecision decide_on(PlacementFile placement,

@@ -1,5 +1,7 @@
 #include "pmpi/world/placing.hpp"
 
+#include <set>
+
 #include "plan/plan.hpp"
 #include "pmpi/world/library_symbols.hpp"
 #include "pmpi/world/placed_world.hpp"
@@ -93,12 +95,19 @@ class Placing {
   void instruct(WorldDecision decision, bool is_cached) {
     decision_ = std::move(decision);
     std::fill(instructions_.begin(), instructions_.end(), Instruction{});
+    if (options_.verbose > 1) {
+      const std::set nodes(decision_.launch_nodes.begin(), decision_.launch_nodes.end());
+      say(fmt::format("MPI_Init: {} ranks on {} nodes{}", world_.size(), nodes.size(),
+                      decision_.folder ? ", in the profile as " + decision_.folder->name() : ""));
+      if (!decision_.placement) {
+        say("MPI_Init: launch order is kept: " +
+            (decision_.reason.empty() ? "the profile has no run of this job" : decision_.reason));
+      }
+    }
     if (!decision_.placement) return;
     const PlacementFile& placement = *decision_.placement;
     if (options_.verbose > 1) {
-      say(fmt::format("MPI_Init: {} an order for {} ranks on {} nodes: {}",
-                      is_cached ? "the profile has" : "planned", world_.size(),
-                      placement.layout.nodes.size(),
+      say(fmt::format("MPI_Init: {} an order: {}", is_cached ? "the profile has" : "planned",
                       gain_clause(options_.objective, placement.gain)));
     }
     if (options_.mode == Mode::advise) return;
