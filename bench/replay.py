@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from statistics import geometric_mean
@@ -14,7 +15,9 @@ import graphs
 from common import header, main, row
 from simulator import DRAGONFLY, FAT_TREE, Simulation
 
-FOLDER = Path(__file__).resolve().parents[2] / "shared/mapping/graphs"
+FOLDER = Path(
+    os.environ.get("GRAPHS", Path(__file__).parents[2] / "shared/mapping/graphs")
+).resolve()
 MEASURED = ("amg*", "amr_1728", "lulesh*", "mini*[0-9]", "npb*")
 BUSIEST_RANK_BYTES = 8 << 20
 DROPPED_SHARE = 0.02

@@ -27,7 +27,7 @@ def assert_prints_what_is_shown(page, run_script):
     commands = commands_in(page)
     script = f"\necho {MARK}\n".join(command for command, _ in commands)
     outputs = run_script(f"set -e; exec 2>&1\n{script}").stdout.split(MARK)
-    assert len(outputs) == len(commands) > 2
+    assert len(outputs) == len(commands) > 0
     for (command, shown), output in zip(commands, outputs):
         assert without_figures(output) == without_figures(shown), command
 
@@ -35,6 +35,11 @@ def assert_prints_what_is_shown(page, run_script):
 def test_the_readme():
     os.symlink(BUILD, "build")
     assert_prints_what_is_shown("README.md", lambda script: run("sh", "-c", script))
+
+
+def test_the_advisors_page():
+    env = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
+    assert_prints_what_is_shown("docs/advisor.md", lambda text: run("sh", "-c", text, env=env))
 
 
 def test_the_tutorial():
