@@ -13,7 +13,8 @@ from statistics import median
 from common import CLUSTER, TOPORANK, header, main, row, run, wire_bytes
 from programs import PROGRAMS, Program
 
-ROUNDS = 3
+# The time to launch varies by some tenths of a second, so short jobs get more rounds.
+SHORT_JOB_SECONDS = 15
 # The links are slowed until an average one is busy for this many times the run on fast links.
 NETWORK_TO_COMPUTING = 2
 
@@ -49,8 +50,11 @@ def measure(program: Program, shape: tuple[int, int]) -> None:
     learning = launch(program, shape, profile)
     rate = 8 * learning.megabytes / shape[0] / (NETWORK_TO_COMPUTING * learning.seconds)
     run(CLUSTER, "rate", f"{rate:.2f}mbit")
-    pairs = [(launch(program, shape, None), launch(program, shape, profile)) for _ in range(ROUNDS)]
-    plain, placed = ([pair[side] for pair in pairs] for side in (0, 1))
+    plain: list[Launch] = []
+    placed: list[Launch] = []
+    while len(plain) < (5 if plain and plain[0].seconds < SHORT_JOB_SECONDS else 3):
+        plain.append(launch(program, shape, None))
+        placed.append(launch(program, shape, profile))
     before, after = (median(each.seconds for each in side) for side in (plain, placed))
     verdicts = [each.verdict for each in placed]
     gain = 0.0

@@ -38,22 +38,22 @@ void diagnose_binding(const RankLayout& layout, const std::optional<RunRecord>& 
   if (run) {
     for (const RankTime& time : run->counts.times) cpus[time.rank] = time.cpus;
   }
-  struct Bench {
+  struct SharedCores {
     int ranks = 0;
     int room = 0;
   };
-  std::map<std::pair<int, std::vector<int>>, Bench> benches;
+  std::map<std::pair<int, std::vector<int>>, SharedCores> by_cores;
   int unbound = 0;
   for (size_t rank = 0; rank < layout.bindings.size(); ++rank) {
     const Binding& binding = layout.bindings[rank];
     unbound += binding.cpus.empty();
-    Bench& bench = benches[{binding.location.node, binding.cores}];
-    bench = {bench.ranks + 1,
+    SharedCores& group = by_cores[{binding.location.node, binding.cores}];
+    group = {group.ranks + 1,
              binding.cores.empty() ? cpus[rank] : static_cast<int>(binding.cores.size())};
   }
   int sharing = 0;
-  for (const auto& [where, bench] : benches)
-    sharing += bench.room > 0 && bench.ranks > bench.room ? bench.ranks : 0;
+  for (const auto& [where, group] : by_cores)
+    sharing += group.room > 0 && group.ranks > group.room ? group.ranks : 0;
   if (unbound > 0) {
     notes.push_back(
         fmt::format("{} of {} ranks were unbound, so only their nodes are known. Bind them to "
