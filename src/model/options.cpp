@@ -229,9 +229,13 @@ const OptionSpec& option_named(std::string_view name) {
 }
 
 Options default_options() {
-  Options options;
-  for (const OptionSpec& spec : option_table()) spec.set(options, spec.default_value, spec.name);
-  return options;
+  // Every constructor call needs them, also while the program exits.
+  static const Options* const defaults = [] {
+    Options options;
+    for (const OptionSpec& spec : option_table()) spec.set(options, spec.default_value, spec.name);
+    return new Options(std::move(options));
+  }();
+  return *defaults;
 }
 
 std::string_view name_of(MapperName mapper) { return mapper_names()[static_cast<int>(mapper)]; }

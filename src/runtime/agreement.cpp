@@ -28,7 +28,7 @@ std::map<std::string, std::string> entries_of(MPI_Info info) {
 std::int64_t encoded(std::uint64_t value) { return static_cast<std::int64_t>(mix(value) >> 2); }
 
 /// A rank that has failed cannot tell how many claims there are, so all send this many.
-constexpr size_t max_claims = 10;
+constexpr size_t max_claims = 7;
 constexpr const char* all_options = "the options";
 
 /// Collective. The options travel as one digest, and are compared singly only if that differs.
@@ -95,7 +95,8 @@ Agreement agree(const Channel& channel, MPI_Info info, bool declared,
       extremes.at(2 * i + 1) = claims[i].value ? ~encoded(*claims[i].value) : INT64_MIN;
     }
   });
-  channel.settle(work, std::span(extremes).first(2 * max_claims));
+  // Some programs call a constructor thousands of times, and pay for this step in each.
+  channel.settle(work, std::span(extremes).first(2 * max_claims), Wait::in_mpi);
   agreement.declared = !agreement.any_says("declared", false);
   if (channel.is_root() && !agreement.warning.empty())
     announce_problem(agreement.options, "", agreement.warning);

@@ -120,10 +120,10 @@ void LocalWork::run(Phase phase, const std::function<void()>& work) noexcept try
   std::snprintf(failure_.text.data(), failure_.text.size(), "%s", text);
 }
 
-void Channel::settle(LocalWork& work, std::span<std::int64_t> maxima) const {
+void Channel::settle(LocalWork& work, std::span<std::int64_t> maxima, Wait wait) const {
   std::array<std::int64_t, max_maxima + 1> values{work.has_failed() ? -rank_ : -size_};
   std::copy(maxima.begin(), maxima.end(), values.begin() + 1);
-  reduce({values.data(), maxima.size() + 1}, MPI_MAX);
+  reduce({values.data(), maxima.size() + 1}, MPI_MAX, wait);
   std::copy_n(values.begin() + 1, maxima.size(), maxima.begin());
   const auto first = static_cast<int>(-values.front());
   if (first == size_) return;
@@ -139,9 +139,13 @@ void Channel::together(Phase phase, const std::function<void()>& work) const {
   settle(local);
 }
 
-void Channel::reduce(std::span<std::int64_t> values, MPI_Op op) const {
-  complete(PMPI_Iallreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-           MPI_INT64_T, op, comm_);
+void Channel::reduce(std::span<std::int64_t> values, MPI_Op op, Wait wait) const {
+  const auto count = static_cast<int>(values.size());
+  if (wait == Wait::in_mpi) {
+    check(PMPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_INT64_T, op, comm_));
+  } else {
+    complete(PMPI_Iallreduce, MPI_IN_PLACE, values.data(), count, MPI_INT64_T, op, comm_);
+  }
 }
 
 std::optional<Bytes> Channel::gather_up_to(std::int64_t most, std::int64_t& items, Phase phase,

@@ -113,6 +113,10 @@ class LocalWork {
 
 class Channel;
 
+/// MPI's blocking collectives are its fastest, but they spin, which slows a rank that has long work
+/// to do on the same core.
+enum class Wait { politely, in_mpi };
+
 /// Room for gathering from all ranks, which the root can set aside in advance.
 struct GatherSpace {
   std::vector<std::array<int, 2>> announced;  ///< The size of each message, and its items.
@@ -138,14 +142,15 @@ class Channel {
 
   /// If work has failed on any rank, all ranks throw the lowest such rank's failure. The same
   /// collective replaces up to `max_maxima` values with their maxima.
-  void settle(LocalWork& work, std::span<std::int64_t> maxima = {}) const;
+  void settle(LocalWork& work, std::span<std::int64_t> maxima = {},
+              Wait wait = Wait::politely) const;
   static constexpr size_t max_maxima = 127;
 
   /// Runs local work, and settles it.
   void together(Phase phase, const std::function<void()>& work) const;
 
   /// Replaces each value with its maximum or sum over the ranks.
-  void reduce(std::span<std::int64_t> values, MPI_Op op) const;
+  void reduce(std::span<std::int64_t> values, MPI_Op op, Wait wait = Wait::politely) const;
 
   /// Each rank's message, on the root.
   std::vector<Bytes> gather_messages(Phase phase, const Bytes& mine) const;

@@ -60,7 +60,7 @@ void migrate(MPI_Comm comm, const Decision& report, bool back, const void* items
     if (!room && arriving > 0) throw std::bad_alloc();
   });
   std::array<std::int64_t, 4> extremes{item_bytes, -item_bytes, back, -std::int64_t{back}};
-  channel.settle(work, extremes);
+  channel.settle(work, extremes, Wait::in_mpi);
   if (extremes[0] != -extremes[1])
     throw MpiFailure(MPI_ERR_TYPE, "the ranks' datatypes differ in size");
   require(extremes[2] == -extremes[3], "the ranks disagree on the direction");
