@@ -74,6 +74,16 @@ bool are_indices(std::span<const std::string_view> cells) {
          std::adjacent_find(values.begin(), values.end(), has_gap) == values.end();
 }
 
+/// Whether cells could be traffic as well as ranks: numbers in no order, and with gaps.
+bool are_unordered_numbers(std::span<const std::string_view> cells) {
+  const auto by_value = [](std::string_view a, std::string_view b) {
+    return parse_number<double>(a) < parse_number<double>(b);
+  };
+  return std::all_of(cells.begin(), cells.end(), looks_numeric) && !are_indices(cells) &&
+         !std::is_sorted(cells.begin(), cells.end()) &&
+         !std::is_sorted(cells.begin(), cells.end(), by_value);
+}
+
 /// Passes over a first row of numbers that are labels. Without a corner cell to show that, they
 /// must stand above a square, which is either wide or known to be a matrix.
 Frame frame_of(TableRows& rows, bool is_matrix) {
@@ -87,6 +97,13 @@ Frame frame_of(TableRows& rows, bool is_matrix) {
       (top.front().empty() || height == width || (!has_text_rows && width > widest_bare_edge_list));
   const bool has_index_row = height == width + 1 && !rows.has_header() && are_indices(top) &&
                              (is_matrix || width > widest_bare_edge_list);
+  // In a symmetric matrix whose first cell is missing, the first row and column agree as labels do.
+  if (has_corner && !has_text_rows && are_unordered_numbers(std::span(top).subspan(1))) {
+    rows.lines().fail(
+        "the first cell, {}, is not a number, and the rest of its row may be traffic or labels; "
+        "write 0 there if it is traffic, and else sort the labels",
+        excerpt(top.front()));
+  }
   Frame frame;
   if (has_corner || has_index_row) {
     frame.column_labels.assign(top.begin() + has_corner, top.end());

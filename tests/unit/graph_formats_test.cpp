@@ -112,6 +112,8 @@ TEST(GraphFormats, NameTheFileTheLineAndTheCause) {
       {table, "src\tdst\tbytes\n0\t1\t1.500\n1\t2\t7\n", "f:2: the point may be a thousands"},
       {table, "src,dst,bytes\n0,1,5\n#REF!,2,7\n", "f:3: the rank '#REF!'"},
       {table, "n/a,1,5\n1,2,7\n2,3,1\n3,4,1\n", "f:1: the rank 'n/a'"},
+      {table, "NaN,5,0,7\n5,0,3,0\n0,3,0,9\n7,0,9,0\n", "f:1: the first cell, 'NaN', is not"},
+      {table, ",5,0,7\n5,,3,0\n0,3,,9\n7,0,9,\n", "f:1: the first cell, '', is not"},
       {table, "src,dst,bytes\n0,1,1,234\n", "f:2: the row has 4 cells"},
       {table, "src,dst,bytes\n0,1,5\nTotal,,5\n", "f:3: the rank 'Total'"},
       {table, "src,dst\n0,99999999999\n", "f:2: the rank '99999999999' is more than the limit"},
