@@ -1,4 +1,4 @@
-"""The readers, the report and verify, on small and large inputs, beside peers where there are any."""
+"""The readers, the report and verify, on small and large inputs, beside their peers."""
 
 from __future__ import annotations
 
@@ -113,8 +113,8 @@ def advice() -> Iterator[Case]:
 
 def verify(lines: int) -> None:
     """Of a program whose log has a result and a timing in each line."""
-    writer = "import random\nfor i in range(%d): print('step', i, 'energy', i / 7, 'took', random.random())"
-    Path("log.py").write_text(writer % lines)
+    line = "print('step', i, 'energy', i / 7, 'took', random.random())"
+    Path("log.py").write_text(f"import random\nfor i in range({lines}): {line}")
     job = f"{PRETEND} 2,2 {BUILD}/examples/heat3d | grep checksum && {sys.executable} log.py >log"
     plain = run("sh", "-c", job)
     spent = run(TOPORANK, "verify", "--file", "log", "--", "sh", "-c", job)
