@@ -161,7 +161,7 @@ def test_silence_and_unknown_variables():
 
 
 def test_a_job_that_says_nothing_itself_still_gets_its_line():
-    assert "no rank loaded the drop-in" in own_line(preloaded("2", "true"))
+    assert "no rank loaded the drop-in" in own_line(preloaded("1", "cat"))
     preloaded(*JOB)
     write("pattern", "abort")
     culprit, closing = own_lines(preloaded(*JOB, status=23))
