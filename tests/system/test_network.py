@@ -55,7 +55,9 @@ def test_host_names_make_nodes_where_mpi_sees_no_shared_memory():
 def test_switches_are_joined_to_the_host_names():
     def switch_traffic(done):
         assert "2 switches, 4 nodes" in done.stderr and done.stdout.startswith("0 of 16")
-        return tuple(map(int, re.search(r"at the switch level: (\d+) -> (\d+)", done.stderr).groups()))
+        return tuple(
+            map(int, re.search(r"at the switch level: (\d+) -> (\d+)", done.stderr).groups())
+        )
 
     env = {"TOPORANK_VERBOSE": "2"}
     write("t.conf", "SwitchName=odd Nodes=node[1,3]\nSwitchName=even Nodes=node[2,4]\n")
