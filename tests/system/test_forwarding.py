@@ -105,7 +105,7 @@ def test_beside_a_preload_in_the_users_list():
 
 def test_the_programs_own_arguments_stay_as_typed():
     words = "-x LD_PRELOAD=a -env ASAN_OPTIONS b --mca mca_base_env_list A -genvnone -genvlist A z"
-    # Hydra dies of SIGPIPE if a job ends before it has passed on the end of the input.
+    # The job outlives its input, so that the launcher never writes to one that has ended.
     echo = ("sh", "-c", 'cat; echo "$@"', "echo")
     assert launch("-n", 1, *echo, *words.split()).stdout == words + "\n"
 

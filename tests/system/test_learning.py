@@ -161,7 +161,8 @@ def test_silence_and_unknown_variables():
 
 
 def test_a_job_that_says_nothing_itself_still_gets_its_line():
-    assert "no rank loaded the drop-in" in own_line(preloaded("1", "cat"))
+    no_mpi = ("sh", "-c", '[ "${PMI_RANK:-0}" != 0 ] || cat')
+    assert "no rank loaded the drop-in" in own_line(preloaded("2", *no_mpi))
     preloaded(*JOB)
     write("pattern", "abort")
     culprit, closing = own_lines(preloaded(*JOB, status=23))

@@ -23,11 +23,11 @@ def without_figures(text):
     return sorted(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 
-def assert_prints_what_is_shown(page, run_script):
+def assert_prints_what_is_shown(page, run_script, least=3):
     commands = commands_in(page)
     script = f"\necho {MARK}\n".join(command for command, _ in commands)
     outputs = run_script(f"set -e; exec 2>&1\n{script}").stdout.split(MARK)
-    assert len(outputs) == len(commands) > 0
+    assert len(outputs) == len(commands) >= least
     for (command, shown), output in zip(commands, outputs):
         assert without_figures(output) == without_figures(shown), command
 
@@ -39,7 +39,7 @@ def test_the_readme():
 
 def test_the_advisors_page():
     env = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
-    assert_prints_what_is_shown("docs/advisor.md", lambda text: run("sh", "-c", text, env=env))
+    assert_prints_what_is_shown("docs/advisor.md", lambda text: run("sh", "-c", text, env=env), 1)
 
 
 def test_the_tutorial():
