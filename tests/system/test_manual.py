@@ -9,6 +9,8 @@ from support import BUILD, EXAMPLES, FAMILY, IS_DEBIANS_MPI, ROOT, on_slurm, run
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 MARK = "-- next command --"
+# Open MPI 4 prints this now and then, with or without toporank.
+LAUNCHERS_RACE = re.compile(r"(?m)^\[\S+\] plm:rsh: Warning: setpgid\(\d+,\d+\) failed in parent.*")
 
 
 def commands_in(page):
@@ -26,7 +28,7 @@ def without_figures(text):
 def assert_prints_what_is_shown(page, run_script, least=3):
     commands = commands_in(page)
     script = f"\necho {MARK}\n".join(command for command, _ in commands)
-    outputs = run_script(f"set -e; exec 2>&1\n{script}").stdout.split(MARK)
+    outputs = LAUNCHERS_RACE.sub("", run_script(f"set -e; exec 2>&1\n{script}").stdout).split(MARK)
     assert len(outputs) == len(commands) >= least
     for (command, shown), output in zip(commands, outputs):
         assert without_figures(output) == without_figures(shown), command
