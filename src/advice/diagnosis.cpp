@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/error.hpp"
+#include "profile/choice.hpp"
 
 namespace toporank {
 namespace {
@@ -102,6 +103,11 @@ std::vector<std::string> diagnose(const Workload& workload, double speedup) {
   if (run ? run->is_empty() : workload.traffic.edge_count() == 0)
     notes.emplace_back("This recording is empty: no traffic between ranks was counted.");
   if (run) diagnose_time(*run, speedup, notes);
+  if (may_be_chance(1 - 1 / speedup, workload.traffic)) {
+    notes.emplace_back(
+        "The gain may be chance, since each rank has many partners. If the program draws them at "
+        "random, this placement will not help; 'toporank run' compares runs to find that out.");
+  }
   diagnose_binding(*workload.recorded, run, notes);
   return notes;
 }

@@ -16,7 +16,41 @@ constexpr double promise_kept = 0.5;
 constexpr double sketch_tolerance = 0.1;
 constexpr int sketch_size = 32;
 
+/// Sketches nearer than this are of traffic that has the same partners, if not the same weights.
+constexpr double repeat_tolerance = 0.25;
+
+/// A sum of random exchanges is uneven, and an order that is fitted to it saves up to this much.
+constexpr double most_gain_by_chance = 1.0 / 3;
+
+/// A rank of a decomposed domain sends most of its bytes through at most six faces.
+constexpr double most_steady_partners = 6.5;
+
+/// Among how many equal partners an average rank's bytes would be as concentrated as they are.
+double effective_partners(const Traffic& traffic) {
+  double sum = 0;
+  double squares = 0;
+  traffic.for_each_edge([&](Vertex /*u*/, Vertex /*v*/, Weight weight) {
+    sum += static_cast<double>(weight);
+    squares += std::pow(static_cast<double>(weight), 2);
+  });
+  return 2 * sum * sum / std::max(1.0, squares) / traffic.vertex_count();
+}
+
+/// From the traffic that the placement was planned for, as a share of that.
+double distance_between(const PlacementFile& placement, const Traffic& traffic) {
+  if (placement.sketch.size() != sketch_size) return 0;
+  const std::vector<double> now = sketch_of(traffic);
+  double squares = 0;
+  for (int i = 0; i < sketch_size; ++i) squares += std::pow(now[i] - placement.sketch[i], 2);
+  return std::sqrt(squares / sketch_size);
+}
+
 }  // namespace
+
+bool may_be_chance(double gain, const Traffic& traffic) {
+  return gain > 0 && gain < most_gain_by_chance &&
+         effective_partners(traffic) > std::min(most_steady_partners, traffic.vertex_count() / 2.0);
+}
 
 std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs) {
   constexpr size_t most = 3;
@@ -32,11 +66,7 @@ std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs) {
 }
 
 bool has_same_traffic(const PlacementFile& placement, const Traffic& traffic) {
-  if (placement.sketch.size() != sketch_size) return true;
-  const std::vector<double> now = sketch_of(traffic);
-  double squares = 0;
-  for (int i = 0; i < sketch_size; ++i) squares += std::pow(now[i] - placement.sketch[i], 2);
-  return std::sqrt(squares / sketch_size) <= sketch_tolerance;
+  return distance_between(placement, traffic) <= sketch_tolerance;
 }
 
 std::optional<std::string> objection_to(const PlacementFile& placement,
@@ -44,10 +74,17 @@ std::optional<std::string> objection_to(const PlacementFile& placement,
   if (placement.new_rank.empty()) return placement.reason;
   if (placement.is_tuned && has_same_traffic(placement, runs.front())) return std::nullopt;
   const double needed = std::max(options.min_gain, promise_kept * placement.gain);
+  const bool must_repeat = !options.workload.given() && may_be_chance(placement.gain, runs.front());
+  if (must_repeat && runs.size() == 1) {
+    return "the gain may be chance, since each rank has many partners; the next run is placed if "
+           "this one has the same traffic";
+  }
   for (const Traffic& run : runs) {
-    if (gain_of(placement.new_rank, run, placement.layout, options) < needed) {
-      return fmt::format("the traffic changes, and no order gains on each of the last {} runs",
-                         runs.size());
+    if (gain_of(placement.new_rank, run, placement.layout, options) < needed ||
+        (must_repeat && distance_between(placement, run) > repeat_tolerance)) {
+      return fmt::format(
+          "the traffic changes, and no order is sure to gain on each of the last {} runs",
+          runs.size());
     }
   }
   return std::nullopt;

@@ -73,6 +73,44 @@ TEST(Choice, UsesAnOrderOnlyIfItGainsOnEachRun) {
   }
 }
 
+/// Each rank talks to its neighbours in launch order, and to those in eight random rings.
+Traffic rings(int ranks, std::uint64_t seed) {
+  std::vector<Edge> edges;
+  for (int rank = 0; rank < ranks; ++rank) edges.push_back({rank, (rank + 1) % ranks, 2000});
+  for (int ring = 0; ring < 8; ++ring) {
+    const std::vector<int> order = Random(mix(seed, ring)).permutation(ranks);
+    for (int i = 0; i < ranks; ++i) edges.push_back({order[i], order[(i + 1) % ranks], 1000});
+  }
+  return Traffic(Graph(ranks, edges));
+}
+
+TEST(Choice, UsesAGainThatMayBeChanceOnlyIfTheTrafficRepeats) {
+  ThreadWorkers alone;
+  int tempting = 0;
+  for (int seed = 0; seed < 40; ++seed) {
+    const int nodes = 2 + seed % 3;
+    const int ranks = nodes * (4 + seed % 5);
+    const Traffic run = rings(ranks, seed);
+    const PlacementFile placement = replan({}, {&run, 1}, block_layout(nodes, ranks / nodes),
+                                           {std::vector<int>(ranks)}, default_options(), alone);
+    if (placement.new_rank.empty()) continue;
+    ++tempting;
+    const auto objection = [&](const std::vector<Traffic>& runs) {
+      return objection_to(placement, runs, default_options()).value_or("none");
+    };
+    EXPECT_THAT(objection({run}), HasSubstr("may be chance")) << seed;
+    EXPECT_THAT(objection({run, rings(ranks, seed + 100)}), HasSubstr("changes")) << seed;
+    EXPECT_EQ(objection({run, run}), "none") << seed;
+  }
+  EXPECT_GT(tempting, 20);
+}
+
+TEST(Choice, TrustsOneRunOfAStencilOrOfALargeGain) {
+  EXPECT_FALSE(
+      may_be_chance(0.05, Traffic(Grid({8, 8, 8}, {true, true, true}, star_stencil(3, 1)))));
+  EXPECT_FALSE(may_be_chance(0.5, rings(32, 1)));
+}
+
 TEST(Choice, PlansAgainOnlyForOtherTraffic) {
   const PlacementFile refused = planned({matching(32, 1), matching(32, 2)});
   EXPECT_TRUE(has_same_traffic(refused, matching(32, 1, 5000)));
