@@ -54,6 +54,8 @@ static void talk(const char* pattern, unsigned number) {
       swap_with(other);
   } else if (!strcmp(pattern, "random")) {
     swap_with(random_partner(number));
+  } else if (!strcmp(pattern, "many")) {
+    for (unsigned round = 0; round < 24; ++round) swap_with(random_partner(100 * number + round));
   } else if (!strcmp(pattern, "rows")) {
     MPI_Comm row;
     MPI_Comm_split(MPI_COMM_WORLD, me / (size / 2), me, &row);

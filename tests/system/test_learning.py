@@ -113,6 +113,15 @@ def test_random_traffic_ends_up_left_alone():
     assert [verdict(done) for done in runs[2:]] == ["left alone"] * 3
 
 
+def test_many_random_partners_are_never_placed_unless_they_repeat():
+    runs = [after(f"many {seed}", ("4,4,4,4", TALK)) for seed in (1, 2, 3, 4)]
+    assert [verdict(done) for done in runs] == ["learnt"] + ["left alone"] * 3
+    assert "may be chance" in own_line(runs[1])
+    shutil.rmtree(".toporank")
+    runs = [after("many 1", ("4,4,4,4", TALK)) for _ in range(3)]
+    assert [verdict(done) for done in runs] == ["learnt", "left alone", "placed"]
+
+
 def test_groups_that_work_in_collectives_stay_together():
     after("rows")
     assert verdict(after("rows")) == "left alone"

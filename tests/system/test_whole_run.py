@@ -120,6 +120,13 @@ def test_an_empty_or_older_recording_is_named_so():
     assert "older than the last run" in notes()
 
 
+def test_a_gain_among_many_random_partners_is_called_doubtful():
+    for pattern, is_doubtful in (("many 1", True), ("across", False)):
+        write("pattern", pattern)
+        record("4,4,4,4", TALK)
+        assert ("may be chance" in notes()) == is_doubtful
+
+
 def test_a_run_that_computes_is_not_worth_placing_and_one_that_waits_is_unbalanced():
     record("1,1", LIFETIME, "computes")
     found = as_json("map", "run", "--report", "page.html")
