@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "model/random.hpp"
 #include "model/text.hpp"
@@ -65,6 +66,17 @@ int add_to_digest(dl_phdr_info* object, size_t /*size*/, void* sum) {
   return 0;
 }
 
+std::uint64_t loads_and_unloads() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t /*size*/, void* result) {
+        *static_cast<std::uint64_t*>(result) = object->dlpi_adds + object->dlpi_subs;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
 }  // namespace
 
 LoadedCode LoadedCode::observe() {
@@ -104,11 +116,17 @@ bool defines(const LoadedObject& object, const std::string& function) {
   });
 }
 
+/// Every constructor asks, and with hundreds of libraries a search takes longer than the call.
 bool has_reorder_library() {
+  thread_local std::uint64_t changes_when_searched = 0;
+  thread_local bool found = false;
+  const std::uint64_t changes = loads_and_unloads();
+  if (std::exchange(changes_when_searched, changes) == changes) return found;
   const Objects objects = all_objects();
-  return std::any_of(objects.begin(), objects.end(), [](const link_map* object) {
+  found = std::any_of(objects.begin(), objects.end(), [](const link_map* object) {
     return std::string_view(soname_of(object)).starts_with("libtoporank_reorder.");
   });
+  return found;
 }
 
 }  // namespace toporank
