@@ -115,9 +115,14 @@ class CommandLine {
     return options;
   }
 
+  AdviceFlags advice_flags() const {
+    AdviceFlags flags = advice_;
+    flags.machine.names_switches = given_.contains(&option_named("switches"));
+    return flags;
+  }
+
   /// The modes and max_edges are for what runs inside a job.
-  Options advisor_options() {
-    advice_.machine.names_switches = given_.contains(&option_named("switches"));
+  Options advisor_options() const {
     Options all = options(true);
     all.mode = Mode::reorder;
     all.max_edges = limits::edges;
@@ -205,7 +210,7 @@ class CommandLine {
     map->footer(
         "Example:\n  toporank map --grid 8x8 --hosts a,b,c,d --node 'pack:2 core:8 pu:1' --format "
         "openmpi");
-    map->callback([this] { exit_code_ = map_command(advice_, advisor_options()); });
+    map->callback([this] { exit_code_ = map_command(advice_flags(), advisor_options()); });
 
     CLI::App* score =
         app_.add_subcommand("score", "Predict how fast a placement is, beside launch order");
@@ -218,11 +223,11 @@ class CommandLine {
         ->needs(placement);
     score->footer(
         "Example:\n  toporank score --graph traffic.mtx --machine 32x2x16 --placement job.slots");
-    score->callback([this] { exit_code_ = score_command(advice_, advisor_options()); });
+    score->callback([this] { exit_code_ = score_command(advice_flags(), advisor_options()); });
 
     CLI::App* inspect = app_.add_subcommand("inspect", "Show what is understood of the inputs");
     inspect->footer("Example:\n  toporank inspect --node node.xml --switches topology.conf");
-    inspect->callback([this] { exit_code_ = inspect_command(advice_, advisor_options()); });
+    inspect->callback([this] { exit_code_ = inspect_command(advice_flags(), advisor_options()); });
 
     for (CLI::App* command : {map, score}) {
       command->add_option("--report", advice_.report, "Also write a self-contained HTML page");
@@ -302,8 +307,10 @@ class CommandLine {
                      "run, plus 10 s")
         ->check(CLI::PositiveNumber);
     verify
-        ->add_option("--tolerance", verify_.tolerance,
-                     "The relative difference allowed between real numbers; 1e-10 by default")
+        ->add_option(
+            "--tolerance", verify_.tolerance,
+            fmt::format("The relative difference allowed between real numbers; {} by default",
+                        verify_.tolerance))
         ->check(CLI::NonNegativeNumber);
     verify->callback([this] {
       launch_options();
@@ -315,7 +322,8 @@ class CommandLine {
     for (const OptionSpec& spec : option_table()) {
       if (spec.name != "mode" && spec.name != "output") add_options(tune, {spec.name.c_str()});
     }
-    tune->add_option("--rounds", tune_.rounds, "How often each placement is timed; 5 by default")
+    tune->add_option("--rounds", tune_.rounds,
+                     fmt::format("How often each placement is timed; {} by default", tune_.rounds))
         ->check(CLI::Range(3, 1000));
     tune->add_flag("--json", tune_.json, "Print JSON");
     tune->callback([this] {

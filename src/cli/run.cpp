@@ -95,12 +95,12 @@ class ReceiptFile {
                     "program's; --mode off keeps them the same"
                   : "");
     }
-    return failed
-               ? "nothing was learnt: the launch failed before a rank under toporank had finished "
-                 "MPI_Init"
-               : "no rank loaded the drop-in, so the job ran without toporank. Is its MPI static, "
-                 "or "
-                 "does the launcher clear LD_PRELOAD?";
+    if (failed) {
+      return "nothing was learnt: the launch failed before a rank under toporank had finished "
+             "MPI_Init";
+    }
+    return "no rank loaded the drop-in, so the job ran without toporank. Is its MPI static, or "
+           "does the launcher clear LD_PRELOAD?";
   }
 
  private:

@@ -56,10 +56,9 @@ bool reorder(const Request& request, ConstructorCall& call, const Agreement& agr
   const Decision decision = decide(call, agreement, layout ? &*layout : nullptr);
   const bool moves = in_force(call, agreement.options, decision).moved > 0;
   if (moves) *request.result = construct(call, decision).release();
-  announce(call, agreement.options, decision);
   // With no closing line to come, the user could not tell that the library was loaded at all.
-  if (!moves && !has_run() && !decision.machine.empty() && call.channel.is_root())
-    announce_first_standstill(agreement.options, call.name, decision);
+  announce(call, agreement.options, decision,
+           has_run() ? Standstill::silent : Standstill::told_once);
   return moves;
 }
 

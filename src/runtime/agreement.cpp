@@ -27,7 +27,8 @@ std::map<std::string, std::string> entries_of(MPI_Info info) {
 
 std::int64_t encoded(std::uint64_t value) { return static_cast<std::int64_t>(mix(value) >> 2); }
 
-/// A rank that has failed cannot tell how many claims there are, so all send this many.
+/// A rank that has failed cannot tell how many claims there are, so all send as many as any call
+/// has.
 constexpr size_t max_claims = 7;
 constexpr const char* all_options = "the options";
 

@@ -14,6 +14,14 @@ namespace {
 constexpr int calls_announced = 3;
 constexpr size_t problems_announced = 16;
 
+/// At the default verbosity, only the first few calls are told of.
+bool is_news(bool has_effect, Standstill standstill) {
+  static std::atomic<int> effects{0};
+  static std::atomic_flag has_told_of_standstill;
+  if (has_effect) return effects < calls_announced && effects++ < calls_announced;
+  return standstill == Standstill::told_once && !has_told_of_standstill.test_and_set();
+}
+
 std::string off_node_change(const Decision& report) {
   const auto before = static_cast<double>(report.before.off_node);
   const auto after = static_cast<double>(report.after.off_node);
@@ -38,12 +46,11 @@ void announce_problem(const Options& options, std::string_view context, std::str
   say(fmt::format("{}{}", context, problem));
 }
 
-void announce_decision(const Options& options, std::string_view call, const Decision& report) {
-  static std::atomic<int> announced{0};
+void announce_decision(const Options& options, std::string_view call, const Decision& report,
+                       Standstill standstill) {
   const bool advising = options.mode == Mode::advise;
-  if (options.verbose == 0 || (options.verbose == 1 && report.moved == 0 && !advising)) return;
-  if (options.verbose == 1 && (announced >= calls_announced || announced++ >= calls_announced))
-    return;
+  if (options.verbose == 0) return;
+  if (options.verbose == 1 && !is_news(report.moved > 0 || advising, standstill)) return;
   if (report.moved == 0) {
     say(fmt::format("{}: no rank moved: {}", call, report.reason));
   } else {
@@ -60,13 +67,6 @@ void announce_decision(const Options& options, std::string_view call, const Deci
                   1e3 * report.mapping_cpu_seconds));
   for (const LevelTraffic& level : report.levels)
     say(fmt::format("  traffic at the {} level: {} -> {}", level.name, level.before, level.after));
-}
-
-void announce_first_standstill(const Options& options, std::string_view call,
-                               const Decision& report) {
-  static std::atomic_flag has_told;
-  if (options.verbose == 1 && options.mode != Mode::advise && !has_told.test_and_set())
-    say(fmt::format("{}: no rank moved: {}", call, report.reason));
 }
 
 void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,

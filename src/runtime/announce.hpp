@@ -14,12 +14,12 @@ void say(std::string_view text);
 /// Says `context` and `problem`, unless this process has told of that problem before.
 void announce_problem(const Options& options, std::string_view context, std::string_view problem);
 
-/// `report` describes what was done, or in mode=advise what would have been.
-void announce_decision(const Options& options, std::string_view call, const Decision& report);
+/// What is said, at the default verbosity, of a call that moves no rank.
+enum class Standstill { silent, told_once };
 
-/// Says once why no rank moves, where announce_decision() is silent about that.
-void announce_first_standstill(const Options& options, std::string_view call,
-                               const Decision& report);
+/// `report` describes what was done, or in mode=advise what would have been.
+void announce_decision(const Options& options, std::string_view call, const Decision& report,
+                       Standstill standstill);
 
 /// Tells a program that is not declared what it would gain, and what `declaration` to make.
 void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,

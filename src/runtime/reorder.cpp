@@ -6,7 +6,6 @@
 #include "hardware/switches.hpp"
 #include "model/random.hpp"
 #include "plan/plan.hpp"
-#include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
 #include "runtime/rank_workers.hpp"
 
@@ -285,10 +284,11 @@ OwnedComm construct(ConstructorCall& call, const Decision& decision,
   return result;
 }
 
-void announce(const ConstructorCall& call, const Options& options, const Decision& decision) {
+void announce(const ConstructorCall& call, const Options& options, const Decision& decision,
+              Standstill standstill) {
   const bool was_planned = !decision.machine.empty();
   if (call.channel.is_root() && (was_planned || options.verbose > 1))
-    announce_decision(options, call.name, decision);
+    announce_decision(options, call.name, decision, standstill);
 }
 
 void announce_failure(const ConstructorCall& call, std::string_view why) {

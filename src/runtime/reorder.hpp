@@ -2,6 +2,7 @@
 
 #include "model/binding.hpp"
 #include "partition/task.hpp"
+#include "runtime/announce.hpp"
 #include "runtime/comm_memory.hpp"
 #include "runtime/constructor_args.hpp"
 #include "runtime/decision.hpp"
@@ -62,7 +63,8 @@ OwnedComm construct(ConstructorCall& call, const Decision& decision,
                     const std::function<void(MPI_Comm)>& complete_it = {});
 
 /// Local. Has the root say what was decided.
-void announce(const ConstructorCall& call, const Options& options, const Decision& decision);
+void announce(const ConstructorCall& call, const Options& options, const Decision& decision,
+              Standstill standstill = Standstill::silent);
 
 /// Local. Has the root say why no rank moves.
 void announce_failure(const ConstructorCall& call, std::string_view why);
