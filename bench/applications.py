@@ -25,6 +25,7 @@ class Launch:
     megabytes: float
     result: object
     verdict: str
+    saving: int  # Of the off-node bytes, in percent, by toporank's closing line.
 
 
 def launch(program: Program, shape: tuple[int, int], profile: str | None) -> Launch:
@@ -36,7 +37,8 @@ def launch(program: Program, shape: tuple[int, int], profile: str | None) -> Lau
     done = run(*prefix, *launcher, *program.command.split())
     verdicts = re.findall("toporank: (learnt|placed|left alone)", done.err) or ["plain"]
     megabytes = (wire_bytes() - before) / 1e6
-    return Launch(done.seconds, megabytes, program.result(done.out), verdicts[-1])
+    savings = re.findall(r"toporank: placed.* saved \((\d+)%\)", done.err) or [0]
+    return Launch(done.seconds, megabytes, program.result(done.out), verdicts[-1], int(savings[-1]))
 
 
 def spread(launches: list[Launch]) -> str:
@@ -53,10 +55,12 @@ def measure(program: Program, shape: tuple[int, int]) -> None:
     plain: list[Launch] = []
     placed: list[Launch] = []
     while len(plain) < (5 if plain and plain[0].seconds < SHORT_JOB_SECONDS else 3):
-        plain.append(launch(program, shape, None))
-        placed.append(launch(program, shape, profile))
+        # Each goes first in turn, so that a drift in the machine's speed favours neither.
+        for side, folder in [(plain, None), (placed, profile)][:: -1 if len(plain) % 2 else 1]:
+            side.append(launch(program, shape, folder))
     before, after = (median(each.seconds for each in side) for side in (plain, placed))
     verdicts = [each.verdict for each in placed]
+    wire = [median(each.megabytes for each in side) for side in (plain, placed)]
     gain = 0.0
     if "placed" in verdicts:
         gain = max(json.loads(p.read_text())["gain"] for p in Path(profile).glob("*/placement-*"))
@@ -64,7 +68,8 @@ def measure(program: Program, shape: tuple[int, int]) -> None:
         program.name,
         f"{shape[0]} x {shape[1]}",
         ", then ".join(dict.fromkeys(verdicts)),
-        " -> ".join(f"{median(each.megabytes for each in side):.1f}" for side in (plain, placed)),
+        f"{wire[0]:.1f} -> {wire[1]:.1f}",
+        f"{median(each.saving for each in placed)}, {round(100 * (1 - wire[1] / wire[0]))}",
         f"{rate:.1f}",
         f"{spread(plain)} -> {spread(placed)}",
         f"{before / (before - gain * (before - learning.seconds)):.2f}",
@@ -76,8 +81,10 @@ def measure(program: Program, shape: tuple[int, int]) -> None:
 
 
 def benchmark(arguments: argparse.Namespace) -> None:
-    titles = "Program|Nodes x ranks|Later runs|Wire MB|Link Mbit/s|Seconds|Predicted|Measured"
-    header(*titles.split("|"), "Same result")
+    header(
+        *("Program", "Nodes x ranks", "Later runs", "Wire MB", "% saved: predicted, measured"),
+        *("Link Mbit/s", "Seconds", "Predicted", "Measured", "Same result"),
+    )
     scratch = Path.cwd()
     for program in PROGRAMS:
         if arguments.only not in program.name:
