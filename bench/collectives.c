@@ -6,12 +6,12 @@
 #include <string.h>
 #include <time.h>
 
-enum { most_ranks = 64 };
+enum { max_ranks = 64 };
 
 static void call(const char* kind, int bytes, char* out, char* in, MPI_Comm comm) {
-  int counts[most_ranks];
-  int starts[most_ranks];
-  for (int i = 0; i < most_ranks; ++i) counts[i] = bytes, starts[i] = i * bytes;
+  int counts[max_ranks];
+  int starts[max_ranks];
+  for (int i = 0; i < max_ranks; ++i) counts[i] = bytes, starts[i] = i * bytes;
   MPI_Datatype type = MPI_UNSIGNED_CHAR;
   const int root = 1;
 #define IF(name) if (strcmp(kind, #name) == 0)
@@ -38,8 +38,8 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(comm, &rank);
   if (argc > 4) MPI_Comm_split(MPI_COMM_WORLD, rank % atoi(argv[4]), rank, &comm);
   const int bytes = atoi(argv[2]);
-  char* out = calloc(most_ranks, bytes + 1);
-  char* in = calloc(most_ranks, bytes + 1);
+  char* out = calloc(max_ranks, bytes + 1);
+  char* in = calloc(max_ranks, bytes + 1);
   for (int calls = atoi(argv[3]); calls > 0; --calls) {
     call(argv[1], bytes, out, in, comm);
     /* TCP would join the short messages of calls that follow at once. */

@@ -35,6 +35,9 @@ def cases(seed: int) -> dict[str, tuple[graphs.Graph, tuple[int, int, int]]]:
         "3-D mesh, sorted": (graphs.mesh(rng, 4096, 3, True), (32, 4, 32)),
         "hubs": (graphs.hubs(rng, 768), (12, 2, 32)),
         "pencil FFT": (graphs.all_to_all_lines(20, 24), (12, 2, 20)),
+        "3-D mesh, skewed": (graphs.skewed(rng, graphs.mesh(rng, 1280, 3), 2.0), (20, 2, 32)),
+        "tight groups": (graphs.tight_groups(rng, 1152, 3), (24, 2, 24)),
+        "heavy faces": (graphs.heavy_faces(rng, (12, 10, 8)), (15, 2, 32)),
     }
 
 

@@ -6,7 +6,7 @@ namespace toporank {
 namespace {
 
 /// Branch and bound: vertices are placed in order, and a partial score only gets worse. Slots that
-/// share their lowest group and their card are alike, so a vertex only chooses among such benches.
+/// share their lowest group and their card are alike, so a vertex only chooses among such classes.
 class Enumeration {
  public:
   explicit Enumeration(const Objective& objective)
@@ -16,10 +16,11 @@ class Enumeration {
         slots_(problem_.launch.size()),
         best_(objective.launch()) {
     for (int index = 0; index < std::ssize(slots_); ++index) {
-      const auto bench = [&](int of) {
+      const auto traits = [&](int of) {
         return std::pair(problem_.machine.levels().back().group_of[of], links_.card_of(Slot{of}));
       };
-      bench_of_.push_back(index > 0 && bench(index) == bench(index - 1) ? bench_of_.back() : index);
+      class_of_.push_back(index > 0 && traits(index) == traits(index - 1) ? class_of_.back()
+                                                                          : index);
     }
     Score nothing;
     nothing.node_load.resize(problem_.machine.nodes().group_count());
@@ -27,20 +28,20 @@ class Enumeration {
     place(0, 0, nothing, 0);
   }
 
-  /// Those who stay on their bench keep their slots.
+  /// Those who stay in their class keep their slots.
   Placement best() const {
     if (best_slots_.empty()) return problem_.launch;
     Placement placement(best_slots_);
     for (Vertex v = 0; v < placement.size(); ++v) {
       const Slot home = problem_.launch.slot_of(v);
-      if (bench_of(placement.slot_of(v)) == bench_of(home))
+      if (class_of(placement.slot_of(v)) == class_of(home))
         placement.swap(v, placement.vertex_in(home));
     }
     return placement;
   }
 
  private:
-  int bench_of(Slot slot) const { return bench_of_[index_of(slot)]; }
+  int class_of(Slot slot) const { return class_of_[index_of(slot)]; }
 
   void place(Vertex v, unsigned used, const Score& so_far, int moved) {
     if (objective_.is_better(best_, so_far) ||
@@ -56,10 +57,10 @@ class Enumeration {
     const Slot home = problem_.launch.slot_of(v);
     for (int index = 0; index < std::ssize(slots_); ++index) {
       const Slot slot{index};
-      const bool is_next_on_bench =
-          (used >> index & 1) == 0 && (bench_of(slot) == index || (used >> (index - 1) & 1) != 0);
-      const bool moves = bench_of(slot) != bench_of(home);
-      if (!is_next_on_bench || (v == 0 && problem_.pin_first && moves)) continue;
+      const bool is_next_in_class =
+          (used >> index & 1) == 0 && (class_of(slot) == index || (used >> (index - 1) & 1) != 0);
+      const bool moves = class_of(slot) != class_of(home);
+      if (!is_next_in_class || (v == 0 && problem_.pin_first && moves)) continue;
       if (problem_.keep_nodes && nodes.group(slot) != nodes.group(home)) continue;
       slots_[v] = slot;
       load_links(v, 1);
@@ -95,7 +96,7 @@ class Enumeration {
   const Objective& objective_;
   const Problem& problem_;
   LinkLoads links_;
-  std::vector<int> bench_of_;  ///< The first slot of each slot's bench.
+  std::vector<int> class_of_;  ///< The first slot of each slot's class.
   std::vector<Slot> slots_;
   Score best_;
   int best_moved_ = 0;

@@ -52,18 +52,18 @@ const std::array<float, 4096>& thresholds() {
 template <bool balances>
 class Annealer {
  public:
-  Annealer(const PartitionProblem& split, const Partition& start, std::uint64_t seed)
-      : table_(split, start),
+  Annealer(const PartitionProblem& problem, const Partition& start, std::uint64_t seed)
+      : table_(problem, start),
         random_(seed),
-        is_coarse_(!split.widths.empty()),
-        price_(split.part_count()),
-        potential_(split.part_count()),
+        is_coarse_(!problem.widths.empty()),
+        price_(problem.part_count()),
+        potential_(problem.part_count()),
         movable_(start.size()) {
-    if constexpr (balances) uplinks_.emplace(split, table_, loads_.emplace(split, table_));
+    if constexpr (balances) uplinks_.emplace(problem, table_, loads_.emplace(problem, table_));
     if (is_coarse_) {
-      squared_width_ =
-          std::inner_product(split.widths.begin(), split.widths.end(), split.widths.begin(), 0.0F) /
-          static_cast<float>(start.size());
+      squared_width_ = std::inner_product(problem.widths.begin(), problem.widths.end(),
+                                          problem.widths.begin(), 0.0F) /
+                       static_cast<float>(start.size());
     }
     remember_if_best();
   }
@@ -287,10 +287,10 @@ class Annealer {
 
 }  // namespace
 
-Partition anneal(const PartitionProblem& split, const Partition& start, Schedule schedule,
+Partition anneal(const PartitionProblem& problem, const Partition& start, Schedule schedule,
                  std::uint64_t seed) {
-  return schedule.balances ? Annealer<true>(split, start, seed).run(schedule)
-                           : Annealer<false>(split, start, seed).run(schedule);
+  return schedule.balances ? Annealer<true>(problem, start, seed).run(schedule)
+                           : Annealer<false>(problem, start, seed).run(schedule);
 }
 
 }  // namespace toporank

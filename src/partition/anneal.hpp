@@ -15,9 +15,9 @@ struct Schedule {
 };
 
 /// Simulated annealing with soft part sizes. `start` may have wrong sizes. The result is exact,
-/// unless vertices have widths. Memory is vertices x parts, so larger splits go through
+/// unless vertices have widths. Memory is vertices x parts, so larger problems go through
 /// windows.hpp.
-Partition anneal(const PartitionProblem& split, const Partition& start, Schedule schedule,
+Partition anneal(const PartitionProblem& problem, const Partition& start, Schedule schedule,
                  std::uint64_t seed);
 
 }  // namespace toporank

@@ -17,7 +17,7 @@ struct Work {
   Schedule schedule;
 };
 
-/// Runs every split `tries` times from its best division, whole or in windows of `width` parts.
+/// Runs every problem `tries` times from its best division, whole or in windows of `width` parts.
 struct Round {
   int width;
   int tries;
@@ -72,9 +72,10 @@ Attempt attempt_for(const Work& work, std::uint64_t seed, int nth, Partition sta
 
 /// With parts of several sizes it matters which region gets which size, and annealing seldom
 /// changes that. So there are more and shorter starts, and only the best is annealed at length.
-bool needs_more_starts(const PartitionProblem& split) {
-  return std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) < split.part_count() &&
-         split.part_count() <= widest_window(split);
+bool needs_more_starts(const PartitionProblem& problem) {
+  return std::count(problem.sizes.begin(), problem.sizes.end(), problem.sizes[0]) <
+             problem.part_count() &&
+         problem.part_count() <= widest_window(problem);
 }
 
 /// Returns, for each search, the best cut that was found without annealing.
@@ -87,13 +88,13 @@ std::vector<Weight> find_starts(std::vector<BestPartition>& searches, Methods me
     search.offer(search.launched);
     plain.push_back(search.cut.weight);
     if (search.cut.weight == 0) continue;
-    if (methods.strips) tasks.push_back({search.split, {.method = Method::strips}});
-    const int shares = needs_more_starts(*search.split) ? 4 : 1;
+    if (methods.strips) tasks.push_back({search.problem, {.method = Method::strips}});
+    const int shares = needs_more_starts(*search.problem) ? 4 : 1;
     Work work = methods.anneal ? budget.first : Work{};
     work.coarse_sweeps /= shares;
     work.schedule.sweeps /= shares;
     for (int i = 0; methods.scotch && i < shares * budget.starts; ++i)
-      tasks.push_back({search.split, attempt_for(work, seed, i)});
+      tasks.push_back({search.problem, attempt_for(work, seed, i)});
     owners.resize(tasks.size(), plain.size() - 1);
   }
   std::vector<Partition> results = divide_afresh(tasks, workers);
@@ -109,38 +110,38 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
                   std::uint64_t seed, Workers& workers) {
   std::vector<Task> tasks;
   std::vector<std::vector<Window>> windows(searches.size());
-  const auto fits = [&](const PartitionProblem& split) {
-    return split.part_count() <= std::min(round.width, widest_window(split));
+  const auto fits = [&](const PartitionProblem& problem) {
+    return problem.part_count() <= std::min(round.width, widest_window(problem));
   };
   for (size_t s = 0; s < searches.size(); ++s) {
     const BestPartition& search = *searches[s];
-    const auto add_tries = [&](const std::shared_ptr<const PartitionProblem>& split,
+    const auto add_tries = [&](const std::shared_ptr<const PartitionProblem>& problem,
                                const Partition& start) {
       for (int i = 0; i < round.tries; ++i)
         tasks.push_back(
-            {split, attempt_for(round.work, seed, i, round.afresh ? Partition{} : start)});
+            {problem, attempt_for(round.work, seed, i, round.afresh ? Partition{} : start)});
     };
-    if (fits(*search.split)) {
-      add_tries(search.split, search.parts);
+    if (fits(*search.problem)) {
+      add_tries(search.problem, search.parts);
       continue;
     }
-    const int width = std::min(round.width, widest_window(*search.split));
-    windows[s] = cover_with_windows(*search.split, search.parts, width, seed);
-    for (const Window& window : windows[s]) add_tries(window.split, window.start);
+    const int width = std::min(round.width, widest_window(*search.problem));
+    windows[s] = cover_with_windows(*search.problem, search.parts, width, seed);
+    for (const Window& window : windows[s]) add_tries(window.problem, window.start);
   }
 
   std::vector<Partition> results = workers.run(tasks);
   auto result = results.begin();
   for (size_t s = 0; s < searches.size(); ++s) {
     BestPartition& search = *searches[s];
-    for (int i = 0; fits(*search.split) && i < round.tries; ++i) {
+    for (int i = 0; fits(*search.problem) && i < round.tries; ++i) {
       search.offer(std::move(*result++));
     }
-    if (fits(*search.split)) continue;
+    if (fits(*search.problem)) continue;
     Partition merged = search.parts;
     for (const Window& window : windows[s]) {
       const auto weight = [&](const Partition& parts) {
-        return cut_of(*window.split, parts).weight;
+        return cut_of(*window.problem, parts).weight;
       };
       const auto best = std::min_element(result, result + round.tries,
                                          [&](auto& a, auto& b) { return weight(a) < weight(b); });
@@ -154,24 +155,25 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
 /// A division close to the launched one comes last, and so wins a tie: it moves the fewest ranks.
 void mend_launch(BestPartition& search, std::uint64_t seed, Workers& workers) {
   constexpr Schedule barely_warm{60, 0.02};
-  if (search.launched.empty() || search.split->part_count() > widest_window(*search.split)) return;
+  if (search.launched.empty() || search.problem->part_count() > widest_window(*search.problem))
+    return;
   // Mending never gains much.
-  const Weight to_gain = cut_of(*search.split, search.launched).weight - search.cut.weight;
-  if (to_gain > search.split->graph.total_weight() / 8) return;
+  const Weight to_gain = cut_of(*search.problem, search.launched).weight - search.cut.weight;
+  if (to_gain > search.problem->graph.total_weight() / 8) return;
   const Attempt attempt{.seed = seed, .start = search.launched, .schedule = barely_warm};
-  search.offer(workers.run({{search.split, attempt}}).front());
+  search.offer(workers.run({{search.problem, attempt}}).front());
 }
 
 }  // namespace
 
 BestPartition::BestPartition(PartitionProblem question)
-    : split(std::make_shared<PartitionProblem>(std::move(question))),
-      parts(consecutive_parts(split->sizes)),
-      cut(cut_of(*split, parts)) {}
+    : problem(std::make_shared<PartitionProblem>(std::move(question))),
+      parts(consecutive_parts(problem->sizes)),
+      cut(cut_of(*problem, parts)) {}
 
 void BestPartition::offer(Partition candidate) {
   if (candidate.empty()) return;
-  const Cut candidate_cut = cut_of(*split, candidate);
+  const Cut candidate_cut = cut_of(*problem, candidate);
   if (!(cut < candidate_cut)) {
     parts = std::move(candidate);
     cut = candidate_cut;
@@ -182,10 +184,10 @@ void improve(std::vector<BestPartition>& searches, Methods methods, const Option
              bool minor, Workers& workers) {
   Budget budget = budget_for(options.effort, minor);
   // On a small graph luck matters most, and more tries cost little.
-  if (!minor && searches.size() == 1 && searches[0].split->graph.edge_count() < small_graph_edges)
+  if (!minor && searches.size() == 1 && searches[0].problem->graph.edge_count() < small_graph_edges)
     budget.starts *= 4;
   if (options.effort == Effort::fast && !minor && !searches.empty() &&
-      searches[0].split->graph.vertex_count() > huge_graph_vertices)
+      searches[0].problem->graph.vertex_count() > huge_graph_vertices)
     budget = {1, {36, {240, 0.09}}, {{24, 1, {0, {150, 0.045}}, 2}}};
   // For time, the nodes will be annealed again by their loads.
   if (options.objective == Goal::time && options.effort != Effort::high) {
@@ -200,7 +202,7 @@ void improve(std::vector<BestPartition>& searches, Methods methods, const Option
     if (search.cut.weight > 0) open.push_back(&search);
   }
   std::vector<BestPartition*> uneven = open;
-  std::erase_if(uneven, [](BestPartition* search) { return !needs_more_starts(*search->split); });
+  std::erase_if(uneven, [](BestPartition* search) { return !needs_more_starts(*search->problem); });
   anneal_round(uneven, {whole, budget.starts, budget.first}, options.seed, workers);
   // What annealing has not bettered after a round has a structure that it only spoils.
   const auto is_structured = [&](const BestPartition* search) {
@@ -228,26 +230,26 @@ void force_into_part(BestPartition& search, Vertex vertex, int part, const Optio
   const auto exchange_labels = [](Partition& parts, int a, int b) {
     for (int& label : parts) label = label == a ? b : label == b ? a : label;
   };
-  if (search.split->sizes[current] == search.split->sizes[part]) {
+  if (search.problem->sizes[current] == search.problem->sizes[part]) {
     return exchange_labels(search.parts, current, part);
   }
   // Either the vertex's whole part takes the other's place, or the vertex goes there alone.
-  const Window window = window_around(*search.split, search.parts, current, part);
+  const Window window = window_around(*search.problem, search.parts, current, part);
   const std::vector<Vertex>& members = window.outer_vertices;
   const auto locked = std::find(members.begin(), members.end(), vertex) - members.begin();
-  window.split->locked = static_cast<Vertex>(locked);
+  window.problem->locked = static_cast<Vertex>(locked);
   Partition together = window.start;
   exchange_labels(together, 0, 1);
   Partition alone = window.start;
   alone[locked] = 1;
   const Schedule schedule{options.effort == Effort::fast ? 200 : 1000, 0.08};
   const auto task_from = [&](const Partition& start) {
-    return Task{window.split, {.seed = options.seed, .start = start, .schedule = schedule}};
+    return Task{window.problem, {.seed = options.seed, .start = start, .schedule = schedule}};
   };
   const auto results = workers.run({task_from(together), task_from(alone)});
-  const bool second = cut_of(*window.split, results[1]) < cut_of(*window.split, results[0]);
+  const bool second = cut_of(*window.problem, results[1]) < cut_of(*window.problem, results[0]);
   window.write_back(results[second], search.parts);
-  search.cut = cut_of(*search.split, search.parts);
+  search.cut = cut_of(*search.problem, search.parts);
 }
 
 }  // namespace toporank

@@ -18,9 +18,9 @@ struct Methods {
   bool anneal;
 };
 
-/// The best division of a split that has been found so far.
+/// The best division of a problem that has been found so far.
 struct BestPartition {
-  std::shared_ptr<const PartitionProblem> split;
+  std::shared_ptr<const PartitionProblem> problem;
   Partition parts;
   Cut cut;
   Partition launched;  ///< How the vertices are divided now, if they all lie within these parts.
@@ -32,9 +32,9 @@ struct BestPartition {
   void offer(Partition candidate);
 };
 
-/// Improves all the splits of one level together, so that their tasks can run side by side. The
-/// tasks follow from the splits and the options alone. `minor` levels cost little and get less
-/// work.
+/// Improves all the problems of one level together, so that their tasks can run side by side. The
+/// tasks follow from the problems and the options alone. A level is `minor` if it lies inside the
+/// nodes, where a cut costs little. It gets less work.
 void improve(std::vector<BestPartition>& searches, Methods methods, const Options& options,
              bool minor, Workers& workers);
 

@@ -16,8 +16,8 @@ constexpr double border_share = 0.15;
 
 /// The first part of each district, and then the number of parts. Empty if there is no need.
 std::vector<int> districts_of(const Task& task) {
-  const int parts = task.split->part_count();
-  if (task.attempt.schedule.sweeps == 0 || parts <= widest_window(*task.split)) return {};
+  const int parts = task.problem->part_count();
+  if (task.attempt.schedule.sweeps == 0 || parts <= widest_window(*task.problem)) return {};
   const int count = std::clamp(parts / parts_per_district, 2, max_districts);
   std::vector<int> first(count + 1);
   for (int i = 0; i <= count; ++i) first[i] = static_cast<int>(std::int64_t{parts} * i / count);
@@ -25,7 +25,7 @@ std::vector<int> districts_of(const Task& task) {
 }
 
 std::vector<int> sizes_in(const Task& task, const std::vector<int>& first, size_t district) {
-  const auto sizes = task.split->sizes.begin();
+  const auto sizes = task.problem->sizes.begin();
   return {sizes + first[district], sizes + first[district + 1]};
 }
 
@@ -38,7 +38,8 @@ Task into_districts(const Task& task, const std::vector<int>& first) {
   Attempt attempt = task.attempt;
   attempt.schedule.sweeps = 1 + static_cast<int>(border_share * attempt.schedule.sweeps);
   attempt.levels = {1 + static_cast<int>(2 * border_share * attempt.levels.sweeps), 0.125};
-  return {std::make_shared<PartitionProblem>(PartitionProblem{task.split->graph, sizes}), attempt};
+  return {std::make_shared<PartitionProblem>(PartitionProblem{task.problem->graph, sizes}),
+          attempt};
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ std::vector<Partition> divide_afresh(const std::vector<Task>& tasks, Workers& wo
     std::vector<Vertex> scratch(results[t].size(), -1);
     auto members = members_of(results[t], static_cast<int>(firsts[t].size()) - 1);
     for (size_t d = 0; d < members.size(); ++d) {
-      PartitionProblem inner{tasks[t].split->graph.induced(members[d], scratch),
+      PartitionProblem inner{tasks[t].problem->graph.induced(members[d], scratch),
                              sizes_in(tasks[t], firsts[t], d)};
       now.push_back({std::make_shared<PartitionProblem>(std::move(inner)), tasks[t].attempt});
       districts.push_back({t, firsts[t][d], std::move(members[d])});

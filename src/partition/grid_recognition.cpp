@@ -42,13 +42,13 @@ class StepCounter {
   /// Stops just above `enough`.
   size_t count(const std::vector<int>& sides, size_t enough) {
     constexpr std::int64_t large_prime = 2'147'483'647;
-    constexpr int least_samples = 12;
-    constexpr int most_samples = 64;
+    constexpr int min_samples = 12;
+    constexpr int max_samples = 64;
     constexpr int enough_arcs = 512;
     ++round_;
     size_t steps = 0;
     for (int i = 0, arcs = 0;
-         i < (arcs < enough_arcs ? most_samples : least_samples) && steps <= enough; ++i) {
+         i < (arcs < enough_arcs ? max_samples : min_samples) && steps <= enough; ++i) {
       const auto v = static_cast<Vertex>(i * large_prime % graph_.vertex_count());
       for (const Vertex u : graph_.neighbours(v))
         steps += std::exchange(seen_in_[step_between(sides, v, u)], round_) != round_;

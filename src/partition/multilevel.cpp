@@ -29,12 +29,12 @@ Schedule fitted(Schedule schedule, const Graph& graph) {
 
 }  // namespace
 
-Partition multilevel(const PartitionProblem& split, Partition start, CoarseLevels levels,
+Partition multilevel(const PartitionProblem& problem, Partition start, CoarseLevels levels,
                      Schedule schedule, std::uint64_t seed) {
-  const double widest = levels.widest_cluster * split.graph.vertex_count() / split.part_count();
+  const double widest = levels.widest_cluster * problem.graph.vertex_count() / problem.part_count();
   std::deque<Coarsening> coarser;
   const auto coarsest = [&]() -> const PartitionProblem& {
-    return coarser.empty() ? split : coarser.back().problem;
+    return coarser.empty() ? problem : coarser.back().problem;
   };
   Partition parts = std::move(start);
   for (int width = 2; levels.sweeps > 0 && width < 2 * widest; width *= 2) {
@@ -46,12 +46,12 @@ Partition multilevel(const PartitionProblem& split, Partition start, CoarseLevel
     coarser.push_back(std::move(next));
   }
   if (parts.empty()) parts = scotch_parts(coarsest(), seed);
-  const auto total = static_cast<double>(split.graph.total_weight());
+  const auto total = static_cast<double>(problem.graph.total_weight());
   const auto between = static_cast<double>(coarsest().graph.total_weight());
   // Soft sizes would end in cutting such clusters. Small ones fit either way, so half the tries
   // pack.
   if (between < share_between_tight_clusters * total && seed % 2 == 1) {
-    const double price = (total - between) / split.graph.vertex_count();
+    const double price = (total - between) / problem.graph.vertex_count();
     parts = anneal(coarsest(), parts, fitted({levels.sweeps, coarse_heat}, coarsest().graph), seed);
     parts = pack(coarsest(), parts, price, seed);
     for (; !coarser.empty(); coarser.pop_back()) parts = coarser.back().finer(parts);
@@ -60,7 +60,8 @@ Partition multilevel(const PartitionProblem& split, Partition start, CoarseLevel
     const Schedule on_level = fitted({levels.sweeps, coarse_heat}, coarsest().graph);
     parts = coarser.back().finer(anneal(coarsest(), parts, on_level, seed));
   }
-  return schedule.sweeps > 0 ? anneal(split, parts, fitted(schedule, split.graph), seed) : parts;
+  return schedule.sweeps > 0 ? anneal(problem, parts, fitted(schedule, problem.graph), seed)
+                             : parts;
 }
 
 }  // namespace toporank

@@ -14,7 +14,7 @@ struct CoarseLevels {
 
 /// Coarsens within the parts of `start`, and anneals on each level on the way back. If `start` is
 /// empty, Scotch divides the coarsest graph. The result is exact, but may be worse than the start.
-Partition multilevel(const PartitionProblem& split, Partition start, CoarseLevels levels,
+Partition multilevel(const PartitionProblem& problem, Partition start, CoarseLevels levels,
                      Schedule schedule, std::uint64_t seed);
 
 }  // namespace toporank

@@ -4,12 +4,12 @@
 
 namespace toporank {
 
-Cut cut_of(const PartitionProblem& split, const Partition& parts) {
+Cut cut_of(const PartitionProblem& problem, const Partition& parts) {
   Cut cut;
-  std::vector<Weight> load(split.part_count());
-  for (Vertex v = 0; v < split.graph.vertex_count(); ++v) {
+  std::vector<Weight> load(problem.part_count());
+  for (Vertex v = 0; v < problem.graph.vertex_count(); ++v) {
     Weight outside = 0;
-    split.graph.for_each_arc(
+    problem.graph.for_each_arc(
         v, [&](Vertex u, Weight w) { outside += w & -Weight{parts[u] != parts[v]}; });
     load[parts[v]] += outside;
   }

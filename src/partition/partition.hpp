@@ -61,7 +61,7 @@ struct Cut {
     return weight != other.weight ? weight < other.weight : busiest < other.busiest;
   }
 };
-Cut cut_of(const PartitionProblem& split, const Partition& parts);
+Cut cut_of(const PartitionProblem& problem, const Partition& parts);
 
 /// Fills the parts one after another with vertices 0, 1, 2, ...
 Partition consecutive_parts(const std::vector<int>& sizes);

@@ -7,18 +7,18 @@
 
 namespace toporank {
 
-PartitionTable::PartitionTable(const PartitionProblem& split, const Partition& parts)
-    : part_count_(split.part_count()),
-      locked_(split.locked),
+PartitionTable::PartitionTable(const PartitionProblem& problem, const Partition& parts)
+    : part_count_(problem.part_count()),
+      locked_(problem.locked),
       parts_(parts),
       first_arc_(parts.size() + 1),
-      arcs_(2 * split.graph.edge_count()),
+      arcs_(2 * problem.graph.edge_count()),
       pull_(parts.size() * part_count_),
       total_pull_(parts.size()),
       widths_(parts.size()),
       near_parts_(parts.size()),
       excess_(part_count_) {
-  const Graph& graph = split.graph;
+  const Graph& graph = problem.graph;
   constexpr Weight max_pull = 1 << 28;
   Weight heaviest_vertex = 1;
   for (Vertex v = 0; graph.total_weight() >= max_pull && v < vertex_count(); ++v) {
@@ -42,13 +42,13 @@ PartitionTable::PartitionTable(const PartitionProblem& split, const Partition& p
     first_arc_[v + 1] = static_cast<int>(next - arcs_.data());
     total_pull_[v] = total;
     near_parts_[v] = near;
-    widths_[v] = split.width(v);
+    widths_[v] = problem.width(v);
     excess_[parts[v]] += widths_[v];
     cut_ += total - row[parts[v]];
   }
   cut_ /= 2;
   for (int part = 0; part < part_count_; ++part) {
-    excess_[part] -= split.sizes[part];
+    excess_[part] -= problem.sizes[part];
     squared_excess_ += std::int64_t{excess_[part]} * excess_[part];
   }
 }

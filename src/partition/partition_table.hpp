@@ -9,7 +9,7 @@
 
 namespace toporank {
 
-/// A division of a small split, with every vertex's weight towards every part, so that judging a
+/// A division of a small problem, with every vertex's weight towards every part, so that judging a
 /// move takes two look-ups. Sizes may be wrong. Weights are rescaled to 32 bits.
 class PartitionTable {
  public:
@@ -20,7 +20,7 @@ class PartitionTable {
     std::int32_t weight;
   };
 
-  PartitionTable(const PartitionProblem& split, const Partition& parts);
+  PartitionTable(const PartitionProblem& problem, const Partition& parts);
 
   int vertex_count() const { return static_cast<int>(parts_.size()); }
   int part_count() const { return part_count_; }

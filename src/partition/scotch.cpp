@@ -197,16 +197,16 @@ class PlainLocale {
 
 }  // namespace
 
-Partition scotch_parts(const PartitionProblem& split, std::uint64_t seed) {
+Partition scotch_parts(const PartitionProblem& problem, std::uint64_t seed) {
   const PlainLocale locale;
-  std::vector<Vertex> names(split.graph.vertex_count());
+  std::vector<Vertex> names(problem.graph.vertex_count());
   std::iota(names.begin(), names.end(), 0);
   Partition parts(names.size());
   // The order of the sizes decides which of them end up side by side, so each seed takes another.
-  const std::vector<int> order = Random(seed).permutation(split.part_count());
+  const std::vector<int> order = Random(seed).permutation(problem.part_count());
   std::vector<int> sizes;
-  for (const int part : order) sizes.push_back(split.sizes[part]);
-  Bisector(split, seed).divide(split.graph, names, sizes, 0, split.part_count(), parts);
+  for (const int part : order) sizes.push_back(problem.sizes[part]);
+  Bisector(problem, seed).divide(problem.graph, names, sizes, 0, problem.part_count(), parts);
   for (int& part : parts) part = order[part];
   return parts;
 }

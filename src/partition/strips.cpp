@@ -56,25 +56,26 @@ class Snake {
 
 }  // namespace
 
-Partition strip_parts(const PartitionProblem& split) {
-  const std::optional<FoundGrid> found = recognise_grid(split.graph);
+Partition strip_parts(const PartitionProblem& problem) {
+  const std::optional<FoundGrid> found = recognise_grid(problem.graph);
   if (!found) return {};
   const Grid& grid = found->grid;
   const int dimensions = grid.dimensions();
-  const Partition part_at = consecutive_parts(split.sizes);
+  const Partition part_at = consecutive_parts(problem.sizes);
   Partition parts(part_at.size());
   Partition best;
   Cut best_cut;
   const auto consider = [&] {
-    const Cut cut = cut_of(split, parts);
+    const Cut cut = cut_of(problem, parts);
     if (!best.empty() && !(cut < best_cut)) return;
     best = parts;
     best_cut = cut;
   };
 
-  if (std::count(split.sizes.begin(), split.sizes.end(), split.sizes[0]) == split.part_count()) {
+  if (std::count(problem.sizes.begin(), problem.sizes.end(), problem.sizes[0]) ==
+      problem.part_count()) {
     // Tilings that the stencil makes equal, turned or shifted, differ under measured weights.
-    for (const Tiling& tiling : best_tilings(grid, {{split.sizes[0], 1}}, 3)) {
+    for (const Tiling& tiling : best_tilings(grid, {{problem.sizes[0], 1}}, 3)) {
       const auto order = tile_order(grid, tiling);
       const auto consider_shifted = [&](int stride, int side, int shift) {
         for (int cell = 0; cell < grid.cell_count(); ++cell) {
@@ -93,10 +94,11 @@ Partition strip_parts(const PartitionProblem& split) {
     }
   }
 
-  const std::vector<double> ideal = ideal_tile(grid, 1.0 * grid.cell_count() / split.part_count());
+  const std::vector<double> ideal =
+      ideal_tile(grid, 1.0 * grid.cell_count() / problem.part_count());
   const std::int64_t variants = std::int64_t{dimensions} << std::min(dimensions - 1, 6);
   const std::int64_t affordable =
-      std::clamp<std::int64_t>(work_limit / split.graph.edge_count(), 4, 64);
+      std::clamp<std::int64_t>(work_limit / problem.graph.edge_count(), 4, 64);
   for (int walk = 0; walk < std::min(variants, affordable); ++walk) {
     std::vector<int> axes(dimensions);
     std::vector<int> strips(dimensions);

@@ -12,7 +12,7 @@ namespace {
 
 /// Roughly in microseconds. Only the balance between workers depends on it.
 double estimated_work(const Task& task) {
-  const Graph& graph = task.split->graph;
+  const Graph& graph = task.problem->graph;
   const double size = graph.vertex_count() + static_cast<double>(graph.edge_count());
   const Attempt& attempt = task.attempt;
   const double annealing = 0.002 * (attempt.schedule.sweeps + 2 * attempt.levels.sweeps);
@@ -24,9 +24,9 @@ constexpr double min_work_per_worker = 500;
 
 }  // namespace
 
-Partition run_attempt(const PartitionProblem& split, const Attempt& attempt) {
-  if (attempt.method == Method::strips) return strip_parts(split);
-  return multilevel(split, attempt.start, attempt.levels, attempt.schedule, attempt.seed);
+Partition run_attempt(const PartitionProblem& problem, const Attempt& attempt) {
+  if (attempt.method == Method::strips) return strip_parts(problem);
+  return multilevel(problem, attempt.start, attempt.levels, attempt.schedule, attempt.seed);
 }
 
 std::vector<Partition> Workers::run(const std::vector<Task>& tasks) {
@@ -58,7 +58,8 @@ std::vector<Partition> Workers::run(const std::vector<Task>& tasks) {
 double Workers::run_here(const std::vector<Task>& tasks, const Batch& batch,
                          std::vector<Partition>& results) {
   const double before = thread_cpu_seconds();
-  for (const int task : batch) results[task] = run_attempt(*tasks[task].split, tasks[task].attempt);
+  for (const int task : batch)
+    results[task] = run_attempt(*tasks[task].problem, tasks[task].attempt);
   return thread_cpu_seconds() - before;
 }
 

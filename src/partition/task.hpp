@@ -10,7 +10,7 @@ namespace toporank {
 
 enum class Method { multilevel, strips };
 
-/// One try at a split. Its result depends on nothing else, so any thread or process may run it.
+/// One try at a problem. Its result depends on nothing else, so any thread or process may run it.
 struct Attempt {
   Method method = Method::multilevel;
   std::uint64_t seed = 0;
@@ -22,14 +22,14 @@ struct Attempt {
 };
 
 /// Returns exact parts, or none if the method does not apply.
-Partition run_attempt(const PartitionProblem& split, const Attempt& attempt);
+Partition run_attempt(const PartitionProblem& problem, const Attempt& attempt);
 
 struct Task {
-  std::shared_ptr<const PartitionProblem> split;
+  std::shared_ptr<const PartitionProblem> problem;
   Attempt attempt;
 };
 
-/// Whoever runs tasks: threads in the advisor, the task's own processes inside MPI.
+/// Whoever runs tasks: threads in the advisor, the job's own processes inside MPI.
 class Workers {
  public:
   virtual ~Workers() = default;

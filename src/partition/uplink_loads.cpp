@@ -7,7 +7,7 @@ namespace {
 
 /// The weight of all layouts' times together, beside that of the busiest part.
 constexpr float uplink_share = 1.5F;
-constexpr float most_pressure = 3;
+constexpr float max_pressure = 3;
 constexpr float pressure_step = 1.1F;
 
 /// A layout counts as slower from a little below its ceiling, to leave a margin.
@@ -47,7 +47,7 @@ void UplinkLoads::take_stock() {
     const float highest = peak(lane, busiest_part);
     const bool is_slower = highest > margin * table_.rescaled(outside_.uplinks[lane].ceiling);
     pressure_[lane] = std::clamp(pressure_[lane] * (is_slower ? pressure_step : 1 / pressure_step),
-                                 uplink_share / static_cast<float>(lanes), most_pressure);
+                                 uplink_share / static_cast<float>(lanes), max_pressure);
     scale_[lane] = 1 / highest;
     float strain = 0;
     for (int uplink = first_uplink_[lane]; uplink < first_uplink_[lane + 1]; ++uplink)

@@ -11,12 +11,12 @@ namespace {
 
 class WindowMaker {
  public:
-  WindowMaker(const PartitionProblem& split, const Partition& parts)
-      : split_(split),
+  WindowMaker(const PartitionProblem& problem, const Partition& parts)
+      : problem_(problem),
         parts_(parts),
-        ties_(split.graph.contracted(parts, split.part_count())),
-        members_(members_of(parts, split.part_count())),
-        inner_part_(split.part_count(), -1),
+        ties_(problem.graph.contracted(parts, problem.part_count())),
+        members_(members_of(parts, problem.part_count())),
+        inner_part_(problem.part_count(), -1),
         scratch_(parts.size(), -1) {}
 
   bool taken(int part) const { return inner_part_[part] >= 0; }
@@ -46,17 +46,17 @@ class WindowMaker {
     Window window{std::make_shared<PartitionProblem>(), {}, chosen, {}};
     std::vector<Vertex>& vertices = window.outer_vertices;
     for (const int part : chosen) {
-      window.split->sizes.push_back(split_.sizes[part]);
+      window.problem->sizes.push_back(problem_.sizes[part]);
       vertices.insert(vertices.end(), members_[part].begin(), members_[part].end());
     }
     std::sort(vertices.begin(), vertices.end());
-    window.split->graph = split_.graph.induced(vertices, scratch_);
+    window.problem->graph = problem_.graph.induced(vertices, scratch_);
     for (const Vertex v : vertices) window.start.push_back(inner_part_[parts_[v]]);
     return window;
   }
 
  private:
-  const PartitionProblem& split_;
+  const PartitionProblem& problem_;
   const Partition& parts_;
   Graph ties_;
   std::vector<std::vector<Vertex>> members_;
@@ -70,20 +70,20 @@ void Window::write_back(const Partition& inner, Partition& outer) const {
   for (size_t v = 0; v < inner.size(); ++v) outer[outer_vertices[v]] = outer_parts[inner[v]];
 }
 
-int widest_window(const PartitionProblem& split) {
+int widest_window(const PartitionProblem& problem) {
   constexpr int always_affordable = 16;
   constexpr int max_table_cells = 1 << 22;
-  const int largest = *std::max_element(split.sizes.begin(), split.sizes.end());
+  const int largest = *std::max_element(problem.sizes.begin(), problem.sizes.end());
   int width = PartitionTable::max_parts;
   while (width > always_affordable && width * width > max_table_cells / largest) --width;
   return width;
 }
 
-std::vector<Window> cover_with_windows(const PartitionProblem& split, const Partition& parts,
+std::vector<Window> cover_with_windows(const PartitionProblem& problem, const Partition& parts,
                                        int width, std::uint64_t seed) {
-  WindowMaker maker(split, parts);
+  WindowMaker maker(problem, parts);
   std::vector<Window> windows;
-  for (const int part : Random(seed).permutation(split.part_count())) {
+  for (const int part : Random(seed).permutation(problem.part_count())) {
     if (maker.taken(part)) continue;
     const std::vector<int> chosen = maker.grow({part}, width);
     if (chosen.size() > 1) windows.push_back(maker.extract(chosen));
@@ -91,10 +91,10 @@ std::vector<Window> cover_with_windows(const PartitionProblem& split, const Part
   return windows;
 }
 
-Window window_around(const PartitionProblem& split, const Partition& parts, int part,
+Window window_around(const PartitionProblem& problem, const Partition& parts, int part,
                      int other_part) {
-  WindowMaker maker(split, parts);
-  return maker.extract(maker.grow({part, other_part}, widest_window(split)));
+  WindowMaker maker(problem, parts);
+  return maker.extract(maker.grow({part, other_part}, widest_window(problem)));
 }
 
 }  // namespace toporank

@@ -20,10 +20,10 @@ constexpr int sketch_size = 32;
 constexpr double repeat_tolerance = 0.25;
 
 /// A sum of random exchanges is uneven, and an order that is fitted to it saves up to this much.
-constexpr double most_gain_by_chance = 1.0 / 3;
+constexpr double max_gain_by_chance = 1.0 / 3;
 
 /// A rank of a decomposed domain sends most of its bytes through at most six faces.
-constexpr double most_steady_partners = 6.5;
+constexpr double max_steady_partners = 6.5;
 
 /// Among how many equal partners an average rank's bytes would be as concentrated as they are.
 double effective_partners(const Traffic& traffic) {
@@ -48,8 +48,8 @@ double distance_between(const PlacementFile& placement, const Traffic& traffic) 
 }  // namespace
 
 bool may_be_chance(double gain, const Traffic& traffic) {
-  return gain > 0 && gain < most_gain_by_chance &&
-         effective_partners(traffic) > std::min(most_steady_partners, traffic.vertex_count() / 2.0);
+  return gain > 0 && gain < max_gain_by_chance &&
+         effective_partners(traffic) > std::min(max_steady_partners, traffic.vertex_count() / 2.0);
 }
 
 std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs) {

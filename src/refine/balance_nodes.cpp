@@ -135,9 +135,10 @@ Placement balance_nodes(const Objective& objective, const Placement& placement, 
     Survey survey(objective, node_of, layouts);
     std::vector<Task> tasks;
     for (Window& window : windows) {
-      window.split->outside = survey.around(window);
-      if (whole.locked == window.outer_vertices.front()) window.split->locked = 0;
-      tasks.push_back({window.split, {.seed = seed, .start = window.start, .schedule = schedule}});
+      window.problem->outside = survey.around(window);
+      if (whole.locked == window.outer_vertices.front()) window.problem->locked = 0;
+      tasks.push_back(
+          {window.problem, {.seed = seed, .start = window.start, .schedule = schedule}});
     }
     const std::vector<Partition> results = workers.run(tasks);
     for (size_t i = 0; i < windows.size(); ++i) windows[i].write_back(results[i], node_of);

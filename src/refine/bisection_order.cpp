@@ -47,7 +47,10 @@ class Orderer {
     }
     int at = begin;
     for (const std::vector<Vertex>& half : members_of(side, 2)) {
-      for (const Vertex v : half) position_[order_[at] = members[v]] = at, ++at;
+      for (const Vertex v : half) {
+        order_[at] = members[v];
+        position_[members[v]] = at++;
+      }
     }
     const bool has_first = first_ >= 0 && begin == 0;
     const bool is_reversed = has_first ? position_[first_] >= size / 2 : reversal_pays(begin, end);

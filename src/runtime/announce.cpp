@@ -22,12 +22,12 @@ bool is_news(bool has_effect, Standstill standstill) {
   return standstill == Standstill::told_once && !has_told_of_standstill.test_and_set();
 }
 
-std::string off_node_change(const Decision& report) {
-  const auto before = static_cast<double>(report.before.off_node);
-  const auto after = static_cast<double>(report.after.off_node);
+std::string off_node_change(const Decision& decision) {
+  const auto before = static_cast<double>(decision.before.off_node);
+  const auto after = static_cast<double>(decision.after.off_node);
   std::string text = fmt::format("off-node traffic {} -> {}", amount(before), amount(after));
   if (before != after && before > 0) text += fmt::format(" ({:+.0f}%)", 100 * (after / before - 1));
-  return text + fmt::format(", predicted speed-up of the exchange {:.3g}x", report.speedup);
+  return text + fmt::format(", predicted speed-up of the exchange {:.3g}x", decision.speedup);
 }
 
 }  // namespace
@@ -46,36 +46,36 @@ void announce_problem(const Options& options, std::string_view context, std::str
   say(fmt::format("{}{}", context, problem));
 }
 
-void announce_decision(const Options& options, std::string_view call, const Decision& report,
+void announce_decision(const Options& options, std::string_view call, const Decision& decision,
                        Standstill standstill) {
   const bool advising = options.mode == Mode::advise;
   if (options.verbose == 0) return;
-  if (options.verbose == 1 && !is_news(report.moved > 0 || advising, standstill)) return;
-  if (report.moved == 0) {
-    say(fmt::format("{}: no rank moved: {}", call, report.reason));
+  if (options.verbose == 1 && !is_news(decision.moved > 0 || advising, standstill)) return;
+  if (decision.moved == 0) {
+    say(fmt::format("{}: no rank moved: {}", call, decision.reason));
   } else {
     say(fmt::format(
         "{}: {} {} of {} ranks; {}; {}", call,
         advising                         ? "would move"
         : options.mode == Mode::scramble ? "scrambled"
                                          : "moved",
-        report.moved, report.new_rank.size(), off_node_change(report),
+        decision.moved, decision.new_rank.size(), off_node_change(decision),
         advising ? "TOPORANK_MODE=reorder moves them" : "TOPORANK_MODE=off turns this off"));
   }
-  if (options.verbose < 2 || report.machine.empty()) return;
-  say(fmt::format("  machine: {}; mapper: {}, {:.1f} ms of CPU", report.machine, report.mapper,
-                  1e3 * report.mapping_cpu_seconds));
-  for (const LevelTraffic& level : report.levels)
+  if (options.verbose < 2 || decision.machine.empty()) return;
+  say(fmt::format("  machine: {}; mapper: {}, {:.1f} ms of CPU", decision.machine, decision.mapper,
+                  1e3 * decision.mapping_cpu_seconds));
+  for (const LevelTraffic& level : decision.levels)
     say(fmt::format("  traffic at the {} level: {} -> {}", level.name, level.before, level.after));
 }
 
-void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,
+void announce_missed_gain(const Options& options, std::string_view call, const Decision& decision,
                           std::string_view declaration) {
   if (options.verbose == 0) return;
   say(
       fmt::format("{}: not reordered; that would give {}. If the program follows its new rank, "
                   "which 'toporank verify' tests, declare it: {}",
-                  call, off_node_change(report), declaration));
+                  call, off_node_change(decision), declaration));
 }
 
 }  // namespace toporank

@@ -17,12 +17,12 @@ void announce_problem(const Options& options, std::string_view context, std::str
 /// What is said, at the default verbosity, of a call that moves no rank.
 enum class Standstill { silent, told_once };
 
-/// `report` describes what was done, or in mode=advise what would have been.
-void announce_decision(const Options& options, std::string_view call, const Decision& report,
+/// `decision` describes what was done, or in mode=advise what would have been.
+void announce_decision(const Options& options, std::string_view call, const Decision& decision,
                        Standstill standstill);
 
 /// Tells a program that is not declared what it would gain, and what `declaration` to make.
-void announce_missed_gain(const Options& options, std::string_view call, const Decision& report,
+void announce_missed_gain(const Options& options, std::string_view call, const Decision& decision,
                           std::string_view declaration);
 
 }  // namespace toporank

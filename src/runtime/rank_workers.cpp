@@ -13,10 +13,10 @@ constexpr int max_workers = 64;
 constexpr std::int64_t no_message = -1;
 
 struct PackedTask {
-  PartitionProblem split;
+  PartitionProblem problem;
   Attempt attempt;
 
-  void serialize(auto& archive) { archive(split, attempt); }
+  void serialize(auto& archive) { archive(problem, attempt); }
 };
 
 struct Answer {
@@ -51,7 +51,7 @@ Bytes answer_to(const Bytes& request) {
   if (before_local_work) before_local_work(Phase::plan);
   Answer answer;
   for (const PackedTask& task : unpack<std::vector<PackedTask>>(request))
-    answer.results.push_back(run_attempt(task.split, task.attempt));
+    answer.results.push_back(run_attempt(task.problem, task.attempt));
   answer.seconds = thread_cpu_seconds() - before;
   return pack(answer);
 }
@@ -124,7 +124,7 @@ std::vector<double> RankWorkers::run_batches(const std::vector<Task>& tasks,
     const auto request = attempt([&] {
       std::vector<PackedTask> packed;
       for (const int task : batches[worker])
-        packed.push_back({*tasks[task].split, tasks[task].attempt});
+        packed.push_back({*tasks[task].problem, tasks[task].attempt});
       return pack(packed);
     });
     seconds[0] += thread_cpu_seconds() - before;

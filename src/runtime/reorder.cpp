@@ -130,34 +130,34 @@ Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Opti
   const Machine& machine = here.machine;
   const Plan result = plan(here.problem(traffic), options, workers);
 
-  Decision report;
-  report.new_rank.resize(count);
-  report.old_rank.resize(count);
+  Decision decision;
+  decision.new_rank.resize(count);
+  decision.old_rank.resize(count);
   for (int old = 0; old < count; ++old) {
     // Processes stay where they are: each takes the role that the plan puts in its slot.
     const Vertex role = result.placement.vertex_in(here.launch.slot_of(old));
-    report.new_rank[old] = role;
-    report.old_rank[role] = old;
+    decision.new_rank[old] = role;
+    decision.old_rank[role] = old;
   }
   for (int depth = 0; depth <= machine.depth(); ++depth) {
-    report.levels.push_back(
+    decision.levels.push_back(
         {machine.level_name(depth), result.before.traffic[depth], result.after.traffic[depth]});
   }
   const auto figures = [&](const Score& score) {
     return Figures{static_cast<double>(score.cost), score.off_node, score.busiest_load(),
                    here.node_names[score.busiest_node]};
   };
-  report.before = figures(result.before);
-  report.after = figures(result.after);
-  report.speedup = result.after.speedup;
-  report.least_speedup = result.after.least_speedup;
-  report.moved = result.moved;
-  report.machine = machine.describe();
-  report.mapper = result.mapper;
-  report.reason = result.reason();
-  report.mapping_cpu_seconds = result.cpu_seconds;
-  report.mapping_path_seconds = result.path_seconds;
-  return report;
+  decision.before = figures(result.before);
+  decision.after = figures(result.after);
+  decision.speedup = result.after.speedup;
+  decision.least_speedup = result.after.least_speedup;
+  decision.moved = result.moved;
+  decision.machine = machine.describe();
+  decision.mapper = result.mapper;
+  decision.reason = result.reason();
+  decision.mapping_cpu_seconds = result.cpu_seconds;
+  decision.mapping_path_seconds = result.path_seconds;
+  return decision;
 }
 
 void ConstructorCall::end_phase(Phase phase) {

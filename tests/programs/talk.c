@@ -8,12 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { most_ranks = 64, message_bytes = 10000 };
+enum { max_ranks = 64, message_bytes = 10000 };
 
 static int me;
 static int size;
 static char out[10 * message_bytes];
-static char in[most_ranks * sizeof out];
+static char in[max_ranks * sizeof out];
 
 static void shift(int by, int bytes) {
   MPI_Sendrecv(out, bytes, MPI_BYTE, (me + by) % size, 0, in, bytes, MPI_BYTE,
@@ -26,7 +26,7 @@ static void swap_with(int partner) {
 }
 
 static int random_partner(unsigned seed) {
-  int order[most_ranks] = {0};
+  int order[max_ranks] = {0};
   for (int i = 1; i < size; ++i) {
     const int j = rand_r(&seed) % (i + 1);
     order[i] = order[j];

@@ -140,8 +140,9 @@ TEST(Windows, AreDisjointAndTheirGainsAddUp) {
   for (const Window& window : cover_with_windows(problem, parts, 5, 1)) {
     EXPECT_LE(window.outer_parts.size(), 5);
     for (const int part : window.outer_parts) ++times_covered[part];
-    const Partition better = anneal(*window.split, window.start, {200, 0.2}, 1);
-    expected += cut_of(*window.split, better).weight - cut_of(*window.split, window.start).weight;
+    const Partition better = anneal(*window.problem, window.start, {200, 0.2}, 1);
+    expected +=
+        cut_of(*window.problem, better).weight - cut_of(*window.problem, window.start).weight;
     window.write_back(better, parts);
   }
   EXPECT_THAT(times_covered, testing::Each(testing::Le(1)));
