@@ -28,13 +28,13 @@ class Launch:
     saving: int  # Of the off-node bytes, in percent, by toporank's closing line.
 
 
-def launch(program: Program, shape: tuple[int, int], profile: str | None) -> Launch:
+def launch(program: Program, shape: tuple[int, int], profile: str | None, round: int = 0) -> Launch:
     """From a block launch. With no profile, toporank is not loaded at all."""
     hosts = ",".join(f"node{i + 1}:{shape[1]}" for i in range(shape[0]))
     launcher = (CLUSTER, "run", "-H", hosts, "--bind-to", "none", "-x", "OMP_NUM_THREADS=1")
     prefix = (TOPORANK, "run", "--profile", profile, "--") if profile else ()
     before = wire_bytes()
-    done = run(*prefix, *launcher, *program.command.split())
+    done = run(*prefix, *launcher, *program.command.replace("{round}", str(round)).split())
     verdicts = re.findall("toporank: (learnt|placed|left alone)", done.err) or ["plain"]
     megabytes = (wire_bytes() - before) / 1e6
     savings = re.findall(r"toporank: placed.* saved \((\d+)%\)", done.err) or [0]
@@ -57,7 +57,7 @@ def measure(program: Program, shape: tuple[int, int]) -> None:
     while len(plain) < (5 if plain and plain[0].seconds < SHORT_JOB_SECONDS else 3):
         # Each goes first in turn, so that a drift in the machine's speed favours neither.
         for side, folder in [(plain, None), (placed, profile)][:: -1 if len(plain) % 2 else 1]:
-            side.append(launch(program, shape, folder))
+            side.append(launch(program, shape, folder, len(side) + 1))
     before, after = (median(each.seconds for each in side) for side in (plain, placed))
     verdicts = [each.verdict for each in placed]
     wire = [median(each.megabytes for each in side) for side in (plain, placed)]

@@ -8,7 +8,8 @@ from statistics import median
 
 from common import BUILD, PRETEND, TOPORANK, figures, header, main, row, run
 
-NODES = (2, 8)
+# Ranks on each host. Only the first job has a core for each rank on a small machine.
+SHAPES = ((1, 1), (8,) * 2, (8,) * 8)
 ROUNDS = 5
 # What is timed, and the call of MPI's that stands beside it.
 CALLS = {
@@ -33,18 +34,19 @@ JOBS = {
 }
 
 Seconds = dict[str, float]
+Shape = tuple[int, ...]
 
 
-def launch(prefix: tuple[object, ...], nodes: int, program: str) -> Seconds:
-    done = run(*prefix, PRETEND, ",".join(["8"] * nodes), BUILD / "bench" / program)
+def launch(prefix: tuple[object, ...], shape: Shape, program: str) -> Seconds:
+    done = run(*prefix, PRETEND, ",".join(map(str, shape)), BUILD / "bench" / program)
     return {name: float(value) for name, value in figures(done.out).items()}
 
 
-def start_and_end(nodes: int) -> Seconds:
+def start_and_end(shape: Shape) -> Seconds:
     samples: dict[str, list[float]] = {}
     for _ in range(ROUNDS):
         for job, prefix in JOBS.items():
-            for call, seconds in launch(prefix, nodes, "start_and_end").items():
+            for call, seconds in launch(prefix, shape, "start_and_end").items():
                 samples.setdefault(f"{job}_{call}", []).append(seconds)
         shutil.rmtree(".toporank")
     return {name: median(seconds) for name, seconds in samples.items()}
@@ -55,13 +57,13 @@ def compare(title: str, own: str, stock: str, sizes: list[Seconds]) -> None:
 
 
 def benchmark(_: argparse.Namespace) -> None:
-    header("Time, and its ratio to MPI's own", *(f"{8 * nodes} ranks" for nodes in NODES))
-    jobs = [start_and_end(nodes) for nodes in NODES]
+    header("Time, and its ratio to MPI's own", *(f"{sum(shape)} ranks" for shape in SHAPES))
+    jobs = [start_and_end(shape) for shape in SHAPES]
     for job in list(JOBS)[1:]:
         compare(f"MPI_Init, {job}", f"{job}_init", "init", jobs)
     for job in ("learning", "recording"):
         compare(f"MPI_Finalize, {job}", f"{job}_finalize", "finalize", jobs)
-    calls = [launch((), nodes, "call_time") for nodes in NODES]
+    calls = [launch((), shape, "call_time") for shape in SHAPES]
     for title, (own, stock) in CALLS.items():
         compare(title, own, stock, calls)
 

@@ -75,6 +75,7 @@ def prepare_lammps() -> None:
 
 
 def prepare_hpcc() -> None:
+    run("cc", "-shared", "-fPIC", HERE / "fixed_time.c", "-o", "fixed_time.so")
     settings = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
     settings = re.sub(r"(?m)^1000( +Ns)", r"400\1", settings)
     Path("hpccinf.txt").write_text(re.sub(r"(?m)^2( +Qs)", r"4\1", settings))
@@ -136,6 +137,12 @@ PROGRAMS = [
         printed(".*total energy +=.*"),
         lambda: Path("si.in").write_text(SILICON),
     ),
-    Program("hpcc", ((2, 4), (4, 2)), "hpcc", hpcc_result, prepare_hpcc),
+    Program(
+        "hpcc",
+        ((2, 4), (4, 2)),
+        "-x ROUND={round} -x LD_PRELOAD=./fixed_time.so hpcc",
+        hpcc_result,
+        prepare_hpcc,
+    ),
     Program("mpi4py-fft", OF_16, f"{sys.executable} {HERE}/fft_user.py"),
 ]

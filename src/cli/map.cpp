@@ -101,9 +101,8 @@ std::vector<std::string> notes_on(const Advice& advice, const Summary& summary,
   if (summary.allocation.terms().keeps_local_order) {
     notes.emplace_back(
         "The nodes have GPUs, which ranks may choose by local rank, so local rank k stays in the "
-        "k-th place of its node. "
-        "--gpus-per-rank 1 binds each rank next to a GPU; --gpus-per-rank 0 says that the job uses "
-        "none.");
+        "k-th place of its node. --gpus-per-rank 1 binds each rank next to a GPU; --gpus-per-rank "
+        "0 says that the job uses none.");
   }
   return notes;
 }

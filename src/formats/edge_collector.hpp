@@ -9,8 +9,7 @@ namespace toporank {
 
 inline constexpr const char* upside_down_question =
     "this matrix looks upside down. Is rank 0 in its last row? Give --graph-format dense-reversed "
-    "if so, and "
-    "else --graph-format dense";
+    "if so, and else --graph-format dense";
 
 /// Gathers a file's edges. Whole weights stay exact; if any has a fraction, all are scaled by a
 /// power of ten.

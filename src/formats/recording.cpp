@@ -8,6 +8,7 @@
 #include "formats/layout_file.hpp"
 #include "formats/run_file.hpp"
 #include "formats/snapshots.hpp"
+#include "io/folders.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
 
@@ -23,14 +24,6 @@ bool is_there(const fs::path& path) {
 
 constexpr std::string_view unfinished_prefix = "unfinished-";
 constexpr const char* expectation_name = "unfinished-launch";
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  std::error_code gone;
-  for (fs::directory_iterator next(folder, gone), end; !gone && next != end; next.increment(gone))
-    paths.push_back(next->path());
-  return paths;
-}
 
 /// The unfinished folder that was written last, if that was after the recording; else empty.
 fs::path newer_unfinished_in(const fs::path& folder) {

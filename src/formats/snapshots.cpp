@@ -8,6 +8,7 @@
 
 #include "formats/layout_file.hpp"
 #include "formats/run_file.hpp"
+#include "io/folders.hpp"
 #include "io/output_files.hpp"
 #include "model/random.hpp"
 #include "model/text.hpp"
@@ -30,13 +31,7 @@ size_t length_in(std::string_view head) {
 }
 
 std::vector<fs::path> node_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code gone;
-  for (fs::directory_iterator next(folder, gone); !gone && next != fs::directory_iterator();
-       next.increment(gone)) {
-    if (next->path().extension() == node_file_extension) files.push_back(next->path());
-  }
-  return files;
+  return entries_of(folder, fmt::format("*{}", node_file_extension).c_str());
 }
 
 /// Adds to each rank's snapshots. It reads no further than the slots are filled.

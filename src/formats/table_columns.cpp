@@ -179,8 +179,7 @@ std::optional<Columns> Columns::by_headings(const TableRows& rows) {
       })) {
     rows.lines().fail(
         "the table has a column for the direction, so it may list each message twice. Keep only "
-        "the rows "
-        "that were sent, or count all with --columns SOURCE,DESTINATION,WEIGHT");
+        "the rows that were sent, or count all with --columns SOURCE,DESTINATION,WEIGHT");
   }
   columns.weight = weight_column(headings);
   for (int column = 0; columns.weight < 0 && column < std::ssize(rows.cells()); ++column) {

@@ -58,19 +58,23 @@ Workload grid_workload(const WorkloadFlags& flags) {
     fail(Fault::usage, "--periods has {} entries for {} dimensions", periods.size(), sides.size());
   }
   Grid grid(sides, {periods.begin(), periods.end()}, parse_stencil(flags, sides));
-  return {Traffic(std::move(grid)),
-          1,
-          fmt::format("{} {}", flags.grid, printable(flags.stencil)),
-          "grid",
-          {}};
+  return {.traffic = Traffic(std::move(grid)),
+          .name = fmt::format("{} {}", flags.grid, printable(flags.stencil)),
+          .format = "grid"};
 }
 
 }  // namespace
 
 Workload load_recording(const std::string& folder) {
   Recording recording = read_recording(folder);
-  return {std::move(recording.traffic), recording.unit,           printable(folder),  "recording",
-          std::move(recording.layout),  std::move(recording.run), recording.is_stale, 1};
+  return {.traffic = std::move(recording.traffic),
+          .unit = recording.unit,
+          .name = printable(folder),
+          .format = "recording",
+          .recorded = std::move(recording.layout),
+          .run = std::move(recording.run),
+          .is_stale = recording.is_stale,
+          .bytes_per_weight = 1};
 }
 
 Workload load_workload(const WorkloadFlags& flags) {
@@ -93,17 +97,20 @@ Workload load_workload_as_it_stands(const WorkloadFlags& flags) {
     return recording;
   }
   GraphFile file = read_graph(flags.graph, flags.graph_format, flags.columns);
-  if (flags.ranks > 0) {
-    if (flags.ranks < file.graph.vertex_count()) {
-      fail(Fault::input, "{}: it has {} ranks, more than --ranks {}", printable(flags.graph),
-           file.graph.vertex_count(), flags.ranks);
-    }
+  if (flags.ranks > 0 && flags.ranks < file.graph.vertex_count()) {
+    fail(Fault::input, "{}: it has {} ranks, more than --ranks {}", printable(flags.graph),
+         file.graph.vertex_count(), flags.ranks);
   }
   Traffic traffic = file.on_the_wire ? Traffic(std::move(file.graph), std::move(*file.on_the_wire))
                                      : Traffic(std::move(file.graph));
   if (flags.ranks > traffic.vertex_count()) traffic = traffic.padded(flags.ranks);
-  return {std::move(traffic),    file.unit,    printable(flags.graph), file.format, {}, {}, false,
-          file.bytes_per_weight, file.reading, file.question};
+  return {.traffic = std::move(traffic),
+          .unit = file.unit,
+          .name = printable(flags.graph),
+          .format = file.format,
+          .bytes_per_weight = file.bytes_per_weight,
+          .reading = file.reading,
+          .question = file.question};
 }
 
 Workload check_job_traffic(const WorkloadFlags& flags) {

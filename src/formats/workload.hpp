@@ -16,7 +16,7 @@ struct Workload {
   double unit = 1;
   std::string name;
   std::string format;
-  std::optional<RankLayout> recorded;  ///< Where the ranks ran, for a recording.
+  std::optional<RankLayout> recorded{};  ///< Where the ranks ran, for a recording.
   std::optional<RunRecord> run{};
   bool is_stale = false;        ///< As for Recording.
   double bytes_per_weight = 0;  ///< These three are as for GraphFile.

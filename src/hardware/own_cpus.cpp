@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <set>
 
+#include "io/folders.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
@@ -46,10 +47,8 @@ std::atomic<const std::vector<int>*> ignored{nullptr};
 
 std::vector<int> own_threads() {
   std::set<int> ids{getpid()};
-  std::error_code no_proc;
-  for (std::filesystem::directory_iterator next("/proc/self/task", no_proc), end;
-       !no_proc && next != end; next.increment(no_proc))
-    ids.insert(parse_number<int>(next->path().filename().string()).value_or(getpid()));
+  for (const std::filesystem::path& thread : entries_of("/proc/self/task"))
+    ids.insert(parse_number<int>(thread.filename().string()).value_or(getpid()));
   return {ids.begin(), ids.end()};
 }
 

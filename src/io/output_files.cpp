@@ -79,13 +79,6 @@ void StagedFile::commit() {
   staged_.clear();
 }
 
-void make_folder(const fs::path& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error)
-    fail(Fault::output, "cannot make the folder {}: {}", printable(path.string()), error.message());
-}
-
 SurviveSizeLimit::SurviveSizeLimit() {
   struct sigaction ignore {};
   ignore.sa_handler = SIG_IGN;

@@ -37,9 +37,6 @@ class StagedFile {
   FILE* stream_ = nullptr;
 };
 
-/// Makes a folder and those above it, unless they exist.
-void make_folder(const std::filesystem::path& path);
-
 /// While it lives, a file size limit fails a write and does not end the process.
 class SurviveSizeLimit {
  public:

@@ -24,8 +24,7 @@ Distances Distances::parse(std::string_view text) {
     if (name == level_table.end() || value < 0 || value > limits::distance) {
       fail(Fault::usage,
            "{} is not LEVEL=N, with a level among switch, node, socket, numa, gpu_package, gpu, l3 "
-           "and core, and N "
-           "from 0 to {}",
+           "and core, and N from 0 to {}",
            excerpt(item), limits::distance);
     }
     given[name - level_table.begin()] = value;

@@ -1,7 +1,6 @@
 #include "profile/job_folder.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 
 #include "formats/run_file.hpp"
 #include "formats/snapshots.hpp"
+#include "io/folders.hpp"
 #include "io/output_files.hpp"
 #include "model/text.hpp"
 
@@ -33,16 +33,10 @@ fs::file_time_type changed(const fs::path& path) {
   return fs::last_write_time(path, gone);
 }
 
-/// In descending order of name. Another job may remove any of them at any time.
-std::vector<fs::path> entries(const fs::path& folder, const char* pattern) {
-  std::vector<fs::path> found;
-  std::error_code error;
-  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
-       next.increment(error)) {
-    if (fnmatch(pattern, next->path().filename().c_str(), 0) == 0) found.push_back(next->path());
-  }
-  std::sort(found.rbegin(), found.rend());
-  return found;
+/// Runs are named by their numbers, so this puts the last one first.
+std::vector<fs::path> descending(std::vector<fs::path> paths) {
+  std::reverse(paths.begin(), paths.end());
+  return paths;
 }
 
 std::vector<fs::path> newest_first(std::vector<fs::path> paths) {
@@ -66,7 +60,7 @@ void keep_first(size_t count, const std::vector<fs::path>& paths) {
 /// What killed jobs have left behind.
 void sweep(const fs::path& folder) {
   const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
-  for (const fs::path& path : entries(folder, temporary_pattern)) {
+  for (const fs::path& path : entries_of(folder, temporary_pattern)) {
     if (changed(path) < yesterday) discard(path);
   }
 }
@@ -74,7 +68,7 @@ void sweep(const fs::path& folder) {
 /// On the disk, where the empty slots of snapshots take no room.
 std::uintmax_t bytes_in(const fs::path& folder) {
   std::uintmax_t total = 0;
-  for (const fs::path& path : entries(folder, "*")) {
+  for (const fs::path& path : entries_of(folder)) {
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) continue;
     total += S_ISDIR(status.st_mode)
@@ -103,7 +97,7 @@ JobFolder::JobFolder(const fs::path& profile, std::string_view program, int rank
 
 std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
   std::vector<JobFolder> jobs;
-  for (const fs::path& folder : newest_first(entries(profile, job_pattern))) {
+  for (const fs::path& folder : newest_first(entries_of(profile, job_pattern))) {
     const std::string size = folder.stem().extension();
     if (const auto ranks = parse_number<int>(words(size, ".-").front()))
       jobs.push_back({folder, *ranks, {}});
@@ -134,7 +128,7 @@ auto JobFolder::read_or_discard(const fs::path& path, Read read) {
 std::vector<RunRecord> JobFolder::recent_runs() {
   std::vector<RunRecord> runs;
   size_t whole = 0;
-  for (const fs::path& path : entries(folder_, any_run_pattern)) {
+  for (const fs::path& path : descending(entries_of(folder_, any_run_pattern))) {
     if (whole == limits_.runs) break;
     auto run = read_or_discard(path, [&] {
       auto read =
@@ -153,11 +147,12 @@ std::vector<RunRecord> JobFolder::recent_runs() {
 
 /// Runs are numbered, since the clocks of hosts differ. Two at once may share a number.
 fs::path JobFolder::path_of_next_run() const {
-  const auto earlier = entries(folder_, any_run_pattern);
+  const auto earlier = entries_of(folder_, any_run_pattern);
   const std::uint32_t last =
       earlier.empty()
           ? 0
-          : parse_number<std::uint32_t>(earlier[0].filename().string().substr(4, 10)).value_or(0);
+          : parse_number<std::uint32_t>(earlier.back().filename().string().substr(4, 10))
+                .value_or(0);
   return folder_ / fmt::format("run-{:010}-{:08x}.partial", last + 1, std::random_device()());
 }
 
@@ -206,7 +201,7 @@ void JobFolder::drop_trial(std::uint64_t key) const {
 
 void JobFolder::forget() const {
   for (const char* pattern : {any_run_pattern, placement_pattern, trial_pattern, temporary_pattern})
-    keep_first(0, entries(folder_, pattern));
+    keep_first(0, entries_of(folder_, pattern));
   rmdir(folder_.c_str());
 }
 
@@ -218,11 +213,11 @@ void JobFolder::store(const fs::path& path, std::string_view text) const {
 }
 
 void JobFolder::trim_own_files() const {
-  keep_first(limits_.runs, entries(folder_, run_pattern));
+  keep_first(limits_.runs, descending(entries_of(folder_, run_pattern)));
   // One more, for the run that is going on.
-  keep_first(limits_.runs + 1, entries(folder_, partial_pattern));
+  keep_first(limits_.runs + 1, descending(entries_of(folder_, partial_pattern)));
   for (const char* pattern : {placement_pattern, trial_pattern})
-    keep_first(limits_.placements, newest_first(entries(folder_, pattern)));
+    keep_first(limits_.placements, newest_first(entries_of(folder_, pattern)));
   sweep(folder_);
 }
 

@@ -82,8 +82,7 @@ static void load_backend(void) {
     leave_alone(library->l_name, cause);
     return;
   }
-  /* The back end links no MPI, and takes the one that is here. Python may have opened it privately.
-   */
+  /* The back end links no MPI, and takes this one, which Python may have opened privately. */
   dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
   void* backend = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   wrap = backend ? dlsym(backend, "toporank_wrap") : NULL;

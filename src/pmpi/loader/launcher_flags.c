@@ -15,11 +15,10 @@ int is_among(const char* flag, const char* names) {
 
 static int value_count(const char* flag, const char* next) {
   static const char* const with_one =
-      " H am bind-to bootstrap bootstrap-exec configfile cpu-list cpu-set demux display envlist "
-      "errfile-pattern f"
-      " genvlist host hostfile hosts iface launch-agent launcher launcher-exec localhost machine"
-      " machinefile map-by membind outfile-pattern output output-filename path prefix rank-by"
-      " rankfile rf rmk tune wd wdir x ";
+      " H am bind-to bootstrap bootstrap-exec configfile cpu-list cpu-set demux display envlist"
+      " errfile-pattern f genvlist host hostfile hosts iface launch-agent launcher launcher-exec"
+      " localhost machine machinefile map-by membind outfile-pattern output output-filename path"
+      " prefix rank-by rankfile rf rmk tune wd wdir x ";
   if (is_among(flag, " env genv ")) return strchr(next, '=') ? 1 : 2;
   if (is_among(flag, " gmca mca omca pmixmca prtemca ")) return 2;
   return is_among(flag, with_one) || next[strspn(next, "0123456789")] == '\0';

@@ -53,8 +53,7 @@ static void* customise_site(void) {
   return run(import_the_real_one);
 }
 
-/* A program that embeds Python may have read its rank already, so there the copy counts as a read.
- */
+/* A program that embeds Python may have read its rank already, so its copy counts as a read. */
 void watch_pythons_copy(void) {
   if (!starts_with(program_invocation_short_name, "python")) return;
   int (*add_module)(const char*, void* (*)(void)) = dlsym(RTLD_DEFAULT, "PyImport_AppendInittab");

@@ -18,8 +18,7 @@ static int is_watched(const char* entry) {
 }
 
 /* A copy of NAME=VALUE in which the name ends one page and the value begins the next, so that a
- * search for other names reads no value. On failure it is the entry itself, which counts as read.
- */
+ * search for other names reads no value. On failure it is the entry, which counts as read. */
 static char* wired(char* entry) {
   const size_t page = getpagesize();
   const size_t name_length = strcspn(entry, "=") + 1;

@@ -5,6 +5,7 @@
 #include "formats/layout_file.hpp"
 #include "formats/recording.hpp"
 #include "formats/snapshots.hpp"
+#include "io/folders.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
 #include "runtime/locate.hpp"
