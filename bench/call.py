@@ -53,7 +53,8 @@ def start_and_end(shape: Shape) -> Seconds:
 
 
 def compare(title: str, own: str, stock: str, sizes: list[Seconds]) -> None:
-    row(title, *(f"{1e3 * s[own]:,.1f} ms, {s[own] / s['stock_' + stock]:.2f}x" for s in sizes))
+    cells = [f"{1e3 * s[own]:,.1f} ms, {s[own] / s['stock_' + stock]:.2f}x" for s in sizes]
+    row(title, *[""] * (len(SHAPES) - len(cells)), *cells)
 
 
 def benchmark(_: argparse.Namespace) -> None:
@@ -63,7 +64,8 @@ def benchmark(_: argparse.Namespace) -> None:
         compare(f"MPI_Init, {job}", f"{job}_init", "init", jobs)
     for job in ("learning", "recording"):
         compare(f"MPI_Finalize, {job}", f"{job}_finalize", "finalize", jobs)
-    calls = [launch((), shape, "call_time") for shape in SHAPES]
+    # Two ranks have no order to choose.
+    calls = [launch((), shape, "call_time") for shape in SHAPES[1:]]
     for title, (own, stock) in CALLS.items():
         compare(title, own, stock, calls)
 
