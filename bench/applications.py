@@ -83,7 +83,7 @@ def measure(program: Program, shape: tuple[int, int]) -> None:
 def benchmark(arguments: argparse.Namespace) -> None:
     header(
         *("Program", "Nodes x ranks", "Later runs", "Wire MB", "% saved: predicted, measured"),
-        *("Link Mbit/s", "Seconds", "Predicted", "Measured", "Same result"),
+        *("Link Mbit/s", "Seconds", "Predicted speed-up", "Measured speed-up", "Same result"),
     )
     scratch = Path.cwd()
     for program in PROGRAMS:

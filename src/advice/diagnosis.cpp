@@ -19,8 +19,9 @@ void diagnose_time(const RunRecord& run, double speedup, std::vector<std::string
   const TimeShares shares = TimeShares::of(run);
   const double gain = shares.most_gain * (speedup > 1 ? 1 - 1 / speedup : 1);
   if (gain < least_worthwhile_gain) {
-    notes.push_back(fmt::format(
-        "Placing is not worth it: it would shorten this run by {:.1f}% at most.", 100 * gain));
+    notes.push_back(
+        fmt::format("Placing is not worth it: {} would shorten this run by {:.1f}% at most.",
+                    speedup > 1 ? "this order" : "any order", 100 * gain));
   }
   if (shares.in_mpi - shares.most_gain < notable_waiting) return;
   const auto busiest = std::max_element(

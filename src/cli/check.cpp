@@ -107,6 +107,8 @@ int check_command(const CheckFlags& flags) {
     strays += fmt::format("  rank {} ran on {}; the advice was {}\n", rank, where(landed, rank),
                           where(advice.advised, rank));
   }
+  if (const size_t count = wrong_node.size() + wrong_cpus.size(); count > max_listed)
+    strays += fmt::format("  and {} more\n", count - max_listed);
   const bool as_advised = wrong_node.empty() && wrong_cpus.empty();
   const Cost before = off_node_in(run, advice.baseline);
   const Cost if_as_advised = off_node_in(run, advice.advised);

@@ -96,8 +96,9 @@ class ReceiptFile {
                   : "");
     }
     if (failed) {
-      return "nothing was learnt: the launch failed before a rank under toporank had finished "
-             "MPI_Init";
+      return fmt::format(
+          "nothing was {}: the launch failed before a rank under toporank had finished MPI_Init",
+          options.mode == Mode::record ? "recorded" : "learnt");
     }
     return "no rank loaded the drop-in, so the job ran without toporank. Is its MPI static, or "
            "does the launcher clear LD_PRELOAD?";

@@ -25,11 +25,14 @@ struct Row {
     return nodes.empty() ? 0 : off_node_bytes(run, nodes);
   }
 
+  bool is_trial() const { return !run.header.trial.empty(); }
+
   Json json() const {
     return {{"started", run.header.started},
             {"placed", run.header.moved > 0},
             {"moved", run.header.moved},
             {"partial", run.is_partial},
+            {"trial", is_trial()},
             {"declared", run.is_declared},
             {"off_node", std::llround(off_node)},
             {"off_node_before", std::llround(in_launch_order)},
@@ -50,7 +53,9 @@ struct Row {
                        run.header.moved > 0 ? "placed" : "launch order", shown(off_node),
                        shown(in_launch_order), fmt::format("{:.2f} s", run.mean_mpi_seconds()),
                        fmt::format("{:.2f} s", run.wall_seconds()),
-                       run.is_partial ? "  partial, or still running" : "");
+                       run.is_partial ? "  partial, or still running"
+                       : is_trial()   ? "  a trial of toporank tune"
+                                      : "");
   }
 };
 

@@ -148,6 +148,7 @@ LaunchFiles write_hydra(const LaunchRequest& request) {
     std::vector<std::string> runs;
     for (const NodeBlock& run : runs_of(nodes)) runs.push_back(text_of(run));
     launch.command += " -rankmap " + shell_word(join(runs, ","));
+    launch.caveat = "-rankmap needs the mpiexec of MPICH 4.1 or later.";
   }
   if (request.binds_relatively || !bindings.front().gpus.empty())
     add_binding_wrapper(launch, request, "PMI_RANK", "");

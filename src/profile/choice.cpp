@@ -76,8 +76,8 @@ std::optional<std::string> objection_to(const PlacementFile& placement,
   const double needed = std::max(options.min_gain, promise_kept * placement.gain);
   const bool must_repeat = !options.workload.given() && may_be_chance(placement.gain, runs.front());
   if (must_repeat && runs.size() == 1) {
-    return "the gain may be chance, since each rank has many partners; the next run is placed if "
-           "this one has the same traffic";
+    return "the gain may be chance, since each rank has many partners; it is trusted only once "
+           "two runs have had the same traffic";
   }
   for (const Traffic& run : runs) {
     if (gain_of(placement.new_rank, run, placement.layout, options) < needed ||

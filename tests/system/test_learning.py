@@ -179,6 +179,7 @@ def test_a_job_that_says_nothing_itself_still_gets_its_line():
     assert "ended without MPI_Finalize" in closing and "It was placed" in closing
     assert "the launch failed" in own_line(toporank("run", "--", "false", status=1))
     assert sorted(os.listdir()) == [".toporank", "pattern"] and len(os.listdir(".toporank")) == 1
+    assert "nothing was recorded" in own_line(toporank("record", "--", "false", status=1))
 
 
 @pytest.mark.parametrize("kind", ["run", "placement"])

@@ -31,6 +31,7 @@ def test_tune_keeps_a_placement_that_is_faster():
     assert "is kept for toporank run" in done.stdout and "round 3, launch order: " in done.stderr
     assert len(list(Path(".toporank").glob("*/placement-*"))) == 1
     assert own_line(preloaded(*TIMED)).startswith("placed")
+    assert [run["trial"] for run in as_json("status")["jobs"][0]["runs"]] == [False, True, True]
 
 
 def test_tune_keeps_launch_order_against_the_prediction():

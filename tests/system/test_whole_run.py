@@ -127,6 +127,15 @@ def test_a_gain_among_many_random_partners_is_called_doubtful():
         assert ("may be chance" in notes()) == is_doubtful
 
 
+def test_check_counts_the_stray_ranks_that_it_does_not_list():
+    write("pattern", "many 1")
+    record("4,4,4,4", TALK)
+    toporank("map", "run", "--hosts", "a,b,c,d", "--format", "slurm", "-o", "f")
+    text = toporank("check", "run", "--advice", "f", status=1).stdout
+    strays = sum(map(int, re.search(r"(\d+) landed on the wrong node and (\d+)", text).groups()))
+    assert f"and {strays - text.count('ran on')} more" in text
+
+
 def test_a_run_that_computes_is_not_worth_placing_and_one_that_waits_is_unbalanced():
     record("1,1", LIFETIME, "computes")
     found = as_json("map", "run", "--report", "page.html")
