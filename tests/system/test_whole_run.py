@@ -128,8 +128,8 @@ def test_a_gain_among_many_random_partners_is_called_doubtful():
 
 
 def test_check_counts_the_stray_ranks_that_it_does_not_list():
-    write("pattern", "many 1")
-    record("4,4,4,4", TALK)
+    write("pattern", "across")
+    record("6,6,6,6", TALK)
     toporank("map", "run", "--hosts", "a,b,c,d", "--format", "slurm", "-o", "f")
     text = toporank("check", "run", "--advice", "f", status=1).stdout
     strays = sum(map(int, re.search(r"(\d+) landed on the wrong node and (\d+)", text).groups()))
