@@ -106,13 +106,17 @@ const char* reason_to_stand_by(const Options& options, int ranks) {
 }
 
 /// Collective. Throws on all ranks or on none.
-void start_task(const Channel& world, const Launch& launch, const NameFilter& not_from_hosts,
+void start_task(const Channel& world, const Launch& launch, std::chrono::nanoseconds init_time,
                 Run& run) {
   run.options = options_or_defaults(MPI_INFO_NULL);
-  const Agreement agreement = agree(world, MPI_INFO_NULL, false, [](const Options& options) {
-    return std::vector<Claim>{{"whether there is a profile or traffic to place for",
-                               options.has_profile() || options.workload.given()}};
-  });
+  NameFilter not_from_hosts(launch.start, NameFilter::small);
+  const Agreement agreement = agree(
+      world, MPI_INFO_NULL, false,
+      [](const Options& options) {
+        return std::vector<Claim>{{"whether there is a profile or traffic to place for",
+                                   options.has_profile() || options.workload.given()}};
+      },
+      [&](Ballot& ballot) { roll_call(world, ballot, not_from_hosts, init_time); });
   const Options& options = run.options;
   if (!agreement.disagreement.empty()) throw MpiFailure(MPI_ERR_ARG, agreement.disagreement);
   const bool records = options.mode == Mode::record;
@@ -146,17 +150,11 @@ RankLayout locate_everywhere() {
 
 void begin_run(const Channel& world, const Launch& launch, std::chrono::nanoseconds init_time) {
   const SurviveSizeLimit survive;
-  NameFilter not_from_hosts;
-  for (const Variable& variable : launch.start.variables) {
-    if (!variable.is_from_host) not_from_hosts.add(variable.name);
-  }
-  roll_call(world, not_from_hosts, init_time);
-
   auto* run = new Run;
   run->launch_rank = world.rank();
   this_run = run;
   try {
-    start_task(world, launch, not_from_hosts, *run);
+    start_task(world, launch, init_time, *run);
     const Mode mode = run->options.mode;
     if (has_world() && run->options.constructors == Constructors::all && mode != Mode::off &&
         mode != Mode::record)

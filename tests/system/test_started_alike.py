@@ -72,6 +72,12 @@ def test_a_wrapper_that_treats_all_ranks_alike_is_no_obstacle():
     assert pairs_share_hosts(wrapped('LABEL=same "$0" same; true'))
 
 
+def test_among_many_variables_a_hosts_own_is_no_obstacle_and_a_ranks_own_is():
+    many = "export V{1..500}=same"
+    assert pairs_share_hosts(wrapped(f'{many}; exec "$0"'))
+    assert "the variable V250" in own_line(wrapped(f'{many}; V250=$r exec "$0"'))
+
+
 def test_the_user_can_vouch_for_the_environment():
     assert pairs_share_hosts(wrapped('LABEL=$r exec "$0"', flags=("--allow", "environment")))
 
@@ -112,13 +118,8 @@ def test_fortran_reads_the_variable():
     call MPI_Finalize(i)
     end"""
     built(PROGRAMS / "fortran_MPIF_H")
-    run(
-        MPICC.replace("mpicc", "mpifort"),
-        write("early.f90", source),
-        "-o",
-        "early",
-        *SANITIZER_FLAGS,
-    )
+    mpifort = MPICC.replace("mpicc", "mpifort")
+    run(mpifort, write("early.f90", source), "-o", "early", *SANITIZER_FLAGS)
     assert f"has read or copied {RANK}" in own_line(preloaded("2,2", "./early", flags=across(4)))
 
 

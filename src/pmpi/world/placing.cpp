@@ -51,7 +51,12 @@ class Placing {
   }
 
  private:
-  std::vector<Fingerprint> gather_fingerprints(const NameFilter& not_from_hosts) {
+  std::vector<Fingerprint> gather_fingerprints(NameFilter not_from_hosts) {
+    if (not_from_hosts.is_crowded()) {
+      not_from_hosts = {launch_.start, NameFilter::large};
+      complete(PMPI_Iallreduce, MPI_IN_PLACE, not_from_hosts.words().data(), NameFilter::large,
+               MPI_UINT64_T, MPI_BOR, world_.comm());
+    }
     Fingerprint own;
     std::vector<Fingerprint> all;
     world_.together(Phase::locate, [&] {

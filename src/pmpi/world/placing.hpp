@@ -15,7 +15,8 @@ struct Launch {
 };
 
 /// Collective over the real world. Decides on a better order, and unless the mode is advise,
-/// installs it. `not_from_hosts` has been merged over the ranks. Only the root's result is filled.
+/// installs it. `not_from_hosts` is small, and merged over the ranks. Only the root's result is
+/// filled.
 WorldDecision place_world(const Channel& world, const Launch& launch, const PlaceOnNode& place,
                           const NameFilter& not_from_hosts, const Options& options);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -180,10 +181,16 @@ StartConditions StartConditions::observe() {
   return start;
 }
 
+NameFilter::NameFilter(const StartConditions& start, Size size) : size_(size) {
+  for (const Variable& variable : start.variables) {
+    if (!variable.is_from_host) add(variable.name);
+  }
+}
+
 void NameFilter::add(std::string_view name) {
   for (int i = 0; i < filter_hashes; ++i) {
     const std::uint64_t bit = digest(name, i);
-    words_[bit / 64 % words_.size()] |= std::uint64_t{1} << bit % 64;
+    words_[bit / 64 % size_] |= std::uint64_t{1} << bit % 64;
   }
 }
 
@@ -191,6 +198,13 @@ bool NameFilter::contains(std::string_view name) const {
   NameFilter with_name = *this;
   with_name.add(name);
   return with_name.words_ == words_;
+}
+
+/// With a sixteenth of the bits set, one name in 65,536 passes for another.
+bool NameFilter::is_crowded() const {
+  size_t bits = 0;
+  for (const std::uint64_t word : words_) bits += std::popcount(word);
+  return bits > size_ * 64 / 16;
 }
 
 int gpus_named_in_environment() {

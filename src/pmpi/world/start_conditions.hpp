@@ -37,15 +37,27 @@ struct StartConditions {
   static StartConditions observe();
 };
 
-/// A Bloom filter of variables' names, which ranks can merge in one bitwise reduction.
+/// A Bloom filter of the names of the variables that are not from the host, which ranks can merge
+/// in one bitwise reduction.
 class NameFilter {
  public:
-  void add(std::string_view name);
+  /// In words. The small one is enough where the launcher hands on only a few variables.
+  enum Size { small = 16, large = 256 };
+
+  NameFilter(const StartConditions& start, Size size);
+
   bool contains(std::string_view name) const;
-  std::span<std::uint64_t> words() { return words_; }
+
+  /// Whether it holds so many names that it would take others for them.
+  bool is_crowded() const;
+
+  std::span<std::uint64_t> words() { return {words_.data(), size_}; }
 
  private:
-  std::array<std::uint64_t, 256> words_{};
+  void add(std::string_view name);
+
+  std::array<std::uint64_t, large> words_{};
+  size_t size_;
 };
 
 /// How many GPUs the vendors' variables let this process see; negative if none is set.
