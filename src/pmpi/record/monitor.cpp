@@ -1,5 +1,7 @@
 #include "pmpi/record/monitor.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <climits>
 #include <condition_variable>
@@ -33,15 +35,20 @@ void take(const SnapshotSlots& slots, int nth) try {
 }
 
 void watch(const std::stop_token& stop, const SnapshotSlots& slots, Clock::time_point began,
-           std::chrono::duration<double> age) {
+           Clock::duration age, int ranks_per_cpu) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any woken;
   int nth = 0;
-  while (!woken.wait_until(lock, stop, mpi_time::sample(), [&] { return stop.stop_requested(); })) {
-    if (slots.folder.empty() || Clock::now() < began + age) continue;
+  Clock::time_point sample_due = began;
+  Clock::time_point snapshot_due = slots.folder.empty() ? Clock::time_point::max() : began + age;
+  while (!woken.wait_until(lock, stop, std::min(sample_due, snapshot_due),
+                           [&] { return stop.stop_requested(); })) {
+    sample_due = mpi_time::sample(ranks_per_cpu);
+    if (Clock::now() < snapshot_due) continue;
     take(slots, nth++);
-    age *= growth;
+    age = std::chrono::duration_cast<Clock::duration>(age * growth);
+    snapshot_due = began + age;
   }
 }
 
@@ -65,7 +72,8 @@ void start(const Channel& world, const PlaceOnNode& place, const std::filesystem
   pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
     thread = new std::jthread(
-        watch, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank}, now, first);
+        watch, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank}, now, first,
+        std::max(1, place.size / static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN))));
   } catch (const std::exception&) {
     // The traffic is still kept if the run finishes.
   }

@@ -22,7 +22,7 @@ std::uint64_t samples = 0;
 
 void start() { started = last_sample = Clock::now(); }
 
-Clock::time_point sample() {
+Clock::time_point sample(int ranks_per_cpu) {
   const std::lock_guard lock(mutex);
   const Clock::time_point now = Clock::now();
   if (is_in_mpi.load(std::memory_order_relaxed)) in_mpi += now - last_sample;
@@ -30,9 +30,9 @@ Clock::time_point sample() {
   // All ranks follow one schedule, and so are disturbed at the same time. It is irregular, so that
   // it cannot fall in step with the program.
   while (started + due <= now) {
-    // Each sample interrupts the program, which shows where ranks share cores. So they soon thin
-    // out.
-    const auto interval = std::max(due / 500, std::clamp<Clock::duration>(due / 40, 2ms, 20ms));
+    // Each sample takes a CPU from the program for some tens of microseconds.
+    const auto interval =
+        ranks_per_cpu * std::max(due / 500, std::clamp<Clock::duration>(due / 25, 4ms, 40ms));
     due += interval / 2 + interval * static_cast<int>(mix(++samples) % 64) / 64;
   }
   return started + due;

@@ -14,8 +14,9 @@ struct Seconds {
 
 void start();
 
-/// Returns when to call it next. The longer the run, the more seldom that is.
-std::chrono::steady_clock::time_point sample();
+/// Returns when to call it next. The longer the run, and the more ranks share each CPU, the more
+/// seldom that is.
+std::chrono::steady_clock::time_point sample(int ranks_per_cpu);
 
 Seconds so_far();
 
