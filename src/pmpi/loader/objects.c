@@ -3,14 +3,38 @@
 #include <dlfcn.h>
 #include <string.h>
 
+typedef struct {
+  ElfW(Addr) address;
+  struct link_map* object; /* The first, and in the end the one that holds the address. */
+} Search;
+
+static int find_holder(struct dl_phdr_info* object, size_t size, void* wanted) {
+  (void)size;
+  Search* search = wanted;
+  for (int i = 0; i < object->dlpi_phnum; ++i) {
+    const ElfW(Phdr)* segment = &object->dlpi_phdr[i];
+    if (segment->p_type != PT_LOAD ||
+        search->address - object->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+      continue;
+    while (search->object && search->object->l_name != object->dlpi_name)
+      search->object = search->object->l_next;
+    return 1;
+  }
+  return 0;
+}
+
+/* Not by dladdr(), which goes through all of the object's symbols to find the nearest. */
 struct link_map* object_at(const void* address) {
-  Dl_info info;
-  struct link_map* object = NULL;
-  return address && dladdr1(address, &info, (void**)&object, RTLD_DL_LINKMAP) ? object : NULL;
+  Search search = {(ElfW(Addr))address, first_object()};
+  return dl_iterate_phdr(find_holder, &search) ? search.object : NULL;
 }
 
 struct link_map* own_object(void) {
-  return object_at((void*)own_object);
+  static struct link_map* _Atomic own;
+  Dl_info info;
+  void* found = NULL;
+  if (!own && dladdr1((void*)own_object, &info, &found, RTLD_DL_LINKMAP)) own = found;
+  return own;
 }
 
 struct link_map* first_object(void) {
