@@ -91,6 +91,7 @@ int status_command(const StatusFlags& flags, const Options& options) {
   std::vector<std::string> paragraphs;
   for (JobFolder& job : JobFolder::all_in(options.profile)) {
     const std::vector<RunRecord> runs = job.recent_runs();
+    const bool tuned = job.has_tuned_placement();
     if (!job.damage().empty()) fmt::print(stderr, "toporank: {}\n", job.damage());
     const std::string command = runs.empty() ? "" : printable(runs.front().header.command);
     Json listed = Json::array();
@@ -104,8 +105,12 @@ int status_command(const StatusFlags& flags, const Options& options) {
       listed.push_back(row.json());
       text += row.text();
     }
-    jobs.push_back(
-        {{"name", job.name()}, {"command", command}, {"ranks", job.ranks()}, {"runs", listed}});
+    if (tuned) text += "  It has an order that toporank tune has chosen.\n";
+    jobs.push_back({{"name", job.name()},
+                    {"command", command},
+                    {"ranks", job.ranks()},
+                    {"tuned", tuned},
+                    {"runs", listed}});
     paragraphs.push_back(std::move(text));
   }
   if (paragraphs.empty())

@@ -17,6 +17,7 @@ def test_status_lists_jobs_and_forgets_one():
         preloaded(*job)
     small, large = as_json("status")["jobs"]
     assert small["command"].endswith("talk an? argument") and large["ranks"] == 4
+    assert not large["tuned"]
     placed, first = large["runs"]
     assert placed["placed"] and not first["placed"] and placed["wall_seconds"] > 0
     assert placed["off_node"] < 1000 < 40000 < placed["off_node_before"] == first["off_node"]
@@ -31,7 +32,8 @@ def test_tune_keeps_a_placement_that_is_faster():
     assert "is kept for toporank run" in done.stdout and "round 3, launch order: " in done.stderr
     assert len(list(Path(".toporank").glob("*/placement-*"))) == 1
     assert own_line(preloaded(*TIMED)).startswith("placed")
-    assert [run["trial"] for run in as_json("status")["jobs"][0]["runs"]] == [False, True, True]
+    (job,) = as_json("status")["jobs"]
+    assert job["tuned"] and [run["trial"] for run in job["runs"]] == [False, True, True]
 
 
 def test_tune_keeps_launch_order_against_the_prediction():
