@@ -4,12 +4,12 @@
 #include <map>
 
 #include "model/error.hpp"
-#include "profile/choice.hpp"
+#include "profile/chance.hpp"
 
 namespace toporank {
 namespace {
 
-/// The time in MPI is sampled a few hundred times a second.
+/// The time in MPI is sampled every few milliseconds at first.
 constexpr double shortest_timed_run = 0.1;
 constexpr double least_worthwhile_gain = 0.02;
 constexpr double notable_waiting = 0.15;
@@ -88,7 +88,8 @@ std::string describe_time(const RunRecord& run) {
                      length, 100 * shares.in_mpi, 100 * shares.most_gain);
 }
 
-std::vector<std::string> diagnose(const Workload& workload, double speedup) {
+std::vector<std::string> diagnose(const Workload& workload, double speedup,
+                                  std::span<const int> before, std::span<const int> after) {
   std::vector<std::string> notes;
   if (!workload.recorded) return notes;
   const std::optional<RunRecord>& run = workload.run;
@@ -104,10 +105,12 @@ std::vector<std::string> diagnose(const Workload& workload, double speedup) {
   if (run ? run->is_empty() : workload.traffic.edge_count() == 0)
     notes.emplace_back("This recording is empty: no traffic between ranks was counted.");
   if (run) diagnose_time(*run, speedup, notes);
-  if (may_be_chance(1 - 1 / speedup, workload.traffic)) {
-    notes.emplace_back(
-        "The gain may be chance, since each rank has many partners. If the program draws them at "
-        "random, this placement will not help; 'toporank run' compares runs to find that out.");
+  if (const std::string doubt = doubt_about(1 - 1 / speedup, workload.traffic, before, after);
+      !doubt.empty()) {
+    notes.push_back(
+        fmt::format("The {}. If the program draws them at random, this placement will not help; "
+                    "'toporank run' compares runs to find that out.",
+                    doubt));
   }
   diagnose_binding(*workload.recorded, run, notes);
   return notes;

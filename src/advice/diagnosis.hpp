@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,10 @@ struct TimeShares {
 /// Its length, its share in MPI, and the most that placing can gain.
 std::string describe_time(const RunRecord& run);
 
-/// Sentences for the user, about a recording; none for other traffic. `speedup` is the exchange's.
-std::vector<std::string> diagnose(const Workload& workload, double speedup);
+/// Sentences for the user, about a recording; none for other traffic. `speedup` is the exchange's,
+/// if the ranks go from the nodes `before` to the nodes `after`.
+std::vector<std::string> diagnose(const Workload& workload, double speedup = 1,
+                                  std::span<const int> before = {},
+                                  std::span<const int> after = {});
 
 }  // namespace toporank

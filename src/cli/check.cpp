@@ -118,7 +118,7 @@ int check_command(const CheckFlags& flags) {
       before + if_as_advised > 0 &&
       (std::abs(saving(before, if_as_advised) - advised_saving) > same_saving ||
        (if_as_advised > before && advised_saving >= 0));
-  std::vector<std::string> notes = diagnose(run, 1);
+  std::vector<std::string> notes = diagnose(run);
   if (has_changed) {
     notes.insert(notes.begin(),
                  "The traffic has changed since the advice was made. If it changes with every run, "

@@ -93,7 +93,7 @@ std::string verdict_of(const Advice& advice, const Summary& summary) {
 std::vector<std::string> notes_on(const Advice& advice, const Summary& summary,
                                   const Options& options) {
   const Comparison& comparison = advice.comparison;
-  std::vector<std::string> notes = diagnose(summary.workload, comparison.after.speedup);
+  std::vector<std::string> notes = summary.notes();
   if (advice.plan.moved > 0 && comparison.after.times.flat() >= comparison.before.times.flat() &&
       options.objective == Goal::time)
     notes.emplace_back("The gain is on the switches' uplinks, and not on the nodes' own links.");
@@ -205,7 +205,7 @@ int score_command(const AdviceFlags& flags, const Options& given) {
   const Comparison comparison =
       Comparison::of(workload.traffic, allocation, std::move(slots), options);
   const Summary summary{workload, allocation, comparison};
-  const Outcome outcome{effect_of(summary), "", diagnose(workload, comparison.after.speedup)};
+  const Outcome outcome{effect_of(summary), "", summary.notes()};
   if (!flags.report.empty())
     write_sparing_inputs({{flags.report, report_html(summary, outcome)}}, guard);
   Json json = summary.json();

@@ -51,6 +51,11 @@ Cost Summary::wire_bytes(const SlotList& slots) const {
 
 std::string Summary::run_line() const { return workload.run ? describe_time(*workload.run) : ""; }
 
+std::vector<std::string> Summary::notes() const {
+  return diagnose(workload, comparison.after.speedup, allocation.nodes_of(comparison.baseline),
+                  allocation.nodes_of(comparison.slots));
+}
+
 std::string Summary::speedup_line() const {
   const Score& after = comparison.after;
   const std::string mean = fmt::format("{:.2f}", after.speedup);

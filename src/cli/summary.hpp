@@ -31,7 +31,8 @@ struct Summary {
   std::string speedup_line() const;
   std::string traffic_line() const;
   std::string machine_line() const;
-  std::string run_line() const;  ///< Empty unless the run was timed.
+  std::string run_line() const;            ///< Empty unless the run was timed.
+  std::vector<std::string> notes() const;  ///< What a recording says about this placement.
   std::string node_name(int machine_node) const;
   std::vector<TableRow> rows() const;
   std::string text() const;

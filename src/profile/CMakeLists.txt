@@ -1,3 +1,3 @@
 toporank_layer(profile
-  SOURCES choice.cpp job_folder.cpp trials.cpp world_order.cpp
+  SOURCES chance.cpp choice.cpp job_folder.cpp trials.cpp world_order.cpp
   USES toporank_plan toporank_hardware toporank_formats)

@@ -5,6 +5,7 @@
 
 #include "model/random.hpp"
 #include "model/run_traffic.hpp"
+#include "profile/chance.hpp"
 
 namespace toporank {
 namespace {
@@ -19,23 +20,6 @@ constexpr int sketch_size = 32;
 /// Sketches nearer than this are of traffic that has the same partners, if not the same weights.
 constexpr double repeat_tolerance = 0.25;
 
-/// A sum of random exchanges is uneven, and an order that is fitted to it saves up to this much.
-constexpr double max_gain_by_chance = 1.0 / 3;
-
-/// A rank of a decomposed domain sends most of its bytes through at most six faces.
-constexpr double max_steady_partners = 6.5;
-
-/// Among how many equal partners an average rank's bytes would be as concentrated as they are.
-double effective_partners(const Traffic& traffic) {
-  double sum = 0;
-  double squares = 0;
-  traffic.for_each_edge([&](Vertex /*u*/, Vertex /*v*/, Weight weight) {
-    sum += static_cast<double>(weight);
-    squares += std::pow(static_cast<double>(weight), 2);
-  });
-  return 2 * sum * sum / std::max(1.0, squares) / traffic.vertex_count();
-}
-
 /// From the traffic that the placement was planned for, as a share of that.
 double distance_between(const PlacementFile& placement, const Traffic& traffic) {
   if (placement.sketch.size() != sketch_size) return 0;
@@ -45,12 +29,16 @@ double distance_between(const PlacementFile& placement, const Traffic& traffic) 
   return std::sqrt(squares / sketch_size);
 }
 
-}  // namespace
-
-bool may_be_chance(double gain, const Traffic& traffic) {
-  return gain > 0 && gain < max_gain_by_chance &&
-         effective_partners(traffic) > std::min(max_steady_partners, traffic.vertex_count() / 2.0);
+std::string doubt_about(const PlacementFile& placement, const Traffic& traffic) {
+  std::vector<int> before;
+  std::vector<int> after(placement.new_rank.size());
+  for (const Binding& binding : placement.layout.bindings) before.push_back(binding.location.node);
+  for (size_t process = 0; process < before.size(); ++process)
+    after[placement.new_rank[process]] = before[process];
+  return doubt_about(placement.gain, traffic, before, after);
 }
+
+}  // namespace
 
 std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs) {
   constexpr size_t most = 3;
@@ -74,20 +62,21 @@ std::optional<std::string> objection_to(const PlacementFile& placement,
   if (placement.new_rank.empty()) return placement.reason;
   if (placement.is_tuned && has_same_traffic(placement, runs.front())) return std::nullopt;
   const double needed = std::max(options.min_gain, promise_kept * placement.gain);
-  const bool must_repeat = !options.workload.given() && may_be_chance(placement.gain, runs.front());
-  if (must_repeat && runs.size() == 1) {
-    return "the gain may be chance, since each rank has many partners; it is trusted only once "
-           "two runs have had the same traffic";
-  }
-  for (const Traffic& run : runs) {
-    if (gain_of(placement.new_rank, run, placement.layout, options) < needed ||
-        (must_repeat && distance_between(placement, run) > repeat_tolerance)) {
-      return fmt::format(
-          "the traffic changes, and no order is sure to gain on each of the last {} runs",
-          runs.size());
-    }
-  }
-  return std::nullopt;
+  const std::string changes = fmt::format(
+      "the traffic changes, and no order is sure to gain on each of the last {} runs", runs.size());
+  const auto gains = [&](const Traffic& run) {
+    return gain_of(placement.new_rank, run, placement.layout, options) >= needed;
+  };
+  const auto repeats = [&](const Traffic& run) {
+    return distance_between(placement, run) <= repeat_tolerance;
+  };
+  if (!std::ranges::all_of(runs, gains)) return changes;
+  if (options.workload.given() || (runs.size() > 1 && std::ranges::all_of(runs, repeats)))
+    return std::nullopt;
+  const std::string doubt = doubt_about(placement, runs.front());
+  if (doubt.empty()) return std::nullopt;
+  if (runs.size() > 1) return changes;
+  return fmt::format("the {}; it is trusted only once two runs have had the same traffic", doubt);
 }
 
 PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,

@@ -14,10 +14,6 @@ namespace toporank {
 /// is less than half as long as another: it may have failed early, or have only just begun.
 std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs);
 
-/// Whether a program that draws its partners at random could show this gain on this traffic. An
-/// order that is fitted to such a run gains nothing on the next, and loses what launch order had.
-bool may_be_chance(double gain, const Traffic& traffic);
-
 /// Why the placement must not be used, or nothing if it may be. It is planned on one run, and must
 /// prove itself on all: one that was fitted to the sum of random runs would gain on each.
 std::optional<std::string> objection_to(const PlacementFile& placement,

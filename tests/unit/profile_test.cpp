@@ -73,15 +73,25 @@ TEST(Choice, UsesAnOrderOnlyIfItGainsOnEachRun) {
   }
 }
 
-/// Each rank talks to its neighbours in launch order, and to those in eight random rings.
-Traffic rings(int ranks, std::uint64_t seed) {
+/// Each rank talks to those in some random rings, and with `local` to its neighbours in launch
+/// order.
+Traffic rings(int ranks, std::uint64_t seed, int count = 8, Weight local = 2000) {
   std::vector<Edge> edges;
-  for (int rank = 0; rank < ranks; ++rank) edges.push_back({rank, (rank + 1) % ranks, 2000});
-  for (int ring = 0; ring < 8; ++ring) {
+  for (int rank = 0; rank < ranks; ++rank) edges.push_back({rank, (rank + 1) % ranks, local});
+  for (int ring = 0; ring < count; ++ring) {
     const std::vector<int> order = Random(mix(seed, ring)).permutation(ranks);
     for (int i = 0; i < ranks; ++i) edges.push_back({order[i], order[(i + 1) % ranks], 1000});
   }
   return Traffic(Graph(ranks, edges));
+}
+
+/// To the order that is planned after the first of these runs, on nodes of eight ranks.
+std::string objection_after(const std::vector<Traffic>& runs) {
+  ThreadWorkers alone;
+  const int ranks = runs.front().vertex_count();
+  const PlacementFile placement = replan({}, runs, block_layout(ranks / 8, 8),
+                                         {std::vector<int>(ranks)}, default_options(), alone);
+  return objection_to(placement, runs, default_options()).value_or("none");
 }
 
 TEST(Choice, UsesAGainThatMayBeChanceOnlyIfTheTrafficRepeats) {
@@ -105,10 +115,19 @@ TEST(Choice, UsesAGainThatMayBeChanceOnlyIfTheTrafficRepeats) {
   EXPECT_GT(tempting, 20);
 }
 
-TEST(Choice, TrustsOneRunOfAStencilOrOfALargeGain) {
-  EXPECT_FALSE(
-      may_be_chance(0.05, Traffic(Grid({8, 8, 8}, {true, true, true}, star_stencil(3, 1)))));
-  EXPECT_FALSE(may_be_chance(0.5, rings(32, 1)));
+TEST(Choice, PartsNeighboursForAFewRandomPartnersOnlyIfThoseRepeat) {
+  for (int seed = 0; seed < 12; ++seed) {
+    const Traffic run = rings(64 << seed % 3, seed, 1 + seed % 2, 500);
+    EXPECT_THAT(objection_after({run}), HasSubstr("may be chance")) << seed;
+    EXPECT_EQ(objection_after({run, run}), "none") << seed;
+  }
+}
+
+TEST(Choice, TrustsOneRunOfAStencilOrWhereLaunchOrderHasNothingToLose) {
+  EXPECT_EQ(objection_after({Traffic(Grid({4, 4, 8}, {true, true, true}, star_stencil(3, 1)))}),
+            "none");
+  for (int seed = 0; seed < 12; ++seed)
+    EXPECT_EQ(objection_after({rings(16 << seed % 3, seed, 1, 0)}), "none") << seed;
 }
 
 TEST(Choice, PlansAgainOnlyForOtherTraffic) {
