@@ -28,13 +28,13 @@ class Launch:
     saving: int  # Of the off-node bytes, in percent, by toporank's closing line.
 
 
-def launch(program: Program, shape: tuple[int, int], profile: str | None, round: int = 0) -> Launch:
+def launch(program: Program, shape: tuple[int, int], profile: str | None, nth: int = 0) -> Launch:
     """From a block launch. With no profile, toporank is not loaded at all."""
     hosts = ",".join(f"node{i + 1}:{shape[1]}" for i in range(shape[0]))
     launcher = (CLUSTER, "run", "-H", hosts, "--bind-to", "none", "-x", "OMP_NUM_THREADS=1")
     prefix = (TOPORANK, "run", "--profile", profile, "--") if profile else ()
     before = wire_bytes()
-    done = run(*prefix, *launcher, *program.command.replace("{round}", str(round)).split())
+    done = run(*prefix, *launcher, *program.command.replace("{round}", str(nth)).split())
     verdicts = re.findall("toporank: (learnt|placed|left alone)", done.err) or ["plain"]
     megabytes = (wire_bytes() - before) / 1e6
     savings = re.findall(r"toporank: placed.* saved \((\d+)%\)", done.err) or [0]

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "formats/edge_collector.hpp"
+#include "io/folders.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 #include "model/traffic.hpp"
@@ -33,11 +34,11 @@ std::vector<TextFile> monitoring_files(const std::string& path) {
   const fs::path folder = is_folder ? fs::path(path) : fs::path(path).parent_path();
   std::map<int, fs::path> found;
   std::set<std::string> prefixes;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
-    const auto [name, rank] = prefix_and_rank(entry.path());
+  for (const fs::path& entry : entries_of(folder.empty() ? "." : folder)) {
+    const auto [name, rank] = prefix_and_rank(entry);
     if (rank < 0 || (!is_folder && name != prefix)) continue;
     prefixes.insert(name);
-    found[rank] = folder / entry.path().filename();
+    found[rank] = folder / entry.filename();
   }
   if (prefixes.size() != 1) {
     fail(Fault::input, "{}: found {} sets of NAME.RANK.prof files, where one is needed",

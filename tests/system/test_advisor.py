@@ -116,18 +116,7 @@ def test_reads_what_numpy_pandas_and_scipy_save():
     scipy.io.mmwrite("h.mtx", scipy.sparse.coo_matrix(matrix))
     numpy.save("i.npy", matrix)
     numpy.save("j.npy", numpy.asfortranarray(matrix, dtype=">f4"))
-    for name in (
-        "i.npy",
-        "j.npy",
-        "a.txt",
-        "b.csv",
-        "c.csv",
-        "d.csv",
-        "e.tsv",
-        "f.csv",
-        "g.mtx",
-        "h.mtx",
-    ):
+    for name in "a.txt b.csv c.csv d.csv e.tsv f.csv g.mtx h.mtx i.npy j.npy".split():
         assert as_json("score", name, "--machine", "2x1x3")["cost"] == 1450, name
 
 
@@ -184,17 +173,7 @@ def test_the_generated_pages_are_current():
     manual = toporank("options", "--man").stdout
     assert manual == (ROOT / "docs/toporank.1").read_text(), "run scripts/generate-docs"
     assert (ROOT / "docs/options.md").read_text().endswith(toporank("options").stdout)
-    for command in (
-        "map",
-        "score",
-        "inspect",
-        "check",
-        "run",
-        "record",
-        "verify",
-        "tune",
-        "status",
-    ):
+    for command in "map score inspect check run record verify tune status".split():
         text = toporank(command, "--help").stdout
         flags = set(re.findall(r"--[a-z-]+", text)) - {"--help"}
         assert "Example" in text and all(flag.replace("-", "\\-") in manual for flag in flags)

@@ -80,16 +80,8 @@ def test_the_same_build_places_a_program_of_the_other_mpi():
 
 @pytest.mark.skipif(not IS_DEBIANS_MPI or not shutil.which("mpicc.mpich"), reason="needs two MPIs")
 def test_a_program_that_is_linked_with_two_mpis_is_told():
-    run(
-        "mpicc.mpich",
-        "-w",
-        TALK_SOURCE,
-        "-o",
-        "talk",
-        "-Wl,--no-as-needed",
-        "-lmpich",
-        "-l:libmpi.so.40",
-    )
+    both = ("-Wl,--no-as-needed", "-lmpich", "-l:libmpi.so.40")
+    run("mpicc.mpich", "-w", TALK_SOURCE, "-o", "talk", *both)
     assert "two MPIs" in own_lines(toporank("run", "--", "./talk"))[0]
 
 

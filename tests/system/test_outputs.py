@@ -53,18 +53,7 @@ def test_a_replaced_file_keeps_its_mode_and_its_other_names():
 
 def test_ctrl_c_while_writing_leaves_nothing():
     os.mkfifo("pipe")  # Opening it waits, by which time the other file has been begun.
-    command = [
-        TOPORANK,
-        "map",
-        "--grid",
-        "4",
-        "--machine",
-        "2x1x2",
-        "-o",
-        "out",
-        "--report",
-        "pipe",
-    ]
+    command = [TOPORANK, *"map --grid 4 --machine 2x1x2 -o out --report pipe".split()]
     with subprocess.Popen(command) as process:
         deadline = time.time() + 60
         while len(os.listdir()) == 1 and time.time() < deadline:

@@ -22,12 +22,8 @@ def test_samples_are_understood():
 
 
 def test_byte_weights_map_as_well_as_their_rescaled_twin():
-    graphs, machine = SHARED / "mapping/graphs", (
-        "--machine",
-        "20x2x24+1x2x20",
-        "--objective",
-        "cost",
-    )
+    graphs = SHARED / "mapping/graphs"
+    machine = ("--machine", "20x2x24+1x2x20", "--objective", "cost")
     toporank("map", graphs / "miniamr_1000_bytes.mtx", *machine, "--output", "slots")
     twin = (graphs / "miniamr_1000.mtx", *machine)
     from_bytes = as_json("score", *twin, "--placement", "slots")["cost"]

@@ -21,8 +21,6 @@ TEST(Graph, RefusesBadEdges) {
               HasSubstr("limit"));
 }
 
-TEST(Graph, SurvivesPacking) { const Graph graph = graph_of(3, {{0, 1, 2}, {1, 2, 5}}); }
-
 TEST(Machine, NumbersSlotsNodeByNodeThenSocketBySocket) {
   const Machine machine = machine_shaped("1x2x2+1x1x3");
   EXPECT_THAT(machine.nodes().first_slot, ElementsAre(0, 4, 7));
