@@ -33,6 +33,7 @@ struct Row {
             {"moved", run.header.moved},
             {"partial", run.is_partial},
             {"trial", is_trial()},
+            {"tuned", run.header.is_tuned},
             {"declared", run.is_declared},
             {"off_node", std::llround(off_node)},
             {"off_node_before", std::llround(in_launch_order)},
@@ -53,9 +54,10 @@ struct Row {
                        run.header.moved > 0 ? "placed" : "launch order", shown(off_node),
                        shown(in_launch_order), fmt::format("{:.2f} s", run.mean_mpi_seconds()),
                        fmt::format("{:.2f} s", run.wall_seconds()),
-                       run.is_partial ? "  partial, or still running"
-                       : is_trial()   ? "  a trial of toporank tune"
-                                      : "");
+                       run.is_partial        ? "  partial, or still running"
+                       : is_trial()          ? "  a trial of toporank tune"
+                       : run.header.is_tuned ? "  chosen by toporank tune"
+                                             : "");
   }
 };
 
@@ -91,7 +93,6 @@ int status_command(const StatusFlags& flags, const Options& options) {
   std::vector<std::string> paragraphs;
   for (JobFolder& job : JobFolder::all_in(options.profile)) {
     const std::vector<RunRecord> runs = job.recent_runs();
-    const bool tuned = job.has_tuned_placement();
     if (!job.damage().empty()) fmt::print(stderr, "toporank: {}\n", job.damage());
     const std::string command = runs.empty() ? "" : printable(runs.front().header.command);
     Json listed = Json::array();
@@ -105,12 +106,8 @@ int status_command(const StatusFlags& flags, const Options& options) {
       listed.push_back(row.json());
       text += row.text();
     }
-    if (tuned) text += "  It has an order that toporank tune has chosen.\n";
-    jobs.push_back({{"name", job.name()},
-                    {"command", command},
-                    {"ranks", job.ranks()},
-                    {"tuned", tuned},
-                    {"runs", listed}});
+    jobs.push_back(
+        {{"name", job.name()}, {"command", command}, {"ranks", job.ranks()}, {"runs", listed}});
     paragraphs.push_back(std::move(text));
   }
   if (paragraphs.empty())

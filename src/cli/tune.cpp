@@ -83,7 +83,7 @@ class Tuner {
   }
 
   std::string verdict() const {
-    if (entrants_.size() == 1) return "there is nothing to compare: " + reason_;
+    if (entrants_.size() == 1) return "there is nothing to compare, since the job is " + reason_;
     if (!winner().placement)
       return "launch order is kept: no placement is faster by more than the noise";
     return fmt::format("'{}' is kept for toporank run: it is {:.2f} times as fast as launch order",

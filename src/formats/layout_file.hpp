@@ -37,10 +37,10 @@ struct PlacementFile {
   RankLayout layout;           ///< By launch rank.
   std::vector<int> new_rank;   ///< By launch rank; empty if no rank moves.
   double gain = 0;             ///< The share of the objective that it saved when it was planned.
-  std::string reason;          ///< Why no rank moves.
+  std::string reason;          ///< Why no rank moves, or what has held some back.
   std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
   bool is_tuned = false;       ///< It was chosen by timing the job, and so needs no predicted gain.
-  /// If the reason says how two ranks were started differently, a digest of that; else zero.
+  /// If no rank moves since two were started differently, a digest of how; else zero.
   std::uint64_t difference = 0;
 };
 std::string placement_file_text(const PlacementFile& placement);

@@ -149,7 +149,8 @@ class RunReader {
     } else {
       run_.is_partial |= key == "partial";
       run_.is_declared |= key == "declared";
-      return key == "partial" || key == "declared";
+      header.is_tuned |= key == "tuned";
+      return key == "partial" || key == "declared" || key == "tuned";
     }
     return true;
   }
@@ -174,6 +175,7 @@ std::string run_file_text(const RunRecord& run) {
   if (!header.nodes.empty()) fmt::format_to(out, "nodes{}\n", as_series(header.nodes));
   if (header.moved > 0)
     fmt::format_to(out, "moved {}\nlaunch-nodes{}\n", header.moved, as_series(header.launch_nodes));
+  if (header.is_tuned) fmt::format_to(out, "tuned\n");
   if (!header.trial.empty())
     fmt::format_to(out, "trial {} {}\n", static_cast<std::int64_t>(header.placement_key),
                    printable(header.trial));

@@ -83,6 +83,7 @@ struct RunHeader {
   int moved = 0;
   std::string trial{};              ///< Set if `toporank tune` has started the run.
   std::uint64_t placement_key = 0;  ///< Under which a placement for this allocation is cached.
+  bool is_tuned = false;            ///< It ran in the order that `toporank tune` has chosen.
 };
 
 /// What some ranks of a run have counted, or all.

@@ -7,7 +7,7 @@ namespace toporank {
 namespace {
 
 std::string quantity(double value, const RunRecord& run) {
-  return run.is_declared ? amount(value) + " units of declared weight" : byte_amount(value);
+  return run.is_declared ? amount(value) + " units of graph weight" : byte_amount(value);
 }
 
 /// What this run's own traffic gained from the placement.
@@ -20,8 +20,8 @@ std::string effect_of(const WorldDecision& decision, const RunRecord& run) {
                        ranks, quantity(after, run));
   }
   if (run.is_declared) {
-    return fmt::format("{}; nothing was sent, and the declared off-node weight goes {} -> {}",
-                       ranks, amount(before), amount(after));
+    return fmt::format("{}; nothing was sent, and the graph's off-node weight goes {} -> {}", ranks,
+                       amount(before), amount(after));
   }
   return fmt::format("{}; off-node traffic {} -> {}, {} {}", ranks, byte_amount(before),
                      byte_amount(after), byte_amount(std::abs(before - after)),
@@ -44,6 +44,7 @@ std::string learn_and_sum_up(const WorldDecision& decision, const RunRecord& run
     line = (options.mode == Mode::advise ? "left alone: mode is advise; placing would move "
                                          : "placed: moved ") +
            effect_of(decision, run);
+    if (!decision.placement->reason.empty()) line += "; " + decision.placement->reason;
   } else if (!decision.reason.empty()) {
     line = "left alone: " + decision.reason;
   } else if (!not_kept.empty()) {

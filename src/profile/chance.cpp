@@ -105,11 +105,12 @@ std::string doubt_about(double gain, const Traffic& traffic, std::span<const int
                         std::span<const int> after) {
   if (gain <= 0) return "";
   const double many = std::min(max_steady_partners, traffic.vertex_count() / 2.0);
-  const char* cause = gain < max_gain_by_chance && effective_partners(traffic) > many
-                          ? "each rank has many partners"
-                      : stakes_neighbours_on_shortcuts(traffic, before, after)
-                          ? "the order parts regular neighbours for partners that look random"
-                          : nullptr;
+  const char* cause =
+      gain < max_gain_by_chance && effective_partners(traffic) > many
+          ? "each rank has many partners"
+      : stakes_neighbours_on_shortcuts(traffic, before, after)
+          ? "the order would separate regular neighbours for partners that look random"
+          : nullptr;
   return cause ? std::string("gain may be chance, since ") + cause : "";
 }
 

@@ -178,25 +178,14 @@ fs::path JobFolder::path_of_placement(std::uint64_t key, Shelf shelf) const {
          fmt::format("{}-{:016x}.json", shelf == Shelf::trial ? "trial" : "placement", key);
 }
 
-std::optional<PlacementFile> JobFolder::read_placement(const fs::path& path) {
-  return read_or_discard(path, [&] {
-    const TextFile file = TextFile::read(path);
+std::optional<PlacementFile> JobFolder::placement(std::uint64_t key, Shelf shelf) {
+  return read_or_discard(path_of_placement(key, shelf), [&] {
+    const TextFile file = TextFile::read(path_of_placement(key, shelf));
     PlacementFile placement = read_placement_file(file);
     if (std::ssize(placement.layout.bindings) != ranks_)
       file.fail_at(
           1, fmt::format("it has {} ranks, not {}", placement.layout.bindings.size(), ranks_));
     return std::optional(std::move(placement));
-  });
-}
-
-std::optional<PlacementFile> JobFolder::placement(std::uint64_t key, Shelf shelf) {
-  return read_placement(path_of_placement(key, shelf));
-}
-
-bool JobFolder::has_tuned_placement() {
-  return std::ranges::any_of(entries_of(folder_, placement_pattern), [&](const fs::path& path) {
-    const std::optional<PlacementFile> placement = read_placement(path);
-    return placement && placement->is_tuned;
   });
 }
 

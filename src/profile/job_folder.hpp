@@ -50,9 +50,6 @@ class JobFolder {
                       Shelf shelf = Shelf::placement) const;
   void drop_trial(std::uint64_t key) const;
 
-  /// Whether `toporank tune` has chosen the order, for any shape of allocation.
-  bool has_tuned_placement();
-
   /// Removes all that toporank has put there.
   void forget() const;
 
@@ -65,7 +62,6 @@ class JobFolder {
 
   template <class Read>
   auto read_or_discard(const std::filesystem::path& path, Read read);
-  std::optional<PlacementFile> read_placement(const std::filesystem::path& path);
   std::filesystem::path path_of_next_run() const;
   std::filesystem::path path_of_placement(std::uint64_t key, Shelf shelf) const;
   void store(const std::filesystem::path& path, std::string_view text) const;

@@ -128,7 +128,7 @@ def test_groups_that_work_in_collectives_stay_together():
 
 
 def test_a_declared_graph_stands_in_where_nothing_was_sent():
-    assert "56 units of declared weight" in own_line(after("graph"))
+    assert "56 units of graph weight" in own_line(after("graph"))
     assert pairs_share_hosts(after("graph"))
 
 

@@ -78,6 +78,12 @@ def test_among_many_variables_a_hosts_own_is_no_obstacle_and_a_ranks_own_is():
     assert "the variable V250" in own_line(wrapped(f'{many}; V250=$r exec "$0"'))
 
 
+def test_a_job_that_is_placed_only_in_part_says_why():
+    for _ in range(2):
+        line = own_line(wrapped('[ $r != 5 ] || export LABEL=odd; exec "$0"'))
+        assert line.startswith("placed") and "ranks 1 and 5 differ in the variable LABEL" in line
+
+
 def test_the_user_can_vouch_for_the_environment():
     assert pairs_share_hosts(wrapped('LABEL=$r exec "$0"', flags=("--allow", "environment")))
 

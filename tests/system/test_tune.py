@@ -17,7 +17,6 @@ def test_status_lists_jobs_and_forgets_one():
         preloaded(*job)
     small, large = as_json("status")["jobs"]
     assert small["command"].endswith("talk an? argument") and large["ranks"] == 4
-    assert not large["tuned"]
     placed, first = large["runs"]
     assert placed["placed"] and not first["placed"] and placed["wall_seconds"] > 0
     assert placed["off_node"] < 1000 < 40000 < placed["off_node_before"] == first["off_node"]
@@ -32,20 +31,22 @@ def test_tune_keeps_a_placement_that_is_faster():
     assert "is kept for toporank run" in done.stdout and "round 3, launch order: " in done.stderr
     assert len(list(Path(".toporank").glob("*/placement-*"))) == 1
     assert own_line(preloaded(*TIMED)).startswith("placed")
-    (job,) = as_json("status")["jobs"]
-    assert job["tuned"] and [run["trial"] for run in job["runs"]] == [False, True, True]
+    runs = as_json("status")["jobs"][0]["runs"]
+    assert [run["trial"] for run in runs] == [False, True, True]
+    assert [run["tuned"] for run in runs] == [True, False, False]
 
 
 def test_tune_keeps_launch_order_against_the_prediction():
     write("far is faster", "")
     assert "launch order is kept" in tune(*TIMED).stdout
     assert "toporank tune has found no order" in own_line(preloaded(*TIMED))
+    assert "chosen by toporank tune" in toporank("status").stdout
 
 
 def test_tune_says_why_it_has_nothing_to_time():
     assert "the job has only one rank" in tune("1", TALK, status=3).stderr
     assert "ended with status 1" in toporank("tune", "--", "false", status=3).stderr
-    assert "nothing to compare: left alone" in tune("2", TALK).stdout
+    assert "nothing to compare, since the job is left alone" in tune("2", TALK).stdout
 
 
 def test_a_job_that_fails_only_when_placed_stays_in_launch_order():

@@ -34,6 +34,7 @@ void WorldDecision::describe_in(RunHeader& header, const Options& options) const
   header.moved = is_used ? moved() : 0;
   header.trial = trial;
   header.placement_key = key;
+  header.is_tuned = is_used && is_tuned;
 }
 
 Placer::Placer(std::string_view program, std::vector<Fingerprint> ranks, const Options& options)
@@ -83,6 +84,16 @@ std::uint64_t Placer::cache_key() const {
 
 std::uint64_t Placer::difference() const {
   return digest_of_difference(ranks_[1].start, ranks_[first_unlike_].start);
+}
+
+std::string Placer::describe_difference(const std::vector<Examination>& examinations) const {
+  const Start& first = ranks_[1].start;
+  const Start& other = ranks_[first_unlike_].start;
+  const auto kind = first.environment == other.environment ? &Examination::host_variables
+                                                           : &Examination::variables;
+  return fmt::format(
+      "ranks 1 and {} differ in {}", first_unlike_,
+      difference_between(first, examinations[1].*kind, other, examinations[first_unlike_].*kind));
 }
 
 std::string Placer::obstacle() const {
@@ -175,14 +186,11 @@ WorldDecision Placer::plan(RankLayout layout, const std::vector<Examination>& ex
                                 ? replan(cached_, runs_, std::move(layout), rules, options, workers)
                                 : PlacementFile{std::move(layout), {}, 0, refusal, {}};
   if (placement.reason == unlike_ranks_reason) {
-    const Start& first = ranks_[1].start;
-    const Start& other = ranks_[first_unlike_].start;
-    const auto kind = first.environment == other.environment ? &Examination::host_variables
-                                                             : &Examination::variables;
     placement.difference = difference();
-    placement.reason += fmt::format(
-        ": ranks 1 and {} differ in {}", first_unlike_,
-        difference_between(first, examinations[1].*kind, other, examinations[first_unlike_].*kind));
+    placement.reason += ": " + describe_difference(examinations);
+  } else if (first_unlike_ > 0 && !placement.new_rank.empty()) {
+    placement.reason =
+        "only ranks that were started alike trade places, and " + describe_difference(examinations);
   }
   try {
     if (trial_) {
@@ -213,6 +221,7 @@ WorldDecision Placer::refuse(std::string reason) const {
 WorldDecision Placer::decide_on(PlacementFile placement,
                                 const std::optional<std::string>& objection) const {
   WorldDecision decision = refuse(objection.value_or(placement.reason));
+  decision.is_tuned = placement.is_tuned && has_same_traffic(placement, runs_.front());
   // Where MPI reports no shared memory, only the layout knows the nodes.
   for (size_t rank = 0; rank < ranks_.size(); ++rank)
     decision.launch_nodes[rank] = placement.layout.bindings[rank].location.node;

@@ -19,6 +19,7 @@ struct WorldDecision {
   std::vector<int> launch_nodes{};         ///< By launch rank.
   std::string trial{};
   std::uint64_t key = 0;
+  bool is_tuned = false;
 
   /// The node of each rank, if the placement is used.
   std::vector<int> placed_nodes() const;
@@ -58,6 +59,7 @@ class Placer {
   std::string obstacle() const;
   std::uint64_t cache_key() const;
   std::uint64_t difference() const;
+  std::string describe_difference(const std::vector<Examination>& examinations) const;
   std::optional<WorldDecision> decide_on_trial();
   std::string gpu_refusal(const RankLayout& layout, TradingRules& rules) const;
   WorldDecision decide_on(PlacementFile placement,
