@@ -73,7 +73,7 @@ void start(const Channel& world, const PlaceOnNode& place, const std::filesystem
   try {
     thread = new std::jthread(
         watch, SnapshotSlots{path.data(), world.size(), place.first_rank, place.rank}, now, first,
-        std::max(1, place.size / static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN))));
+        place.size / static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)));
   } catch (const std::exception&) {
     // The traffic is still kept if the run finishes.
   }

@@ -27,12 +27,14 @@ Clock::time_point sample(int ranks_per_cpu) {
   const Clock::time_point now = Clock::now();
   if (is_in_mpi.load(std::memory_order_relaxed)) in_mpi += now - last_sample;
   last_sample = now;
+  // Fewer samples still would say too little of a short run.
+  const int thinning = std::clamp(ranks_per_cpu, 1, 4);
   // All ranks follow one schedule, and so are disturbed at the same time. It is irregular, so that
   // it cannot fall in step with the program.
   while (started + due <= now) {
     // Each sample takes a CPU from the program for some tens of microseconds.
     const auto interval =
-        ranks_per_cpu * std::max(due / 500, std::clamp<Clock::duration>(due / 25, 4ms, 40ms));
+        thinning * std::max(due / 500, std::clamp<Clock::duration>(due / 25, 4ms, 40ms));
     due += interval / 2 + interval * static_cast<int>(mix(++samples) % 64) / 64;
   }
   return started + due;
