@@ -7,6 +7,7 @@
 
 #include "formats/snapshots.hpp"
 #include "model/random.hpp"
+#include "profile/chance.hpp"
 #include "profile/choice.hpp"
 #include "profile/job_folder.hpp"
 #include "profile/trials.hpp"
@@ -113,6 +114,14 @@ TEST(Choice, UsesAGainThatMayBeChanceOnlyIfTheTrafficRepeats) {
     EXPECT_EQ(objection({run, run}), "none") << seed;
   }
   EXPECT_GT(tempting, 20);
+}
+
+TEST(Choice, DoubtsOnlyASmallGainAmongManyPartners) {
+  const std::vector<int> nodes(512);
+  const Traffic stencil(Grid({8, 8, 8}, {true, true, true}, star_stencil(3, 1)));
+  EXPECT_EQ(doubt_about(0.05, stencil, nodes, nodes), "");
+  EXPECT_EQ(doubt_about(0.5, rings(32, 1), nodes, nodes), "");
+  EXPECT_THAT(doubt_about(0.05, rings(32, 1), nodes, nodes), HasSubstr("many partners"));
 }
 
 TEST(Choice, PartsNeighboursForAFewRandomPartnersOnlyIfThoseRepeat) {
