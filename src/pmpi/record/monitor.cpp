@@ -40,11 +40,9 @@ void watch(const std::stop_token& stop, const SnapshotSlots& slots, Clock::time_
   std::unique_lock lock(mutex);
   std::condition_variable_any woken;
   int nth = 0;
-  Clock::time_point sample_due = began;
   Clock::time_point snapshot_due = slots.folder.empty() ? Clock::time_point::max() : began + age;
-  while (!woken.wait_until(lock, stop, std::min(sample_due, snapshot_due),
+  while (!woken.wait_until(lock, stop, std::min(mpi_time::sample(ranks_per_cpu), snapshot_due),
                            [&] { return stop.stop_requested(); })) {
-    sample_due = mpi_time::sample(ranks_per_cpu);
     if (Clock::now() < snapshot_due) continue;
     take(slots, nth++);
     age = std::chrono::duration_cast<Clock::duration>(age * growth);
