@@ -8,7 +8,7 @@ configure_file(report_template.hpp.in report_template.hpp @ONLY)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 toporank_layer(commands
-  SOURCES check.cpp child_process.cpp html_report.cpp inspect.cpp journal.cpp manual.cpp map.cpp
+  SOURCES check.cpp child_process.cpp html_report.cpp inspect.cpp journal.cpp launch_summary.cpp manual.cpp map.cpp
           observed_run.cpp output_comparison.cpp pictures.cpp run.cpp run_comparison.cpp status.cpp
           summary.cpp tune.cpp verify.cpp
   USES toporank_advice toporank_profile nlohmann_json::nlohmann_json)

@@ -61,6 +61,7 @@ void check_launch(const RunFlags& flags);
 
 struct StatusFlags {
   std::string forget;
+  std::string retry;
   bool json = false;
 };
 int status_command(const StatusFlags& flags, const Options& options);

@@ -18,9 +18,10 @@ namespace {
 
 constexpr const char* examples = R"(Examples:
   toporank run -- mpiexec -n 64 ./app
+  toporank verify --place -- mpiexec -n 64 ./app
+  toporank place -- mpiexec -n 64 ./app
   toporank map --grid 16x16x16 --machine 64x2x32
   toporank map --graph traffic.mtx --hosts 'n[01-64]' --node node.xml --format slurm
-  toporank verify -- mpiexec -n 8 ./app
   toporank record -- mpiexec -n 64 ./app && toporank map toporank-recording --format openmpi
 
 )";
@@ -28,7 +29,7 @@ constexpr const char* examples = R"(Examples:
 constexpr const char* exit_codes =
     "Exit codes: 1 verify or check found a difference, 2 bad usage, 3 bad input, 4 past a limit,\n"
     "5 cannot write, 6 verify was inconclusive, 70 internal error. Once the launcher has started,\n"
-    "run and record exit as it does.";
+    "run, place and record exit as it does.";
 
 /// Shows of a flag only that it takes a value. Errors tell of ranges and clashes.
 class PlainHelp : public CLI::Formatter {
@@ -102,6 +103,12 @@ class CommandLine {
       const OptionSpec& spec = option_named(name);
       CLI::Option* flag = add_option(command, spec, spec.default_value);
       if (spec.name == "allow") flag->join(',');
+    }
+  }
+
+  void add_placing_options(CLI::App* command) {
+    for (const OptionSpec& spec : option_table()) {
+      if (spec.name != "mode" && spec.name != "output") add_options(command, {spec.name.c_str()});
     }
   }
 
@@ -277,15 +284,28 @@ class CommandLine {
     status->add_flag("--json", status_.json, "Print JSON");
     status->add_option("--forget", status_.forget,
                        "Remove a job from the profile; give its name, or the start of it");
+    status
+        ->add_option("--retry", status_.retry,
+                     "Let a job be placed again that has failed or was slower when placed")
+        ->excludes("--forget");
     status->footer("Example:\n  toporank status");
     status->callback([this] { exit_code_ = status_command(status_, advisor_options()); });
   }
 
   void add_launch_commands() {
-    CLI::App* run =
-        app_.add_subcommand("run", "Launch a job: learn its traffic, and place it in later runs");
+    CLI::App* run = app_.add_subcommand(
+        "run", "Launch a job as it is, learn its traffic, and say what a better order would save");
     for (const OptionSpec& spec : option_table()) add_options(run, {spec.name.c_str()});
     run->callback([this] { exit_code_ = run_launch(); });
+
+    CLI::App* place = app_.add_subcommand(
+        "place", "Launch a job with its ranks in a better order, going by what has been learnt");
+    add_placing_options(place);
+    place->callback([this] {
+      // A site or a user can still switch it off, without editing the job's script.
+      if (options(false).mode != Mode::off) given_[&option_named("mode")] = "place";
+      exit_code_ = run_launch();
+    });
 
     CLI::App* record = app_.add_subcommand("record", "Launch a program and record its traffic");
     add_options(record, {"output", "verbose"});
@@ -319,20 +339,18 @@ class CommandLine {
 
     CLI::App* tune = app_.add_subcommand(
         "tune", "Time a short job under several placements, and keep the fastest");
-    for (const OptionSpec& spec : option_table()) {
-      if (spec.name != "mode" && spec.name != "output") add_options(tune, {spec.name.c_str()});
-    }
+    add_placing_options(tune);
     tune->add_option("--rounds", tune_.rounds,
                      fmt::format("How often each placement is timed; {} by default", tune_.rounds))
         ->check(CLI::Range(3, 1000));
     tune->add_flag("--json", tune_.json, "Print JSON");
     tune->callback([this] {
-      given_[&option_named("mode")] = "reorder";
+      given_[&option_named("mode")] = "place";
       const Options checked = anchored_options();
       exit_code_ = tune_command(verify_.run, tune_, checked);
     });
 
-    for (CLI::App* command : {run, record, verify, tune}) {
+    for (CLI::App* command : {run, place, record, verify, tune}) {
       command->add_option("--preload", verify_.run.preload,
                           "The path of libtoporank_pmpi.so, to use another build's");
       command->footer(

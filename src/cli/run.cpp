@@ -15,6 +15,7 @@
 #include "io/job_protocol.h"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
+#include "profile/receipt.hpp"
 
 namespace toporank {
 namespace {
@@ -62,51 +63,21 @@ std::string save_unfinished_run(const fs::path& snapshots, const Options& option
                      error.what());
 }
 
-/// The file in which rank 0 notes how far the job has come. It is in the profile folder, or else in
-/// the working directory, since the hosts of a job share those.
-class ReceiptFile {
- public:
-  explicit ReceiptFile(const Options& options) {
-    const std::string name = fmt::format(".toporank-{:08x}", std::random_device()());
-    std::error_code ignored;
-    const fs::path profile = options.has_profile() ? options.profile : ".";
-    for (const fs::path& folder : {profile, fs::path(".")}) {
-      path_ = fs::absolute(folder / name, ignored);
-      if (std::ofstream(path_)) {
-        setenv(receipt_variable, path_.c_str(), 1);
-        return;
-      }
-    }
+/// What the job has not been able to say itself, or nothing.
+std::string missing_line(const Receipt& receipt, bool failed, const Options& options) {
+  const std::vector<JobNote> jobs = receipt.jobs();
+  if (receipt.has_mark(TOPORANK_HAS_SPOKEN)) return "";
+  if (!jobs.empty())
+    return jobs.back().stage == JobNote::Stage::told
+               ? ""
+               : save_unfinished_run(jobs.back().run, options);
+  if (failed) {
+    return fmt::format(
+        "nothing was {}: the launch failed before a rank under toporank had finished MPI_Init",
+        options.mode == Mode::record ? "recorded" : "learnt");
   }
-  ~ReceiptFile() { unlink(path_.c_str()); }
-  ReceiptFile(const ReceiptFile&) = delete;
-  ReceiptFile& operator=(const ReceiptFile&) = delete;
-
-  /// What the job has not been able to say itself, or nothing.
-  std::string missing_line(bool failed, const Options& options) const {
-    std::ifstream file(path_);
-    if (!file) return "";
-    const std::string text(std::istreambuf_iterator<char>(file), {});
-    const size_t mark = std::min(text.find_first_not_of('\0'), text.size());
-    if (mark > 0) {
-      return save_unfinished_run(text.substr(mark), options) +
-             (mark == receipt_of_placed_job
-                  ? ". It was placed, so the ranks in the launcher's messages are not the "
-                    "program's; --mode off keeps them the same"
-                  : "");
-    }
-    if (failed) {
-      return fmt::format(
-          "nothing was {}: the launch failed before a rank under toporank had finished MPI_Init",
-          options.mode == Mode::record ? "recorded" : "learnt");
-    }
-    return "no rank loaded the drop-in, so the job ran without toporank. Is its MPI static, or "
-           "does the launcher clear LD_PRELOAD?";
-  }
-
- private:
-  fs::path path_;
-};
+  return "no rank loaded the drop-in";
+}
 
 /// Runs the launch, passes signals on to it, and returns its wait status.
 int supervise(const RunFlags& flags) {
@@ -169,7 +140,7 @@ void become_launcher(const RunFlags& flags) {
   const int cause = errno;
   fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(flags.command.front()),
              std::strerror(cause));
-  remove_receipt();
+  mark_receipt(TOPORANK_HAS_SPOKEN);
   _exit(cause == ENOENT ? 127 : 126);
 }
 
@@ -177,12 +148,13 @@ int run_command(const RunFlags& flags, const Options& options) {
   check_launch(flags);
   if (options.mode == Mode::record) expect_recording(options.output);
   // Inside another `toporank run`, that one awaits the receipt.
-  if (options.verbose == 0 || std::getenv(receipt_variable)) become_launcher(flags);
+  if (options.verbose == 0 || std::getenv(TOPORANK_RECEIPT_VARIABLE)) become_launcher(flags);
   int status = 0;
   {
-    const ReceiptFile receipt(options);
+    const Receipt receipt({options.profile, "."});
+    setenv(TOPORANK_RECEIPT_VARIABLE, receipt.folder().c_str(), 1);
     status = supervise(flags);
-    if (const std::string line = receipt.missing_line(status != 0, options); !line.empty())
+    if (const std::string line = missing_line(receipt, status != 0, options); !line.empty())
       fmt::print(stderr, "toporank: {}\n", line);
   }
   if (WIFSIGNALED(status)) die_by(WTERMSIG(status));

@@ -6,6 +6,7 @@
 #include "cli/child_process.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
+#include "io/job_protocol.h"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
 #include "profile/choice.hpp"
@@ -136,7 +137,7 @@ class Tuner {
 
   void launch(const Trial& trial, const std::string& activity) {
     fmt::print(stderr, "toporank: {}: ", activity);
-    run_.variables[trial_variable] = trial.text();
+    run_.variables[TOPORANK_TRIAL_VARIABLE] = trial.text();
     const ChildResult result = run_child(run_, 0);
     if (result.status != 0) fail_for(trial, result);
     const std::string_view errors = result.err;

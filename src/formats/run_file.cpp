@@ -10,8 +10,8 @@ namespace toporank {
 namespace {
 
 constexpr std::string_view format_name = "toporank-run";
-constexpr int version = 1;
-constexpr std::array style_names{"by-node", "by-rank"};
+/// Each version has only added kinds of lines and words, so one reader serves all.
+constexpr int version = 2;
 
 /// Far more than a run can count, and little enough that sums do not overflow.
 constexpr Weight max_count = Weight{1} << 50;
@@ -39,8 +39,9 @@ class RunReader {
   RunRecord read() && {
     if (!next_line() || take_word(rest_) != format_name)
       lines_.fail("it is not the record of a run");
-    if (take_word(rest_) != std::to_string(version))
-      lines_.fail("its version is not {}; a newer toporank may have written it", version);
+    if (const int found = parse_number<int>(take_word(rest_)).value_or(0);
+        found < 1 || found > version)
+      lines_.fail("its version is not 1 to {}; a newer toporank may have written it", version);
     if (!next_line() || take_word(rest_) != "ranks") lines_.fail("the number of ranks is missing");
     run_.header.ranks =
         static_cast<int>(lines_.size(take_word(rest_), "number of ranks", 1, limits::ranks));
@@ -117,6 +118,12 @@ class RunReader {
       group.calls.push_back({static_cast<Collective>(index_in(collective_names, "a collective")),
                              static_cast<int>(number("root", 0, std::ssize(group.members) - 1)),
                              number("number of calls", 1, max_count), bytes()});
+      while (!trim(rest_).empty())
+        group.calls.back().traits |= 1U << index_in(call_trait_names, "a trait of a call");
+    } else if (key == "host") {
+      counts.hosts.push_back({rank(), std::string(take_word(rest_)), text()});
+    } else if (key == "asked-for-nodes") {
+      counts.asked_for_nodes = true;
     } else if (key == "time") {
       counts.times.push_back(
           {rank(), seconds(), seconds(),
@@ -132,7 +139,8 @@ class RunReader {
   bool read_header(std::string_view key) {
     RunHeader& header = run_.header;
     if (key == "collectives") {
-      header.style = static_cast<CollectiveStyle>(index_in(style_names, "by-node or by-rank"));
+      header.style =
+          static_cast<CollectiveStyle>(index_in(collective_style_names, "a style of collectives"));
     } else if (key == "started") {
       header.started = number("date", 0, std::int64_t{1} << 37);
     } else if (key == "command") {
@@ -165,8 +173,9 @@ class RunReader {
 
 std::string run_file_text(const RunRecord& run) {
   const RunHeader& header = run.header;
-  std::string text = fmt::format("{} {}\nranks {}\ncollectives {}\n", format_name, version,
-                                 header.ranks, style_names[static_cast<int>(header.style)]);
+  std::string text =
+      fmt::format("{} {}\nranks {}\ncollectives {}\n", format_name, version, header.ranks,
+                  collective_style_names[static_cast<int>(header.style)]);
   const auto out = std::back_inserter(text);
   if (run.is_partial) text += "partial\n";
   if (run.is_declared) text += "declared\n";
@@ -179,6 +188,11 @@ std::string run_file_text(const RunRecord& run) {
   if (!header.trial.empty())
     fmt::format_to(out, "trial {} {}\n", static_cast<std::int64_t>(header.placement_key),
                    printable(header.trial));
+  if (run.counts.asked_for_nodes) text += "asked-for-nodes\n";
+  for (const HostOfRank& of : run.counts.hosts) {
+    const std::string names = printable(fmt::format("{} {}", of.host, of.switch_address));
+    fmt::format_to(out, "host {} {}\n", of.rank, trim(names));
+  }
   for (const RankTime& time : run.counts.times) {
     fmt::format_to(out, "time {} {} {} {}\n", time.rank, std::llround(1e6 * time.wall_seconds),
                    std::llround(1e6 * time.mpi_seconds), time.cpus);
@@ -186,8 +200,12 @@ std::string run_file_text(const RunRecord& run) {
   for (const GroupCalls& group : run.counts.groups) {
     fmt::format_to(out, "group{}\n", as_series(group.members));
     for (const Calls& calls : group.calls) {
-      fmt::format_to(out, "calls {} {} {} {}\n", collective_names[static_cast<int>(calls.kind)],
+      fmt::format_to(out, "calls {} {} {} {}", collective_names[static_cast<int>(calls.kind)],
                      calls.root, calls.count, calls.bytes);
+      for (size_t bit = 0; bit < call_trait_names.size(); ++bit) {
+        if ((calls.traits >> bit & 1) != 0) fmt::format_to(out, " {}", call_trait_names[bit]);
+      }
+      text += '\n';
     }
   }
   for (const Flow& flow : run.counts.flows)

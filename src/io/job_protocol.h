@@ -22,33 +22,43 @@
 /* ASan stops a program if any library is loaded before its own, for fear that it has malloc(). */
 #define TOPORANK_ASAN_OPTION "verify_asan_link_order=0"
 
-/* `toporank run` makes an empty file and names it in TOPORANK_RECEIPT, so that it can speak for a
- * job that says nothing. Rank 0 marks the file as the job starts, and removes it once it has said
- * its line, which works on a full disk too. */
-static inline const char* receipt_path(void) {
-  const char* path = getenv("TOPORANK_RECEIPT");
-  return path && strstr(path, "/.toporank-") ? path : "";
-}
-
-enum ReceiptSize { receipt_of_running_job = 1, receipt_of_placed_job = 2 };
-
-/* An earlier job of the same script may have removed it. The mark is a number of NULs, which take
- * no room on the disk, and is followed by the folder of the job's snapshots if that can be written.
+/* The variables below are not options: only the command sets them, for the jobs that it launches.
  */
-static inline int mark_receipt(enum ReceiptSize size, const char* snapshots) {
-  const int file = open(receipt_path(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  const int failed =
-      ftruncate(file, size) != 0 || pwrite(file, snapshots, strlen(snapshots), size) < 0;
-  close(file);
-  return failed;
+
+/* Names a folder in which a launch leaves notes for the command; profile/receipt.hpp has the rest.
+ */
+#define TOPORANK_RECEIPT_VARIABLE "TOPORANK_INTERNAL_RECEIPT"
+
+/* How far toporank has come in a launch in which no job begins. */
+#define TOPORANK_IN_LAUNCHER "in-launcher" /* The preload was in an MPI launcher, */
+#define TOPORANK_IN_RANK "in-rank"         /* and in a process that has rank 0. */
+#define TOPORANK_IN_SESSION "in-session"   /* An MPI session was opened. */
+#define TOPORANK_HAS_SPOKEN "has-spoken"   /* The launch has itself said why nothing is done. */
+
+/* A mark is an empty file, which even a full disk takes. */
+static inline void mark_receipt(const char* mark) {
+  const char* path = getenv(TOPORANK_RECEIPT_VARIABLE);
+  const int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+  if (folder < 0) return;
+  close(openat(folder, mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  close(folder);
 }
 
-static inline int remove_receipt(void) { return unlink(receipt_path()); }
+/* Tells rank 0 which of its trials `toporank tune` is running. */
+#define TOPORANK_TRIAL_VARIABLE "TOPORANK_INTERNAL_TRIAL"
+
+/* Has mode=place deal the ranks out at random across the nodes, for `toporank verify --place`. */
+#define TOPORANK_SCRAMBLE_VARIABLE "TOPORANK_INTERNAL_SCRAMBLE"
+
+/* A trial runs in a copy of the working directory, and is still the same job. Both are canonical
+ * paths. */
+#define TOPORANK_COPY_VARIABLE "TOPORANK_INTERNAL_COPY"
+#define TOPORANK_ORIGINAL_VARIABLE "TOPORANK_INTERNAL_ORIGINAL"
 
 /* `toporank verify` names a folder here, which gets an entry for each path that the launch changes.
  */
-#define TOPORANK_JOURNAL_VARIABLE "TOPORANK_VERIFY_JOURNAL"
+#define TOPORANK_JOURNAL_VARIABLE "TOPORANK_INTERNAL_JOURNAL"
 #define TOPORANK_JOURNAL_LIBRARY "toporank/journal.so" /* From the folder of the drop-in. */
 
 /* Set for verify's control run, in which exchanges on a topology carry zeros. */
-#define TOPORANK_CONTROL_VARIABLE "TOPORANK_VERIFY_CONTROL"
+#define TOPORANK_CONTROL_VARIABLE "TOPORANK_INTERNAL_CONTROL"

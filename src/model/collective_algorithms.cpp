@@ -177,7 +177,16 @@ class Patterns {
 
 }  // namespace
 
+/// Open MPI has gone by node since release 5.
+CollectiveStyle style_of_library(std::string_view version) {
+  return version.starts_with("Open MPI v3") || version.starts_with("Open MPI v4")
+             ? CollectiveStyle::by_rank
+             : CollectiveStyle::by_node;
+}
+
 Algorithm algorithm_for(CollectiveStyle style, Collective kind, int ranks, double bytes) {
+  if (kind == Kind::exscan) kind = Kind::scan;
+  if (kind == Kind::reduce_scatter_block) kind = Kind::reduce_scatter;
   using Choices = std::span<const Choice>;
   for (const Choice& choice :
        style == CollectiveStyle::by_rank ? Choices(choices_by_rank) : Choices(choices_by_node)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "model/run_record.hpp"
 
@@ -36,6 +37,16 @@ enum class Algorithm {
   ring,
   pairwise,
 };
+
+/// From what MPI_Get_library_version() says.
+CollectiveStyle style_of_library(std::string_view version);
+
+/// Whether a placed job makes its barriers, broadcasts and commutative reductions on the real
+/// MPI_COMM_WORLD, where they keep MPI's fast paths. An MPI that goes by ranks alone has none to
+/// lose, and on the placed world it rounds exactly as in launch order.
+inline bool keeps_collectives_on_real_world(CollectiveStyle style) {
+  return style != CollectiveStyle::by_rank;
+}
 
 /// The library's default choice. For a collective that goes by node, `ranks` counts the nodes.
 Algorithm algorithm_for(CollectiveStyle style, Collective kind, int ranks, double bytes);

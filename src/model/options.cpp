@@ -87,6 +87,29 @@ OptionSpec allowances() {
           }};
 }
 
+OptionSpec min_gain() {
+  constexpr double to_reorder = 0.02;
+  constexpr double to_place = 0.05;
+  return {"min_gain",
+          "auto",
+          "auto, or 0 to 1",
+          fmt::format("The share of the objective that must be saved before ranks move. With auto "
+                      "it is {} for placing a job, and otherwise {}.",
+                      to_place, to_reorder),
+          [=](Options& options, std::string_view text) {
+            const auto given = parse_number<double>(text);
+            const bool valid = given ? *given >= 0 && *given <= 1 : lower(text) == "auto";
+            if (!valid) return false;
+            options.min_gain = given.value_or(to_reorder);
+            options.min_gain_to_place = given.value_or(to_place);
+            return true;
+          },
+          [](const Options& options) {
+            const std::hash<double> hash;
+            return mix(hash(options.min_gain), hash(options.min_gain_to_place));
+          }};
+}
+
 OptionSpec distances() {
   return {"distances",
           "switch=200,node=100,socket=10,numa=4,gpu_package=4,gpu=3,l3=2,core=1",
@@ -139,10 +162,11 @@ std::string unknown_option(std::string_view name, Spelling spelling) {
 const std::vector<OptionSpec>& option_table() {
   static const std::vector<OptionSpec> table{
       same_placement_for_any(choice(
-          "mode", &Options::mode, {"reorder", "off", "advise", "record", "scramble"}, "reorder",
-          "What to do. The default, reorder, places jobs and reorders declared programs; off does "
-          "nothing; advise reports the gain and moves no rank; record writes a recording; scramble "
-          "moves ranks at random, to test a program.")),
+          "mode", &Options::mode, {"reorder", "place", "off", "advise", "record", "scramble"},
+          "reorder",
+          "What to do. The default, reorder, watches a job and reorders declared programs; place "
+          "also renumbers MPI_COMM_WORLD; off does nothing; advise reports the gain and moves no "
+          "rank; record writes a recording; scramble deals roles at random, to test a program.")),
       choice("constructors", &Options::constructors, {"dist_graph", "all"}, "dist_graph",
              "With all, MPI_Cart_create and MPI_Graph_create reorder too."),
       choice("objective", &Options::objective, {"time", "cost"}, "time",
@@ -151,8 +175,7 @@ const std::vector<OptionSpec>& option_table() {
              "How much work to spend on the search."),
       choice("mapper", &Options::mapper, mapper_names(), "auto",
              "The mapping algorithm; auto chooses among them all."),
-      number("min_gain", &Options::min_gain, 1.0, "0.02",
-             "The share of the objective that must be saved before ranks move."),
+      min_gain(),
       choice(
           "guard", &Options::guard, {"off", "on"}, "on",
           "Setting it to off declares that the program chooses its data by its new rank, so that "
@@ -264,8 +287,7 @@ std::string apply_environment(Options& options, const char* const* environment,
     if (const OptionSpec* spec = find_option(name, &OptionSpec::variable)) {
       if (!overridden(*spec)) spec->set(options, entry.substr(equals + 1), name);
     } else if (name != "TOPORANK_HOME" && name != "TOPORANK_ROOT" && name != "TOPORANK_DIR" &&
-               name != receipt_variable && name != trial_variable &&
-               !name.starts_with("TOPORANK_VERIFY_")) {
+               !name.starts_with("TOPORANK_INTERNAL_")) {
       warning = fmt::format("{} is not an option, and is ignored; 'toporank options' lists them",
                             excerpt(name));
     }

@@ -11,7 +11,7 @@
 
 namespace toporank {
 
-enum class Mode { reorder, off, advise, record, scramble };
+enum class Mode { reorder, place, off, advise, record, scramble };
 enum class Constructors { dist_graph, all };
 enum class Goal { time, cost };
 enum class Effort { standard, fast, high };
@@ -46,6 +46,7 @@ struct Options {
   Effort effort{};
   MapperName mapper{};
   double min_gain{};
+  double min_gain_to_place{};  ///< Takes the place of `min_gain` for the order of MPI_COMM_WORLD.
   bool guard{};
   std::uint64_t seed{};
   Distances distances;
@@ -60,13 +61,12 @@ struct Options {
   WorkloadFlags workload;
 
   bool has_profile() const { return profile != "none" && !profile.empty(); }
+
+  /// Whether the user has asked for MPI_COMM_WORLD to be renumbered.
+  bool asks_to_place() const {
+    return mode == Mode::place || (mode == Mode::reorder && workload.given());
+  }
 };
-
-/// Names a file in which a job tells `toporank run` how far it came. It is not an option.
-inline constexpr const char* receipt_variable = "TOPORANK_RECEIPT";
-
-/// Tells rank 0 which of its trials `toporank tune` is running. It is not an option either.
-inline constexpr const char* trial_variable = "TOPORANK_TRIAL";
 
 /// The one declaration of an option. Its info key, variable, flag and manual entry come from here.
 struct OptionSpec {

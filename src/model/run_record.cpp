@@ -12,6 +12,8 @@ void RunCounts::add(RunCounts more) {
   flows.insert(flows.end(), more.flows.begin(), more.flows.end());
   std::move(more.groups.begin(), more.groups.end(), std::back_inserter(groups));
   times.insert(times.end(), more.times.begin(), more.times.end());
+  std::move(more.hosts.begin(), more.hosts.end(), std::back_inserter(hosts));
+  asked_for_nodes |= more.asked_for_nodes;
 }
 
 double RunRecord::wall_seconds() const {

@@ -25,7 +25,9 @@ enum class Collective {
   reduce,
   allreduce,
   scan,
+  exscan,
   reduce_scatter,
+  reduce_scatter_block,
   allgather,
   allgatherv,
   gather,
@@ -37,19 +39,32 @@ enum class Collective {
   neighbour
 };
 inline constexpr std::array collective_names{
-    "barrier",        "bcast",     "reduce",     "allreduce", "scan",
-    "reduce_scatter", "allgather", "allgatherv", "gather",    "gatherv",
-    "scatter",        "scatterv",  "alltoall",   "alltoallv", "neighbour"};
+    "barrier",   "bcast",      "reduce",         "allreduce",
+    "scan",      "exscan",     "reduce_scatter", "reduce_scatter_block",
+    "allgather", "allgatherv", "gather",         "gatherv",
+    "scatter",   "scatterv",   "alltoall",       "alltoallv",
+    "neighbour"};
 
-/// Calls of one collective that have one root and about one size.
+/// What MPI chooses a collective's algorithm by, besides its kind and size. These are bits.
+enum CallTrait : unsigned {
+  nonblocking = 1,     ///< Or persistent.
+  on_world = 2,        ///< On MPI_COMM_WORLD itself, and not on a duplicate.
+  noncommutative = 4,  ///< A reduction whose operands must stay in order.
+  in_place = 8,        ///< An allreduce with MPI_IN_PLACE.
+};
+inline constexpr std::array call_trait_names{"nonblocking", "world", "noncommutative", "in-place"};
+
+/// Calls of one collective that have one root, the same traits and about one size.
 struct Calls {
   Collective kind;
   int root;  ///< In the group; 0 if the collective has none.
   Weight count;
   /// Over all calls: of the buffer, or of the mean block where each rank has its own.
   Weight bytes;
+  unsigned traits = 0;
 
-  void serialize(auto& archive) { archive(kind, root, count, bytes); }
+  bool has(CallTrait trait) const { return (traits & trait) != 0; }
+  void serialize(auto& archive) { archive(kind, root, count, bytes, traits); }
 };
 
 /// The collectives of all communicators that have the same ranks in the same order.
@@ -71,6 +86,16 @@ struct RankTime {
 
 /// Whether an MPI sends a reduction or a broadcast once for each node, or goes by ranks alone.
 enum class CollectiveStyle { by_node, by_rank };
+inline constexpr std::array collective_style_names{"by-node", "by-rank"};
+
+/// What the node of one rank is called.
+struct HostOfRank {
+  int rank;
+  std::string host;
+  std::string switch_address;  ///< As in NodeIdentity.
+
+  void serialize(auto& archive) { archive(rank, host, switch_address); }
+};
 
 /// How a run was started, which is known in MPI_Init.
 struct RunHeader {
@@ -91,9 +116,11 @@ struct RunCounts {
   std::vector<Flow> flows;
   std::vector<GroupCalls> groups;
   std::vector<RankTime> times;
+  std::vector<HostOfRank> hosts{};  ///< One for each node.
+  bool asked_for_nodes = false;     ///< The program has called MPI_Comm_split_type.
 
   void add(RunCounts more);
-  void serialize(auto& archive) { archive(flows, groups, times); }
+  void serialize(auto& archive) { archive(flows, groups, times, hosts, asked_for_nodes); }
 };
 
 struct RunRecord {

@@ -107,10 +107,14 @@ Traffic traffic_of(const RunRecord& run) {
           Graph(run.header.ranks, on_the_wire, Direction::known), background};
 }
 
-double off_node_bytes(const RunRecord& run, std::span<const int> nodes) {
-  double total = 0;
+WireLoad wire_load(const RunRecord& run, std::span<const int> nodes,
+                   std::span<const int> /*launch_nodes*/) {
+  std::vector<double> sent(*std::ranges::max_element(nodes) + 1);
+  std::vector<double> received(sent.size());
   const FlowVisitor add = [&](int from, int to, double bytes, double messages) {
-    if (nodes[from] != nodes[to]) total += bytes + header_bytes * messages;
+    if (nodes[from] == nodes[to]) return;
+    sent[nodes[from]] += bytes + header_bytes * messages;
+    received[nodes[to]] += bytes + header_bytes * messages;
   };
   for (const Flow& flow : run.counts.flows)
     add(flow.from, flow.to, static_cast<double>(flow.bytes), static_cast<double>(flow.messages));
@@ -130,7 +134,8 @@ double off_node_bytes(const RunRecord& run, std::span<const int> nodes) {
     }
   }
   patterns.for_each_flow(add);
-  return total;
+  return {std::reduce(sent.begin(), sent.end()),
+          std::max(std::ranges::max(sent), std::ranges::max(received))};
 }
 
 double total_bytes(const RunRecord& run) {

@@ -13,8 +13,20 @@ inline constexpr Weight header_bytes = 112;
 /// For the objective. It holds for any placement.
 Traffic traffic_of(const RunRecord& run);
 
-/// The bytes between nodes, headers included, if rank r runs on nodes[r].
-double off_node_bytes(const RunRecord& run, std::span<const int> nodes);
+/// Bytes between nodes, headers included.
+struct WireLoad {
+  double total = 0;
+  double busiest = 0;  ///< The most that one node's link carries in one direction.
+};
+
+/// If rank r is placed on nodes[r], and the launcher's rank r runs on launch_nodes[r].
+WireLoad wire_load(const RunRecord& run, std::span<const int> nodes,
+                   std::span<const int> launch_nodes);
+
+/// The total, if the launcher itself puts rank r on nodes[r].
+inline double off_node_bytes(const RunRecord& run, std::span<const int> nodes) {
+  return wire_load(run, nodes, nodes).total;
+}
 
 /// The same if every rank had a node of its own.
 double total_bytes(const RunRecord& run);

@@ -108,7 +108,7 @@ void predict(MPI_Comm comm, WholeTopology&& topology, int* new_rank) try {
   const Agreement agreement = read_options(MPI_INFO_NULL);
   const Mode mode = agreement.options.mode;
   const auto layout = known_layout(comm);
-  if (!layout || (mode != Mode::reorder && mode != Mode::scramble)) return;
+  if (!layout || (mode != Mode::reorder && mode != Mode::place && mode != Mode::scramble)) return;
   const Channel channel(comm);
   topology.examine(channel.size());
   if (channel.rank() >= topology.member_count(channel.size())) return;

@@ -17,6 +17,7 @@
 #include "pmpi/world/placed_world.hpp"
 #include "pmpi/world/placing.hpp"
 #include "pmpi/world/roll_call.hpp"
+#include "profile/receipt.hpp"
 #include "runtime/agreement.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
@@ -37,6 +38,7 @@ struct Run {
   RunHeader header;
   fs::path snapshots;  ///< Absolute, since the program may change its directory.
   std::optional<RankLayout> layout;
+  std::optional<ReceiptEntry> receipt;
 };
 
 /// Never destroyed, since a program may call MPI_Finalize while it exits.
@@ -167,8 +169,8 @@ void begin_run(const Channel& world, const Launch& launch, std::chrono::nanoseco
       say(fmt::format("nothing will be recorded: {}", failure.what()));
   }
   if (world.is_root())
-    mark_receipt(placed_world::is_placed() ? receipt_of_placed_job : receipt_of_running_job,
-                 run->snapshots.c_str());
+    run->receipt.emplace().note(
+        {JobNote::Stage::running, placed_world::is_placed(), run->snapshots});
 }
 
 Launch observe_launch() try {
@@ -256,7 +258,7 @@ void end_run(MPI_Comm all) {
       say(fmt::format("{}: {}", records ? "the recording was not written" : "nothing was learnt",
                       error.what()));
   }
-  if (is_root) remove_receipt();
+  if (is_root) this_run->receipt->note({JobNote::Stage::told, placed_world::is_placed()});
 }
 
 bool reaches_another_job(MPI_Comm comm) {

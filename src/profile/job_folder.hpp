@@ -50,6 +50,9 @@ class JobFolder {
                       Shelf shelf = Shelf::placement) const;
   void drop_trial(std::uint64_t key) const;
 
+  /// Lets the job be placed again. Returns whether it was held in launch order.
+  bool lift_hold() const { return false; }
+
   /// Removes all that toporank has put there.
   void forget() const;
 

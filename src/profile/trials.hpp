@@ -7,7 +7,7 @@
 #include "model/options.hpp"
 #include "model/traffic.hpp"
 
-/// The orders that `toporank tune` times. It tells rank 0 which to use through `trial_variable`.
+/// The orders that `toporank tune` times. It tells rank 0 which to use through a variable.
 namespace toporank {
 
 /// One way to plan a placement.

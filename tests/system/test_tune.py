@@ -58,6 +58,6 @@ def test_a_job_that_fails_only_when_placed_stays_in_launch_order():
 def test_no_command_removes_the_run_of_a_later_release():
     preloaded("1,1", TALK)
     (run,) = Path(".toporank").glob("*/run-*")
-    run.write_text(run.read_text().replace("toporank-run 1", "toporank-run 2"))
+    run.write_text(run.read_text().replace("toporank-run 2", "toporank-run 3"))
     for done in (toporank("status"), preloaded("1,1", TALK)):
         assert "passed over" in own_line(done) and run.exists()

@@ -85,7 +85,7 @@ TEST(RunFile, NamesTheLineAndTheCause) {
   EXPECT_THAT(error_in("group 0+2x3\nend"), HasSubstr("f:3: '0+2x3' goes beyond"));
   EXPECT_THAT(error_in("group 0 1\ncalls bcast 2 1 8\nend"), HasSubstr("f:4:"));
   EXPECT_THAT(error_in("nodes 0 1\nend"), HasSubstr("each rank a node"));
-  EXPECT_THAT(error_of([] { read_run_file({"f", "toporank-run 2\n"}); }), HasSubstr("newer"));
+  EXPECT_THAT(error_of([] { read_run_file({"f", "toporank-run 3\n"}); }), HasSubstr("newer"));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ static void leave_alone(const char* library, const char* cause) {
   const char* verbose = getenv("TOPORANK_VERBOSE");
   if (!verbose || strcmp(verbose, "0") != 0)
     dprintf(STDERR_FILENO, "toporank: left alone: no back end fits %s: %s\n", library, cause);
-  remove_receipt();
+  mark_receipt(TOPORANK_HAS_SPOKEN);
 }
 
 static int is_abi_layer(const struct link_map* library) {

@@ -7,6 +7,7 @@
 
 #include "formats/workload.hpp"
 #include "hardware/switches.hpp"
+#include "io/job_protocol.h"
 #include "model/random.hpp"
 
 namespace toporank {
@@ -52,7 +53,7 @@ Placer::Placer(std::string_view program, std::vector<Fingerprint> ranks, const O
     if (first_unlike_ == 0 && classes_.back() > 0) first_unlike_ = rank;
   }
   if (!options.has_profile()) return;
-  if (const char* text = std::getenv(trial_variable)) trial_ = Trial::parse(text);
+  if (const char* text = std::getenv(TOPORANK_TRIAL_VARIABLE)) trial_ = Trial::parse(text);
   std::uint64_t job = 0;
   for (const Fingerprint& rank : ranks_) job = mix(job, rank.start.command);
   // Absolute, since the program may change its directory.

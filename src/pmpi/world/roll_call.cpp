@@ -39,7 +39,7 @@ void roll_call(const Channel& world, Ballot& ballot, NameFilter& names,
   }
   say("the job is stopped, since some of its ranks have not loaded libtoporank_pmpi.so. Give it to "
       "all ranks, as 'toporank run' does, or to none; a static program cannot load it");
-  remove_receipt();
+  mark_receipt(TOPORANK_HAS_SPOKEN);
   std::this_thread::sleep_for(200ms);  // Launchers drop what they have not yet passed on.
   PMPI_Abort(world.comm(), 1);
 }
