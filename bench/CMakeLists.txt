@@ -6,6 +6,9 @@ target_link_libraries(call_time PRIVATE toporank::toporank)
 add_executable(collectives collectives.c)
 target_link_libraries(collectives PRIVATE MPI::MPI_C)
 
+add_executable(counted_calls counted_calls.c)
+target_link_libraries(counted_calls PRIVATE MPI::MPI_C)
+
 add_executable(start_and_end start_and_end.c)
 target_link_libraries(start_and_end PRIVATE MPI::MPI_C)
 

@@ -27,9 +27,9 @@ CALLS = {
 # In this order, each run finds in the profile what it needs.
 JOBS = {
     "stock": (),
-    "learning": (TOPORANK, "run", "--"),
-    "planning": (TOPORANK, "run", "--"),
-    "cached": (TOPORANK, "run", "--"),
+    "watching": (TOPORANK, "run", "--"),
+    "planning": (TOPORANK, "place", "--"),
+    "cached": (TOPORANK, "place", "--"),
     "recording": (TOPORANK, "record", "--"),
 }
 
@@ -62,7 +62,7 @@ def benchmark(_: argparse.Namespace) -> None:
     jobs = [start_and_end(shape) for shape in SHAPES]
     for job in list(JOBS)[1:]:
         compare(f"MPI_Init, {job}", f"{job}_init", "init", jobs)
-    for job in ("learning", "recording"):
+    for job in ("watching", "recording"):
         compare(f"MPI_Finalize, {job}", f"{job}_finalize", "finalize", jobs)
     # Two ranks have no order to choose.
     calls = [launch((), shape, "call_time") for shape in SHAPES[1:]]

@@ -10,7 +10,7 @@ build_packages=(cmake ninja-build g++ gfortran pkg-config libscotch-dev libhwloc
   python3 libyaml-dev nlohmann-json3-dev libcli11-dev libcereal-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-scipy python3-pandas
-  python3-mpi4py libopenmpi-dev chromium chromium-sandbox iproute2 git dpkg-dev file environment-modules)
+  python3-mpi4py libopenmpi-dev chromium chromium-sandbox iproute2 git dpkg-dev file environment-modules strace)
 case $mpi in
   mpich) build_packages+=(mpich libmpich-dev) ;;
   openmpi) build_packages+=(openmpi-bin libopenmpi-dev) ;;

@@ -1,0 +1,130 @@
+#include "cli/launch_summary.hpp"
+
+#include <future>
+#include <set>
+
+#include "formats/recording.hpp"
+#include "formats/snapshots.hpp"
+#include "io/job_protocol.h"
+#include "model/run_traffic.hpp"
+#include "model/text.hpp"
+#include "profile/back_off.hpp"
+#include "profile/closing_line.hpp"
+#include "profile/prospect.hpp"
+
+namespace toporank {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+using Stage = JobNote::Stage;
+
+/// For all jobs of a launch together: the allocation is still being paid for.
+constexpr std::chrono::seconds planning_time{4};
+
+std::string watched_line(const fs::path& run_file, const Options& options) {
+  JobFolder job = JobFolder::of_run(run_file);
+  const History history = History::of(job.recent_runs());
+  if (history.runs.empty()) return "nothing was learnt: " + job.damage();
+  const std::string line = fmt::format("learnt: {}; {}", size_of_run(history.runs.front()),
+                                       prospect_of(job, history, options));
+  return job.damage().empty() ? line : fmt::format("{}; {}", line, job.damage());
+}
+
+/// The search cannot be interrupted, so it is left behind, and ends with the process.
+std::string watched_line_by(Clock::time_point deadline, const fs::path& run_file,
+                            const Options& options) try {
+  std::packaged_task<std::string()> task([=] { return watched_line(run_file, options); });
+  std::future<std::string> line = task.get_future();
+  if (Clock::now() < deadline) std::thread(std::move(task)).detach();
+  if (line.wait_until(deadline) == std::future_status::ready) return line.get();
+  return fmt::format(
+      "learnt: finding a better order takes over {} s here; 'toporank run --mode "
+      "advise' has the job's own ranks search, and tells what one would save",
+      planning_time.count());
+} catch (const std::exception& error) {
+  return fmt::format("learnt, but no better order could be sought: {}", error.what());
+}
+
+/// Says what a job that has ended without MPI_Finalize has left. A recording gets its usual files.
+std::string unfinished_line(const fs::path& snapshots, const Options& options) try {
+  const bool records = options.mode == Mode::record;
+  const auto run = snapshots.empty() ? std::nullopt
+                   : records         ? publish_snapshots(snapshots)
+                                     : read_snapshots(snapshots);
+  if (!run) return "nothing was learnt or recorded: the job ended without MPI_Finalize";
+  return fmt::format(
+      "{} in part: the job ended without MPI_Finalize, and {} from its first {:.2f} s are kept in "
+      "{}",
+      records ? "recorded" : "learnt", byte_amount(total_bytes(*run)), run->wall_seconds(),
+      printable(records ? snapshots.parent_path().string() : options.profile));
+} catch (const std::exception& error) {
+  return fmt::format("the job ended without MPI_Finalize, and its snapshots could not be used: {}",
+                     error.what());
+}
+
+/// The ranks have marked what they could see. Only the command sees a rank that was killed, and
+/// that a job has aborted because it was told to stop.
+bool settle_failure(const JobNote& job, LaunchEnd end) {
+  if (!job.is_placed || job.run.empty()) return false;
+  std::error_code ignored;
+  const fs::path mark = JobFolder::hold_mark(job.run, Hold::failed);
+  if (end == LaunchEnd::failed) JobFolder::set_hold(job.run, Hold::failed);
+  if (end == LaunchEnd::stopped) fs::remove(mark, ignored);
+  return fs::exists(mark, ignored);
+}
+
+std::string why_no_job_began(const Receipt& receipt, LaunchEnd end, const Options& options) {
+  const std::string nothing =
+      options.mode == Mode::record ? "nothing was recorded: " : "nothing was learnt: ";
+  if (receipt.has_mark(TOPORANK_IN_SESSION))
+    return nothing +
+           "the program uses only MPI sessions, and made no communicator of all its ranks";
+  if (end != LaunchEnd::succeeded)
+    return nothing + "the launch failed before a rank under toporank had finished MPI_Init";
+  if (receipt.has_mark(TOPORANK_IN_LAUNCHER) && !receipt.has_mark(TOPORANK_IN_RANK)) {
+    return "no rank loaded the drop-in, so the job ran without toporank: the program is static, or "
+           "the launcher or a container clears LD_PRELOAD";
+  }
+  return nothing +
+         "no process called MPI_Init in a shared MPI library. The program does not use MPI, "
+         "as PyTorch with Gloo or NCCL does not, or has its MPI linked in";
+}
+
+}  // namespace
+
+std::vector<std::string> sum_up_launch(const Receipt& receipt, LaunchEnd end,
+                                       const Options& options) {
+  const std::vector<JobNote> jobs = receipt.jobs();
+  if (jobs.empty()) {
+    const bool knows = !receipt.folder().empty() && !receipt.has_mark(TOPORANK_HAS_SPOKEN);
+    return knows ? std::vector{why_no_job_began(receipt, end, options)}
+                 : std::vector<std::string>();
+  }
+  const Clock::time_point deadline = Clock::now() + planning_time;
+  std::set<fs::path> summed_up;
+  std::vector<std::string> lines;
+  for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
+    // How the launch has ended tells only of its last job.
+    const bool has_failed = settle_failure(*job, job == jobs.rbegin() ? end : LaunchEnd::succeeded);
+    std::vector<std::string> parts;
+    if (job->stage == Stage::running) parts.push_back(unfinished_line(job->run, options));
+    if (job->stage == Stage::running && job->is_placed)
+      parts.emplace_back(
+          "it was placed, so the ranks in the launcher's messages are not the program's");
+    if (job->stage == Stage::watched && options.verbose > 0 &&
+        summed_up.insert(job->run.parent_path()).second)
+      parts.push_back(watched_line_by(deadline, job->run, options));
+    if (has_failed) {
+      parts.push_back("the placed job has failed, so later runs keep launch order, and " +
+                      how_to_retry(JobFolder::of_run(job->run)));
+    }
+    if (parts.empty()) continue;
+    const bool is_named = jobs.size() > 1 && !job->run.empty() && options.mode != Mode::record;
+    if (is_named) parts.push_back("this was the job " + JobFolder::of_run(job->run).name());
+    lines.insert(lines.begin(), join(parts, "; "));
+  }
+  return lines;
+}
+
+}  // namespace toporank

@@ -34,12 +34,11 @@ RunOutput read_output(const fs::path& path, bool is_named) {
   return output;
 }
 
-RunFlags flags_for(RunFlags run, RunKind kind, const Journal& journal) {
+RunFlags flags_for(RunFlags run, RunKind kind, const Journal& /*journal*/) {
   run.variables[option_named("mode").variable()] = kind == RunKind::scrambled ? "scramble" : "off";
   run.variables[option_named("verbose").variable()] = "2";
   run.variables[option_named("profile").variable()] = "none";
   run.variables.try_emplace(option_named("constructors").variable(), "all");
-  run.variables[TOPORANK_JOURNAL_VARIABLE] = journal.folder();
   if (kind == RunKind::control) run.variables[TOPORANK_CONTROL_VARIABLE] = "1";
   return run;
 }

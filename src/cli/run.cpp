@@ -1,26 +1,29 @@
-// `toporank run` and `toporank record`: a launch under the drop-in.
+// `toporank run`, `place` and `record`: a launch under the drop-in.
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <random>
 
 #include "cli/commands.hpp"
+#include "cli/launch_summary.hpp"
 #include "formats/recording.hpp"
-#include "formats/snapshots.hpp"
 #include "io/job_protocol.h"
-#include "model/run_traffic.hpp"
 #include "model/text.hpp"
-#include "profile/receipt.hpp"
 
 namespace toporank {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// By which schedulers and users end a job, or warn it of the end.
+constexpr std::array stopping_signals{SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                      SIGUSR2, SIGALRM, SIGURG,  SIGXCPU};
+constexpr int timeouts_status = 124;
 
 fs::path find_drop_in(const std::string& given) {
   const fs::path bin = fs::canonical("/proc/self/exe").parent_path();
@@ -46,47 +49,42 @@ void prepend_to_variable(const char* name, std::string item) {
   setenv(name, item.c_str(), 1);
 }
 
-/// Says what a job that has ended without MPI_Finalize has left. A recording gets its usual files.
-std::string save_unfinished_run(const fs::path& snapshots, const Options& options) try {
-  const bool records = options.mode == Mode::record;
-  const auto run = snapshots.empty() ? std::nullopt
-                   : records         ? publish_snapshots(snapshots)
-                                     : read_snapshots(snapshots);
-  if (!run) return "nothing was learnt or recorded: the job ended without MPI_Finalize";
-  return fmt::format(
-      "{} in part: the job ended without MPI_Finalize, and {} from its first {:.2f} s are kept in "
-      "{}",
-      records ? "recorded" : "learnt", byte_amount(total_bytes(*run)), run->wall_seconds(),
-      printable(records ? snapshots.parent_path().string() : options.profile));
-} catch (const std::exception& error) {
-  return fmt::format("the job ended without MPI_Finalize, and its snapshots could not be used: {}",
-                     error.what());
+[[noreturn]] void execute(const RunFlags& flags) {
+  for (const auto& [name, value] : flags.variables) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  for (const std::string& argument : flags.command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  const int cause = errno;
+  fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(flags.command.front()),
+             std::strerror(cause));
+  mark_receipt(TOPORANK_HAS_SPOKEN);
+  _exit(cause == ENOENT ? 127 : 126);
 }
 
-/// What the job has not been able to say itself, or nothing.
-std::string missing_line(const Receipt& receipt, bool failed, const Options& options) {
-  const std::vector<JobNote> jobs = receipt.jobs();
-  if (receipt.has_mark(TOPORANK_HAS_SPOKEN)) return "";
-  if (!jobs.empty())
-    return jobs.back().stage == JobNote::Stage::told
-               ? ""
-               : save_unfinished_run(jobs.back().run, options);
-  if (failed) {
-    return fmt::format(
-        "nothing was {}: the launch failed before a rank under toporank had finished MPI_Init",
-        options.mode == Mode::record ? "recorded" : "learnt");
+struct Outcome {
+  int wait_status = 0;
+  bool was_signalled = false;  ///< This process, as a scheduler does with all of a job's.
+
+  LaunchEnd end() const {
+    const bool has_exited = WIFEXITED(wait_status);
+    const int code = has_exited ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+    // A launcher tells of a signal to its ranks as a shell does, but Hydra by its bare number.
+    const bool tells_of_stop = code == timeouts_status || code == SIGTERM || code == SIGXCPU ||
+                               std::ranges::count(stopping_signals, code - 128) > 0;
+    if (code == 0) return LaunchEnd::succeeded;
+    return was_signalled || tells_of_stop ? LaunchEnd::stopped : LaunchEnd::failed;
   }
-  return "no rank loaded the drop-in";
-}
+};
 
-/// Runs the launch, passes signals on to it, and returns its wait status.
-int supervise(const RunFlags& flags) {
+/// Runs the launch, and passes signals on to it.
+Outcome supervise(const RunFlags& flags) {
   sigset_t awaited;
   sigset_t before;
   sigemptyset(&awaited);
-  for (const int signal :
-       {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGURG, SIGXCPU})
-    sigaddset(&awaited, signal);
+  sigaddset(&awaited, SIGCHLD);
+  for (const int signal : stopping_signals) sigaddset(&awaited, signal);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &before);
   const pid_t child = fork();
@@ -96,14 +94,20 @@ int supervise(const RunFlags& flags) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     become_launcher(flags);
   }
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  Outcome outcome;
+  while (waitpid(child, &outcome.wait_status, WNOHANG) == 0) {
     siginfo_t sender{};
     const int signal = sigwaitinfo(&awaited, &sender);
+    if (signal <= 0 || signal == SIGCHLD) continue;
+    outcome.was_signalled = true;
     // The terminal signals the launcher itself, which takes a second Ctrl-C as an order to kill.
-    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL) kill(child, signal);
+    if (sender.si_code != SI_KERNEL) kill(child, signal);
   }
-  return status;
+  // A signal to the whole job may have ended the launcher first.
+  sigdelset(&awaited, SIGCHLD);
+  const timespec at_once{};
+  outcome.was_signalled |= sigtimedwait(&awaited, nullptr, &at_once) > 0;
+  return outcome;
 }
 
 [[noreturn]] void die_by(int signal) {
@@ -126,39 +130,32 @@ void check_launch(const RunFlags& flags) {
 }
 
 void become_launcher(const RunFlags& flags) {
-  const fs::path drop_in = find_drop_in(flags.preload);
-  if (flags.variables.contains(TOPORANK_JOURNAL_VARIABLE))
-    prepend_to_variable("LD_PRELOAD", drop_in.parent_path() / TOPORANK_JOURNAL_LIBRARY);
-  prepend_to_variable("LD_PRELOAD", drop_in);
+  prepend_to_variable("LD_PRELOAD", find_drop_in(flags.preload));
   prepend_to_variable("ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
-  for (const auto& [name, value] : flags.variables) setenv(name.c_str(), value.c_str(), 1);
-  std::vector<char*> arguments;
-  for (const std::string& argument : flags.command)
-    arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  execvp(arguments.front(), arguments.data());
-  const int cause = errno;
-  fmt::print(stderr, "toporank: cannot run {}: {}\n", printable(flags.command.front()),
-             std::strerror(cause));
-  mark_receipt(TOPORANK_HAS_SPOKEN);
-  _exit(cause == ENOENT ? 127 : 126);
+  execute(flags);
 }
 
 int run_command(const RunFlags& flags, const Options& options) {
   check_launch(flags);
-  if (options.mode == Mode::record) expect_recording(options.output);
-  // Inside another `toporank run`, that one awaits the receipt.
-  if (options.verbose == 0 || std::getenv(TOPORANK_RECEIPT_VARIABLE)) become_launcher(flags);
-  int status = 0;
-  {
-    const Receipt receipt({options.profile, "."});
-    setenv(TOPORANK_RECEIPT_VARIABLE, receipt.folder().c_str(), 1);
-    status = supervise(flags);
-    if (const std::string line = missing_line(receipt, status != 0, options); !line.empty())
-      fmt::print(stderr, "toporank: {}\n", line);
+  if (options.mode == Mode::off) {
+    if (options.verbose > 0) fmt::print(stderr, "toporank: left alone: mode is off\n");
+    execute(flags);
   }
-  if (WIFSIGNALED(status)) die_by(WTERMSIG(status));
-  return WEXITSTATUS(status);
+  if (options.mode == Mode::record) expect_recording(options.output);
+  // Inside another toporank command, that one awaits the receipt.
+  if (std::getenv(TOPORANK_RECEIPT_VARIABLE)) become_launcher(flags);
+  Outcome outcome;
+  {
+    const Receipt receipt({options.has_profile() ? options.profile : ".", "."});
+    setenv(TOPORANK_RECEIPT_VARIABLE, receipt.folder().c_str(), 1);
+    outcome = supervise(flags);
+    for (const std::string& line : sum_up_launch(receipt, outcome.end(), options)) {
+      if (options.verbose > 0) fmt::print(stderr, "toporank: {}\n", printable(line));
+    }
+  }
+  if (WIFSIGNALED(outcome.wait_status)) die_by(WTERMSIG(outcome.wait_status));
+  // A search that has run out of time may still be using what exit() would destroy.
+  _exit(WEXITSTATUS(outcome.wait_status));
 }
 
 }  // namespace toporank

@@ -10,6 +10,7 @@
 #include "cli/summary.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
+#include "profile/back_off.hpp"
 #include "profile/job_folder.hpp"
 
 namespace toporank {
@@ -19,10 +20,10 @@ namespace {
 struct Row {
   const RunRecord& run;
   double off_node = bytes_on(run.header.nodes);
-  double in_launch_order = run.header.moved > 0 ? bytes_on(run.header.launch_nodes) : off_node;
+  double in_launch_order = run.header.moved > 0 ? bytes_on(run.launch_nodes()) : off_node;
 
   double bytes_on(const std::vector<int>& nodes) const {
-    return nodes.empty() ? 0 : off_node_bytes(run, nodes);
+    return nodes.empty() ? 0 : wire_load(run, nodes, run.launch_nodes()).total;
   }
 
   bool is_trial() const { return !run.header.trial.empty(); }
@@ -61,7 +62,8 @@ struct Row {
   }
 };
 
-void forget(const std::string& name, std::vector<JobFolder> jobs, const std::string& profile) {
+JobFolder job_named(const std::string& name, const std::string& profile) {
+  std::vector<JobFolder> jobs = JobFolder::all_in(profile);
   std::erase_if(jobs, [&](const JobFolder& job) { return !job.name().starts_with(name); });
   if (jobs.empty())
     fail(Fault::usage, "no job in {} has a name that starts with {}", printable(profile),
@@ -70,12 +72,24 @@ void forget(const std::string& name, std::vector<JobFolder> jobs, const std::str
     fail(Fault::usage, "{} is the start of {} jobs' names, such as {} and {}; give more of it",
          excerpt(name), jobs.size(), printable(jobs[0].name()), printable(jobs[1].name()));
   }
-  jobs.front().forget();
-  for (JobFolder& job : JobFolder::all_in(profile)) {
-    if (job.name() == jobs.front().name() && !job.recent_runs().empty())
-      fail(Fault::output, "cannot remove {} from {}", printable(job.name()), printable(profile));
-  }
-  fmt::print(stderr, "toporank: forgot {}\n", printable(jobs.front().name()));
+  return jobs.front();
+}
+
+void forget(JobFolder job) {
+  job.forget();
+  if (!job.recent_runs().empty())
+    fail(Fault::output, "cannot remove {} from {}", printable(job.name()),
+         printable(job.profile().string()));
+  fmt::print(stderr, "toporank: forgot {}\n", printable(job.name()));
+}
+
+void retry(const JobFolder& job) {
+  const bool was_held = job.lift_hold();
+  if (job.hold())
+    fail(Fault::output, "cannot change {} in {}", printable(job.name()),
+         printable(job.profile().string()));
+  fmt::print(stderr, "toporank: {} {}\n", printable(job.name()),
+             was_held ? "may be placed again" : "was not held in launch order");
 }
 
 }  // namespace
@@ -85,10 +99,9 @@ int status_command(const StatusFlags& flags, const Options& options) {
     fail(Fault::usage, "the profile is none, so there is nothing to list");
   if (access(options.profile.c_str(), R_OK | X_OK) != 0 && errno != ENOENT)
     fail(Fault::input, "{}: {}", printable(options.profile), std::strerror(errno));
-  if (!flags.forget.empty()) {
-    forget(flags.forget, JobFolder::all_in(options.profile), options.profile);
-    if (!flags.json) return exit_ok;
-  }
+  if (!flags.forget.empty()) forget(job_named(flags.forget, options.profile));
+  if (!flags.retry.empty()) retry(job_named(flags.retry, options.profile));
+  if (!flags.json && !(flags.forget + flags.retry).empty()) return exit_ok;
   Json jobs = Json::array();
   std::vector<std::string> paragraphs;
   for (JobFolder& job : JobFolder::all_in(options.profile)) {
@@ -106,8 +119,14 @@ int status_command(const StatusFlags& flags, const Options& options) {
       listed.push_back(row.json());
       text += row.text();
     }
-    jobs.push_back(
-        {{"name", job.name()}, {"command", command}, {"ranks", job.ranks()}, {"runs", listed}});
+    const std::optional<Hold> hold = job.hold();
+    if (hold)
+      text += fmt::format("  Held in launch order: {}.\n", printable(reason_for(*hold, job)));
+    jobs.push_back({{"name", job.name()},
+                    {"command", command},
+                    {"ranks", job.ranks()},
+                    {"held", hold ? Json(hold_names[static_cast<int>(*hold)]) : Json()},
+                    {"runs", listed}});
     paragraphs.push_back(std::move(text));
   }
   if (paragraphs.empty())

@@ -40,8 +40,6 @@ struct PlacementFile {
   std::string reason;          ///< Why no rank moves, or what has held some back.
   std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
   bool is_tuned = false;       ///< It was chosen by timing the job, and so needs no predicted gain.
-  /// If no rank moves since two were started differently, a digest of how; else zero.
-  std::uint64_t difference = 0;
 };
 std::string placement_file_text(const PlacementFile& placement);
 PlacementFile read_placement_file(const TextFile& file);

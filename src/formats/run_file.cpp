@@ -47,6 +47,9 @@ class RunReader {
         static_cast<int>(lines_.size(take_word(rest_), "number of ranks", 1, limits::ranks));
     while (next_line()) {
       const std::string_view key = take_word(rest_);
+      if (key == "end" && run_.header.moved > 0 &&
+          run_.header.launch_nodes.size() != run_.header.nodes.size())
+        lines_.fail("ranks have moved, but the nodes or the launch-nodes are missing");
       if (key == "end") return std::move(run_);
       if (!read_counts(key) && !read_header(key))
         lines_.fail("{} is not part of a run", excerpt(key));

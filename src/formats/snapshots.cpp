@@ -1,10 +1,12 @@
 #include "formats/snapshots.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "formats/layout_file.hpp"
 #include "formats/run_file.hpp"
@@ -30,6 +32,12 @@ size_t length_in(std::string_view head) {
   return std::min(parse_number<size_t>(take_word(head)).value_or(0), slot_bytes - head_bytes);
 }
 
+std::pair<dev_t, ino_t> identity_of(int file) {
+  struct stat status {};
+  fstat(file, &status);
+  return {status.st_dev, status.st_ino};
+}
+
 std::vector<fs::path> node_files(const fs::path& folder) {
   return entries_of(folder, fmt::format("*{}", node_file_extension).c_str());
 }
@@ -52,12 +60,27 @@ void read_node_file(const fs::path& path, std::vector<std::vector<Snapshot>>& of
 
 void begin_snapshots(const fs::path& folder, const RunHeader& header) {
   make_folder(folder);
-  write_files({{folder / run_file_name, run_file_text({.header = header, .is_partial = true})}});
+  StagedFile file(folder / run_file_name, owner_only);
+  file.write(run_file_text({.header = header, .is_partial = true}));
+  file.commit();
 }
 
-void SnapshotSlots::write(Snapshot snapshot) const {
-  RunRecord share{{.ranks = ranks}, std::move(snapshot.counts)};
-  share.counts.flows = thinned(std::move(share.counts.flows), max_flows, ranks);
+SnapshotSlots::SnapshotSlots(const fs::path& folder, int ranks, int first_rank_on_node,
+                             int rank_on_node)
+    : path_(folder / fmt::format("node-of-rank-{}{}", first_rank_on_node, node_file_extension)),
+      ranks_(ranks),
+      rank_on_node_(rank_on_node) {}
+
+SnapshotSlots::~SnapshotSlots() {
+  if (is_open()) close(file_);
+}
+
+/// The program may have closed all its descriptors, and have a file of its own under ours.
+bool SnapshotSlots::is_open() const { return file_ >= 0 && identity_of(file_) == identity_; }
+
+void SnapshotSlots::write(Snapshot snapshot) {
+  RunRecord share{{.ranks = ranks_}, std::move(snapshot.counts)};
+  share.counts.flows = thinned(std::move(share.counts.flows), max_flows, ranks_);
   std::string text = run_file_text(share);
   // The lightest groups come last.
   for (auto& groups = share.counts.groups; text.size() > slot_bytes - head_bytes;
@@ -68,12 +91,12 @@ void SnapshotSlots::write(Snapshot snapshot) const {
   const std::string head =
       fmt::format("{} {} {} {}", slot_mark, text.size(), snapshot.nth, digest(text, snapshot.nth));
   text.insert(0, fmt::format("{:{}}\n", head, head_bytes - 1));
-  const fs::path path =
-      folder / fmt::format("node-of-rank-{}{}", first_rank_on_node, node_file_extension);
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  const auto offset = static_cast<off_t>((2 * rank_on_node + snapshot.nth % 2) * slot_bytes);
-  [[maybe_unused]] const auto written = pwrite(file, text.data(), text.size(), offset);
-  close(file);
+  if (!path_.empty()) {
+    file_ = open(std::exchange(path_, {}).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, owner_only);
+    identity_ = identity_of(file_);
+  }
+  const auto offset = static_cast<off_t>((2 * rank_on_node_ + snapshot.nth % 2) * slot_bytes);
+  if (is_open()) std::ignore = pwrite(file_, text.data(), text.size(), offset);
 }
 
 std::optional<Snapshot> read_slot(std::string_view slot, int ranks) try {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -19,15 +21,27 @@ struct Snapshot {
 /// Makes the folder.
 void begin_snapshots(const std::filesystem::path& folder, const RunHeader& header);
 
-/// Where one rank writes.
-struct SnapshotSlots {
-  std::filesystem::path folder;
-  int ranks;
-  int first_rank_on_node;
-  int rank_on_node;
+/// Where one rank writes. It opens its node's file once, since a file system's metadata server is
+/// what a large job would overload.
+class SnapshotSlots {
+ public:
+  SnapshotSlots(const std::filesystem::path& folder, int ranks, int first_rank_on_node,
+                int rank_on_node);
+  ~SnapshotSlots();
+  SnapshotSlots(const SnapshotSlots&) = delete;
+  SnapshotSlots& operator=(const SnapshotSlots&) = delete;
 
   /// A failure only loses this snapshot.
-  void write(Snapshot snapshot) const;
+  void write(Snapshot snapshot);
+
+ private:
+  bool is_open() const;
+
+  std::filesystem::path path_;  ///< Empty once it has been opened.
+  int ranks_;
+  int rank_on_node_;
+  int file_ = -1;
+  std::pair<dev_t, ino_t> identity_{};
 };
 
 /// The partial run. Nothing if some rank has left no snapshot.

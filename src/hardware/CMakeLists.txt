@@ -4,7 +4,7 @@ pkg_check_modules(hwloc REQUIRED hwloc>=2.5)
 pkg_check_modules(libyaml REQUIRED IMPORTED_TARGET yaml-0.1)
 toporank_layer(hardware
   SOURCES fabric.cpp host_files.cpp host_list.cpp hwloc_library.cpp hwloc_xml.cpp
-          lattice.cpp node_hardware.cpp node_slots.cpp own_cpus.cpp switch_files.cpp switches.cpp yaml.cpp
+          lattice.cpp node_hardware.cpp node_slots.cpp own_cpus.cpp processes.cpp switch_files.cpp switches.cpp yaml.cpp
   USES toporank_io)
 target_link_libraries(toporank_hardware PRIVATE PkgConfig::libyaml)
 

@@ -1,6 +1,7 @@
 #include "io/folders.hpp"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -26,6 +27,13 @@ void make_folder(const fs::path& path) {
   fs::create_directories(path, error);
   if (error)
     fail(Fault::output, "cannot make the folder {}: {}", printable(path.string()), error.message());
+}
+
+void make_private_folder(const fs::path& path) {
+  std::error_code told_below;
+  fs::create_directories(path.parent_path(), told_below);
+  mkdir(path.c_str(), 0700);
+  make_folder(path);
 }
 
 }  // namespace toporank

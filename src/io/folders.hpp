@@ -13,4 +13,7 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
 /// Makes a folder and those above it, unless they exist.
 void make_folder(const std::filesystem::path& path);
 
+/// The same, but if the folder itself is new, only its owner can look into it.
+void make_private_folder(const std::filesystem::path& path);
+
 }  // namespace toporank

@@ -55,10 +55,5 @@ static inline void mark_receipt(const char* mark) {
 #define TOPORANK_COPY_VARIABLE "TOPORANK_INTERNAL_COPY"
 #define TOPORANK_ORIGINAL_VARIABLE "TOPORANK_INTERNAL_ORIGINAL"
 
-/* `toporank verify` names a folder here, which gets an entry for each path that the launch changes.
- */
-#define TOPORANK_JOURNAL_VARIABLE "TOPORANK_INTERNAL_JOURNAL"
-#define TOPORANK_JOURNAL_LIBRARY "toporank/journal.so" /* From the folder of the drop-in. */
-
 /* Set for verify's control run, in which exchanges on a topology carry zeros. */
 #define TOPORANK_CONTROL_VARIABLE "TOPORANK_INTERNAL_CONTROL"

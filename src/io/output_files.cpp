@@ -24,7 +24,7 @@ fs::path destination_of(fs::path path) {
   return path;
 }
 
-StagedFile::StagedFile(const fs::path& path, bool executable) : path_(path) {
+StagedFile::StagedFile(const fs::path& path, mode_t mode) : path_(path) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
@@ -33,11 +33,11 @@ StagedFile::StagedFile(const fs::path& path, bool executable) : path_(path) {
     path_ = destination_of(path);
     has_other_names_ = exists && old.st_nlink > 1;
     staged_ = path_.parent_path() / fmt::format(".toporank-{:08x}", std::random_device()());
-    const mode_t mode = exists ? 0600 : executable ? 0777 : 0666;
-    const int descriptor = open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    const int descriptor =
+        open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? owner_only : mode);
     if (descriptor >= 0 && exists) {
       std::ignore = fchown(descriptor, old.st_uid, old.st_gid);
-      fchmod(descriptor, (old.st_mode & 0777) | (executable ? S_IXUSR : 0));
+      fchmod(descriptor, (old.st_mode & 0777) | (mode & S_IXUSR));
     }
     if (descriptor >= 0) stream_ = fdopen(descriptor, "wb");
   }
@@ -90,7 +90,7 @@ SurviveSizeLimit::~SurviveSizeLimit() { sigaction(SIGXFSZ, &before_, nullptr); }
 void write_files(const std::vector<OutputFile>& files) {
   std::list<StagedFile> staged;
   for (const OutputFile& file : files) {
-    staged.emplace_back(file.path, file.executable).write(file.text);
+    staged.emplace_back(file.path, file.executable ? executable_mode : usual_mode).write(file.text);
     staged.back().close();
   }
   for (StagedFile& file : staged) file.commit();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
@@ -12,12 +14,17 @@ namespace toporank {
 /// Where a write to `path` goes, through symbolic links, even if nothing is there yet.
 std::filesystem::path destination_of(std::filesystem::path path);
 
+/// For a new file, before the umask.
+inline constexpr mode_t usual_mode = 0666;
+inline constexpr mode_t executable_mode = 0777;
+inline constexpr mode_t owner_only = 0600;
+
 /// A file that appears whole or not at all: it is written beside its place and then renamed. To
 /// write several together, close() them all before the first commit(). A file that is replaced
 /// keeps its mode and its other names.
 class StagedFile {
  public:
-  explicit StagedFile(const std::filesystem::path& path, bool executable = false);
+  explicit StagedFile(const std::filesystem::path& path, mode_t mode = usual_mode);
   ~StagedFile();
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;

@@ -16,12 +16,6 @@ std::string host_on_each_line(const RankLayout& layout) {
   return text;
 }
 
-std::vector<int> nodes_of(const RankLayout& layout) {
-  std::vector<int> nodes;
-  for (const Binding& binding : layout.bindings) nodes.push_back(binding.location.node);
-  return nodes;
-}
-
 std::vector<int> ranks_in_slot_order(const LaunchRequest& request) {
   std::vector<int> ranks(request.slot_of_rank.size());
   std::iota(ranks.begin(), ranks.end(), 0);

@@ -21,7 +21,6 @@ GivenPlacement read_rankfile(const TextFile& file, int ranks);
 
 const std::string& host_of(const RankLayout& layout, size_t rank);
 std::string host_on_each_line(const RankLayout& layout);
-std::vector<int> nodes_of(const RankLayout& layout);
 std::vector<int> ranks_in_slot_order(const LaunchRequest& request);
 
 /// Renumbers nodes in the order of their first rank.

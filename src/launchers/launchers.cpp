@@ -85,13 +85,6 @@ void check_host_names(const std::vector<NodeIdentity>& nodes) {
   }
 }
 
-std::string shell_word(std::string_view text) {
-  if (consists_of(text, "._-/+,:@")) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
-  return word + "'";
-}
-
 std::string path_word(const std::string& path) {
   if (printable(path) != path) {
     fail(Fault::usage, "the file name {} has a control character", excerpt(path));

@@ -63,9 +63,6 @@ const Launcher* launcher_of(const TextFile& file);
 /// Throws if a node's name is missing, repeated, or would break a launcher's syntax.
 void check_host_names(const std::vector<NodeIdentity>& nodes);
 
-/// `text` as one word of a POSIX shell.
-std::string shell_word(std::string_view text);
-
 /// A file's path as one word that no launcher takes for an option or looks up in PATH.
 std::string path_word(const std::string& path);
 

@@ -42,4 +42,11 @@ struct RankLayout {
   void serialize(auto& archive) { archive(nodes, bindings); }
 };
 
+/// The node of each rank.
+inline std::vector<int> nodes_of(const RankLayout& layout) {
+  std::vector<int> nodes;
+  for (const Binding& binding : layout.bindings) nodes.push_back(binding.location.node);
+  return nodes;
+}
+
 }  // namespace toporank

@@ -51,6 +51,12 @@ inline bool keeps_collectives_on_real_world(CollectiveStyle style) {
 /// The library's default choice. For a collective that goes by node, `ranks` counts the nodes.
 Algorithm algorithm_for(CollectiveStyle style, Collective kind, int ranks, double bytes);
 
+/// Whether MPI passes the blocks of an all-to-all on through other ranks.
+inline bool relays_alltoall(CollectiveStyle style, unsigned /*traits*/, int ranks,
+                            double block_bytes) {
+  return algorithm_for(style, Collective::alltoall, ranks, block_bytes) != Algorithm::none;
+}
+
 /// Whether only one rank of each node sends between nodes.
 bool goes_by_node(CollectiveStyle style, Collective kind);
 

@@ -62,6 +62,12 @@ struct Options {
 
   bool has_profile() const { return profile != "none" && !profile.empty(); }
 
+  Options for_placing() const {
+    Options options = *this;
+    options.min_gain = min_gain_to_place;
+    return options;
+  }
+
   /// Whether the user has asked for MPI_COMM_WORLD to be renumbered.
   bool asks_to_place() const {
     return mode == Mode::place || (mode == Mode::reorder && workload.given());

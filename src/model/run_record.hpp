@@ -129,6 +129,11 @@ struct RunRecord {
   bool is_partial = false;   ///< The job had not reached MPI_Finalize.
   bool is_declared = false;  ///< The job sent nothing, so the flows are its graphs' weights.
 
+  /// A stored run has these apart from its nodes only if ranks have moved.
+  const std::vector<int>& launch_nodes() const {
+    return header.moved > 0 ? header.launch_nodes : header.nodes;
+  }
+
   bool is_empty() const { return counts.flows.empty() && counts.groups.empty(); }
   double wall_seconds() const;
 

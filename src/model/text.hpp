@@ -33,6 +33,9 @@ std::string printable(std::string_view text);
 /// Users' text for a message: printable, shortened and in quotes.
 std::string excerpt(std::string_view text);
 
+/// `text` as one word of a POSIX shell.
+std::string shell_word(std::string_view text);
+
 /// "0-3,8" for the ascending numbers 0, 1, 2, 3, 8.
 std::string as_ranges(const std::vector<int>& ascending, char separator = ',');
 

@@ -1,6 +1,9 @@
 # Two preloads that link no MPI, and a back end for each MPI's ABI, which they load.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 file(GLOB generator CONFIGURE_DEPENDS calls/*.py calls/other_calls.h)
+toporank_view(calls_view ${CMAKE_CURRENT_SOURCE_DIR}/calls)
+toporank_view(loader_view ${CMAKE_CURRENT_SOURCE_DIR}/loader)
+toporank_view(io_view ${PROJECT_SOURCE_DIR}/src/io)
 
 # generate(KIND OUTPUT ABIS...)
 function(generate kind output)
@@ -9,48 +12,61 @@ function(generate kind output)
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/calls/generate.py ${kind} ${output} ${headers})
 endfunction()
 
-add_library(toporank_objects OBJECT loader/objects.c loader/references.c)
-add_library(toporank_loader OBJECT
-  loader/binding.c loader/environment.c loader/forwarding.c loader/hydra.c
-  loader/launcher_flags.c loader/open_mpi.c loader/srun.c loader/weak_references.c)
 function(compile_as_loader target)
-  toporank_view(own ${CMAKE_CURRENT_SOURCE_DIR})
-  toporank_view(io ${PROJECT_SOURCE_DIR}/src/io)
-  target_include_directories(${target} PRIVATE ${own} ${io})
+  target_include_directories(${target} PRIVATE ${loader_view} ${io_view})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   target_compile_options(${target} PRIVATE -O2 -fvisibility=hidden)
   toporank_never_sanitize(${target})
 endfunction()
+add_library(toporank_objects OBJECT loader/objects.c loader/references.c)
+add_library(toporank_loader OBJECT
+  loader/binding.c loader/environment.c loader/forwarding.c loader/hydra.c
+  loader/launcher_flags.c loader/open_mpi.c loader/srun.c loader/weak_references.c)
 compile_as_loader(toporank_objects)
 compile_as_loader(toporank_loader)
 
+# backend_part(FOLDER ABI LAYERS layers... SOURCES files... USES targets...): as with toporank_layer(),
+# a folder can include only what it uses.
+function(backend_part folder abi)
+  cmake_parse_arguments(arg "" "" "LAYERS;SOURCES;USES" ${ARGN})
+  cmake_path(GET folder FILENAME name)
+  set(target toporank_${name}_${abi})
+  list(TRANSFORM arg_SOURCES PREPEND ${folder}/)
+  add_library(${target} OBJECT ${arg_SOURCES})
+  foreach(layer IN LISTS arg_LAYERS)
+    generate(${layer} ${layer}-${abi}.cpp ${abi})
+    target_sources(${target} PRIVATE ${layer}-${abi}.cpp)
+  endforeach()
+  toporank_view(view ${folder})
+  target_include_directories(${target} PUBLIC ${view} ${calls_view} ${loader_view})
+  target_link_libraries(${target} PUBLIC toporank_runtime_${abi} ${arg_USES})
+  toporank_lint_once(${target} ${abi})
+endfunction()
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(abi IN LISTS toporank_abis)
   set(mpi toporank_mpi_${abi})
   add_custom_command(OUTPUT ${abi}.i DEPFILE ${abi}.d COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${CMAKE_C_COMPILER} -E -P -MD -MF ${abi}.d -MT ${abi}.i -o ${abi}.i
       "-I$<JOIN:$<TARGET_PROPERTY:${mpi},INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
       "-D$<JOIN:$<TARGET_PROPERTY:${mpi},INTERFACE_COMPILE_DEFINITIONS>,;-D>"
-      ${CMAKE_CURRENT_SOURCE_DIR}/calls/all_of_mpi.h)
-  generate(backend wrappers-${abi}.cpp ${abi})
+      ${here}/calls/all_of_mpi.h)
 
-  toporank_layer(pmpi_${abi}
-    SOURCES closing_line.cpp constructors.cpp control_run.cpp lifecycle.cpp sessions.cpp
-            calls/table.cpp wrappers-${abi}.cpp
-            record/gather_run.cpp record/monitor.cpp record/mpi_time.cpp record/peers.cpp
-            record/recording_writer.cpp record/tally.cpp
-            record/traffic_counter.cpp world/callbacks.cpp world/fingerprint.cpp world/hazards.cpp
-            world/library_symbols.cpp world/loaded_code.cpp world/placed_world.cpp
-            world/placer.cpp world/placing.cpp
-            world/python.cpp world/rank_variables.cpp world/reduce_fault.cpp world/roll_call.cpp
-            world/start_conditions.cpp
-            $<TARGET_OBJECTS:toporank_objects>
-    USES toporank_runtime_${abi} toporank_profile ${CMAKE_DL_LIBS})
-  toporank_lint_once(toporank_pmpi_${abi} ${abi})
+  backend_part(${here}/count ${abi} LAYERS count
+    SOURCES census.cpp gather_run.cpp monitor.cpp mpi_time.cpp peers.cpp recording_writer.cpp traffic_counter.cpp
+    USES toporank_profile)
+  backend_part(${here}/reorder ${abi} LAYERS control reorder SOURCES constructors.cpp control_run.cpp)
+  backend_part(${here}/place ${abi} LAYERS place
+    SOURCES callbacks.cpp failure_mark.cpp library_symbols.cpp loaded_code.cpp placed_world.cpp placing.cpp
+            rank_variables.cpp reduce_fault.cpp start_conditions.cpp
+    USES toporank_profile)
+  set(parts toporank_count_${abi} toporank_reorder_${abi} toporank_place_${abi})
+  backend_part(${here} ${abi} LAYERS lifecycle SOURCES backend.cpp lifecycle.cpp roll_call.cpp sessions.cpp USES ${parts})
 
   set(backend toporank_backend_${abi})
-  add_library(${backend} MODULE $<TARGET_OBJECTS:toporank_pmpi_${abi}>)
-  target_link_libraries(${backend} PRIVATE toporank_pmpi_${abi})
-  toporank_export_only(${backend} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  add_library(${backend} MODULE $<TARGET_OBJECTS:toporank_objects>)
+  target_link_libraries(${backend} PRIVATE toporank_pmpi_${abi} ${parts} ${CMAKE_DL_LIBS})
+  toporank_export_only(${backend} ${here}/exports.map)
   set_target_properties(${backend} PROPERTIES PREFIX "" OUTPUT_NAME backend-${abi} LINKER_LANGUAGE CXX
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/toporank)
   if(NOT TOPORANK_SANITIZE)
@@ -61,14 +77,15 @@ foreach(abi IN LISTS toporank_abis)
 endforeach()
 
 foreach(name pmpi reorder)
-  generate(${name} ${name}.c ${toporank_abis})
+  generate(libtoporank_${name} ${name}.c ${toporank_abis})
   set(preload toporank_${name})
   add_library(${preload} SHARED ${name}.c
     $<TARGET_OBJECTS:toporank_loader> $<TARGET_OBJECTS:toporank_objects>)
   compile_as_loader(${preload})
-  target_link_libraries(${preload} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads INTERFACE MPI::MPI_C)
+  # Before glibc 2.34, as in an older container, dlopen() is only in libdl.
+  target_link_libraries(${preload} PRIVATE -Wl,--push-state,--no-as-needed,-l:libdl.so.2,--pop-state INTERFACE MPI::MPI_C)
   target_link_options(${preload} PRIVATE LINKER:--no-undefined)
-  toporank_export_only(${preload} ${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map)
+  toporank_export_only(${preload} ${here}/loader/exports.map)
   set_target_properties(${preload} PROPERTIES EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   # A Fortran program calls none of its names directly, and the linker would drop it as unneeded.
@@ -76,11 +93,4 @@ foreach(name pmpi reorder)
   add_dependencies(${preload} ${backends})
   add_library(toporank::${name} ALIAS ${preload})
 endforeach()
-target_sources(toporank_pmpi PRIVATE loader/python_tripwires.c loader/tripwires.c)
-
-add_library(toporank_journal MODULE loader/file_journal.c)
-compile_as_loader(toporank_journal)
-target_link_libraries(toporank_journal PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(toporank_journal PROPERTIES PREFIX "" OUTPUT_NAME journal
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/toporank)
-add_dependencies(toporank_pmpi toporank_journal)
+target_sources(toporank_pmpi PRIVATE loader/early_reads.c)

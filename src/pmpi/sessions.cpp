@@ -7,11 +7,11 @@
 #include <atomic>
 #include <cstring>
 
-#include "pmpi/inside.hpp"
+#include "calls/inside.hpp"
+#include "io/job_protocol.h"
 #include "pmpi/lifecycle.hpp"
-#include "pmpi/world/placed_world.hpp"
-#include "pmpi/world/rank_variables.hpp"
 #include "runtime/channel.hpp"
+#include "runtime/world.hpp"
 
 namespace toporank::sessions {
 namespace {
@@ -38,19 +38,14 @@ bool may_begin_run() {
 bool were_opened() { return has_opened; }
 
 void note_opening() {
-  if (Inside::now()) return;
-  has_opened = true;
-  if (!has_world()) restore_rank_variables();
+  if (!Inside::now() && !has_opened.exchange(true) && !has_run()) mark_receipt(TOPORANK_IN_SESSION);
 }
 
-int note_group(std::string_view session, const char* pset, MPI_Group* group) {
-  if (strcasecmp(pset, "mpi://WORLD") != 0) return MPI_SUCCESS;
-  if (may_begin_run()) {
-    world.handle_size = session.copy(world.session.data(), world.session.size());
-    PMPI_Group_size(*group, &world.size);
-    PMPI_Group_rank(*group, &world.rank);
-  }
-  return placed_world::is_placed() ? placed_world::put_in_order(group) : MPI_SUCCESS;
+void note_group(std::string_view session, const char* pset, MPI_Group group) {
+  if (strcasecmp(pset, "mpi://WORLD") != 0 || !may_begin_run()) return;
+  world.handle_size = session.copy(world.session.data(), world.session.size());
+  PMPI_Group_size(group, &world.size);
+  PMPI_Group_rank(group, &world.rank);
 }
 
 void note_communicator(MPI_Comm comm) try {

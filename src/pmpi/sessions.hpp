@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-/// MPI's sessions. Beside MPI_COMM_WORLD they see its order. A program that has only sessions is
+/// A program that has only MPI sessions is
 /// counted from its first communicator of all ranks, since only that call is sure to be collective.
 namespace toporank {
 namespace sessions {
@@ -15,7 +15,7 @@ bool were_opened();
 void note_opening();
 
 /// `session` is the bytes of its handle, whose type an older mpi.h lacks.
-int note_group(std::string_view session, const char* pset, MPI_Group* group);
+void note_group(std::string_view session, const char* pset, MPI_Group group);
 void note_communicator(MPI_Comm comm);
 void note_closing(const void* session);
 
@@ -30,8 +30,8 @@ int group_from_pset(auto next, auto session, const char* pset, MPI_Group* group)
   const int status = next(session, pset, group);
   if (status != MPI_SUCCESS) return status;
   // NOLINTNEXTLINE(bugprone-sizeof-expression): the handle may be a pointer.
-  return sessions::note_group({reinterpret_cast<const char*>(&session), sizeof session}, pset,
-                              group);
+  sessions::note_group({reinterpret_cast<const char*>(&session), sizeof session}, pset, *group);
+  return status;
 }
 
 int create_from_group(auto next, MPI_Group group, const char* tag, MPI_Info info,

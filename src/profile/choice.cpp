@@ -5,6 +5,8 @@
 
 #include "model/random.hpp"
 #include "model/run_traffic.hpp"
+#include "model/text.hpp"
+#include "profile/back_off.hpp"
 #include "profile/chance.hpp"
 
 namespace toporank {
@@ -12,6 +14,10 @@ namespace {
 
 /// On every run a placement must gain this share of what it promised. Chance seldom does that.
 constexpr double promise_kept = 0.5;
+
+/// The share by which an order may raise the bytes between nodes without relieving the busiest
+/// link.
+constexpr double max_extra_bytes = 0.01;
 
 /// Sketches nearer than this are of traffic that would be placed alike.
 constexpr double sketch_tolerance = 0.1;
@@ -30,27 +36,24 @@ double distance_between(const PlacementFile& placement, const Traffic& traffic) 
 }
 
 std::string doubt_about(const PlacementFile& placement, const Traffic& traffic) {
-  std::vector<int> before;
-  std::vector<int> after(placement.new_rank.size());
-  for (const Binding& binding : placement.layout.bindings) before.push_back(binding.location.node);
-  for (size_t process = 0; process < before.size(); ++process)
-    after[placement.new_rank[process]] = before[process];
-  return doubt_about(placement.gain, traffic, before, after);
+  const std::vector<int> before = nodes_of(placement.layout);
+  return doubt_about(placement.gain, traffic, before, nodes_after(placement.new_rank, before));
 }
 
 }  // namespace
 
-std::vector<Traffic> traffic_to_go_by(std::span<const RunRecord> runs) {
+History History::of(std::vector<RunRecord> recent) {
   constexpr size_t most = 3;
   double longest = 0;
-  for (const RunRecord& run : runs) longest = std::max(longest, run.wall_seconds());
-  std::vector<Traffic> traffic;
-  for (const RunRecord& run : runs) {
-    if (traffic.size() < most &&
-        !(run.is_partial && (run.is_empty() || run.wall_seconds() < longest / 2)))
-      traffic.push_back(traffic_of(run));
+  for (const RunRecord& run : recent) longest = std::max(longest, run.wall_seconds());
+  History history;
+  for (RunRecord& run : recent) {
+    if (history.runs.size() == most) break;
+    if (run.is_partial && (run.is_empty() || run.wall_seconds() < longest / 2)) continue;
+    history.traffic.push_back(traffic_of(run));
+    history.runs.push_back(std::move(run));
   }
-  return traffic;
+  return history;
 }
 
 bool has_same_traffic(const PlacementFile& placement, const Traffic& traffic) {
@@ -77,6 +80,30 @@ std::optional<std::string> objection_to(const PlacementFile& placement,
   if (doubt.empty()) return std::nullopt;
   if (runs.size() > 1) return changes;
   return fmt::format("the {}; it is trusted only once two runs have had the same traffic", doubt);
+}
+
+std::optional<std::string> objection_to(const PlacementFile& placement, const History& history,
+                                        const Options& options) {
+  const bool is_timed = placement.is_tuned && has_same_traffic(placement, history.traffic.front());
+  if (placement.new_rank.empty() || is_timed || history.runs.empty())
+    return objection_to(placement, history.traffic, options);
+  const RunRecord& newest = history.runs.front();
+  if (!options.workload.given() && only_leaders_talk(newest)) {
+    return fmt::format(
+        "only the first rank of each node talks to other nodes, so that is {} in any order",
+        byte_amount(off_node_bytes(newest, newest.header.nodes)));
+  }
+  if (auto objection = objection_to(placement, history.traffic, options)) return objection;
+  const std::vector<int> nodes = nodes_of(placement.layout);
+  const WireLoad before = wire_load(newest, nodes, nodes);
+  const WireLoad after = wire_load(newest, nodes_after(placement.new_rank, nodes), nodes);
+  if (after.total <= (1 + max_extra_bytes) * before.total ||
+      after.busiest < (1 - options.min_gain) * before.busiest)
+    return std::nullopt;
+  return fmt::format(
+      "going by the last run, with its collectives, the best order found would take the off-node "
+      "traffic from {} to {}",
+      byte_amount(before.total), byte_amount(after.total));
 }
 
 PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,

@@ -1,5 +1,6 @@
 #include "profile/job_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,6 +25,7 @@ constexpr const char* job_pattern = "*.[0-9]*-ranks.????????????????";
 constexpr const char* run_pattern = "run-[0-9]??????????????????.txt";
 constexpr const char* partial_pattern = "run-[0-9]??????????????????.partial";
 constexpr const char* any_run_pattern = "run-[0-9]??????????????????.[tp][xa][tr]*";
+constexpr const char* hold_pattern = "run-[0-9]??????????????????.held-*";
 constexpr const char* placement_pattern = "placement-????????????????.json";
 constexpr const char* trial_pattern = "trial-????????????????.json";
 constexpr const char* temporary_pattern = ".toporank-????????";
@@ -78,6 +80,12 @@ std::uintmax_t bytes_in(const fs::path& folder) {
   return total;
 }
 
+int ranks_in_name(const fs::path& folder) {
+  const std::string size = folder.stem().extension();
+  const auto parts = words(size, ".-");
+  return parts.empty() ? 0 : parse_number<int>(parts.front()).value_or(0);
+}
+
 /// The program's name is there only for people to read.
 std::string label_of(std::string_view program) {
   constexpr size_t longest = 40;
@@ -98,12 +106,14 @@ JobFolder::JobFolder(const fs::path& profile, std::string_view program, int rank
 std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
   std::vector<JobFolder> jobs;
   for (const fs::path& folder : newest_first(entries_of(profile, job_pattern))) {
-    const std::string size = folder.stem().extension();
-    if (const auto ranks = parse_number<int>(words(size, ".-").front()))
-      jobs.push_back({folder, *ranks, {}});
+    if (const int ranks = ranks_in_name(folder); ranks > 0) jobs.push_back({folder, ranks, {}});
   }
   for (JobFolder& job : jobs) job.removes_damage_ = false;
   return jobs;
+}
+
+JobFolder JobFolder::of_run(const fs::path& run) {
+  return {run.parent_path(), ranks_in_name(run.parent_path()), {}};
 }
 
 template <class Read>
@@ -159,18 +169,46 @@ fs::path JobFolder::path_of_next_run() const {
 fs::path JobFolder::begin_run(const RunHeader& header) const {
   const bool is_new = !fs::exists(folder_);
   fs::path snapshots = path_of_next_run();
+  make_own_folder();
   begin_snapshots(snapshots, header);
   trim_own_files();
   if (is_new) trim_other_jobs();
   return snapshots;
 }
 
-void JobFolder::add_run(const RunRecord& run, const fs::path& snapshots) const {
-  store(fs::path(snapshots.empty() ? path_of_next_run() : snapshots).replace_extension(".txt"),
-        run_file_text(run));
+fs::path JobFolder::add_run(const RunRecord& run, const fs::path& snapshots) const {
+  fs::path file =
+      fs::path(snapshots.empty() ? path_of_next_run() : snapshots).replace_extension(".txt");
+  store(file, run_file_text(run));
   if (!snapshots.empty()) remove_snapshots(snapshots);
+  // A run that has come this far has got over any signal, as Java and Julia do all the time.
+  discard(hold_mark(file, Hold::failed));
   trim_own_files();
   trim_other_jobs();
+  return file;
+}
+
+fs::path JobFolder::hold_mark(fs::path run, Hold hold) {
+  return run.replace_extension(fmt::format(".held-{}", hold_names[static_cast<int>(hold)]));
+}
+
+void JobFolder::set_hold(const fs::path& run, Hold hold) {
+  close(open(hold_mark(run, hold).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, owner_only));
+}
+
+std::optional<Hold> JobFolder::hold() const {
+  for (const fs::path& mark : descending(entries_of(folder_, hold_pattern))) {
+    for (const Hold hold : {Hold::failed, Hold::slower, Hold::follows_nodes}) {
+      if (mark == hold_mark(mark, hold)) return hold;
+    }
+  }
+  return std::nullopt;
+}
+
+bool JobFolder::lift_hold() const {
+  const std::vector<fs::path> marks = entries_of(folder_, hold_pattern);
+  keep_first(0, marks);
+  return !marks.empty();
 }
 
 fs::path JobFolder::path_of_placement(std::uint64_t key, Shelf shelf) const {
@@ -200,14 +238,21 @@ void JobFolder::drop_trial(std::uint64_t key) const {
 }
 
 void JobFolder::forget() const {
-  for (const char* pattern : {any_run_pattern, placement_pattern, trial_pattern, temporary_pattern})
+  for (const char* pattern :
+       {any_run_pattern, hold_pattern, placement_pattern, trial_pattern, temporary_pattern})
     keep_first(0, entries_of(folder_, pattern));
   rmdir(folder_.c_str());
 }
 
+/// A command line may hold a password.
+void JobFolder::make_own_folder() const {
+  make_private_folder(profile());
+  make_private_folder(folder_);
+}
+
 void JobFolder::store(const fs::path& path, std::string_view text) const {
-  make_folder(folder_);
-  StagedFile file(path);
+  make_own_folder();
+  StagedFile file(path, owner_only);
   file.write(text);
   file.commit();
 }

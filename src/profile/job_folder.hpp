@@ -18,6 +18,10 @@ struct ProfileLimits {
   std::uintmax_t bytes = 256 << 20;  ///< Only the newest job alone may pass this.
 };
 
+/// Why a job is held in launch order.
+enum class Hold { failed, slower, follows_nodes };
+inline constexpr std::array hold_names{"failed", "slower", "follows-nodes"};
+
 /// One job's part of a profile folder: its last runs, and its cached placements. Every file appears
 /// whole and is never changed, so jobs that share a folder need no lock.
 class JobFolder {
@@ -29,6 +33,10 @@ class JobFolder {
   /// All jobs of a profile folder, the one that ran last first. These remove no damaged file.
   static std::vector<JobFolder> all_in(const std::filesystem::path& profile);
 
+  /// The job that has this run, or these snapshots.
+  static JobFolder of_run(const std::filesystem::path& run);
+
+  std::filesystem::path profile() const { return folder_.parent_path(); }
   std::string name() const { return folder_.filename(); }
   int ranks() const { return ranks_; }
 
@@ -38,8 +46,9 @@ class JobFolder {
   /// Makes the folder for a new run's snapshots, and returns it.
   std::filesystem::path begin_run(const RunHeader& header) const;
 
-  /// The run takes the place of its snapshots, if there are any.
-  void add_run(const RunRecord& run, const std::filesystem::path& snapshots = {}) const;
+  /// The run takes the place of its snapshots, if there are any. Returns its file.
+  std::filesystem::path add_run(const RunRecord& run,
+                                const std::filesystem::path& snapshots = {}) const;
 
   /// The candidates of `toporank tune` are kept apart, so that they push no other placement out.
   enum class Shelf { placement, trial };
@@ -50,8 +59,14 @@ class JobFolder {
                       Shelf shelf = Shelf::placement) const;
   void drop_trial(std::uint64_t key) const;
 
+  /// A run, or its snapshots, holds the job by an empty file of this name, which even a process
+  /// that is crashing can make.
+  static std::filesystem::path hold_mark(std::filesystem::path run, Hold hold);
+  static void set_hold(const std::filesystem::path& run, Hold hold);
+  std::optional<Hold> hold() const;
+
   /// Lets the job be placed again. Returns whether it was held in launch order.
-  bool lift_hold() const { return false; }
+  bool lift_hold() const;
 
   /// Removes all that toporank has put there.
   void forget() const;
@@ -67,6 +82,7 @@ class JobFolder {
   auto read_or_discard(const std::filesystem::path& path, Read read);
   std::filesystem::path path_of_next_run() const;
   std::filesystem::path path_of_placement(std::uint64_t key, Shelf shelf) const;
+  void make_own_folder() const;
   void store(const std::filesystem::path& path, std::string_view text) const;
   void trim_own_files() const;
   void trim_other_jobs() const;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "hardware/switches.hpp"
+#include "model/random.hpp"
 #include "plan/plan.hpp"
 
 namespace toporank {
@@ -21,6 +22,26 @@ std::vector<int> inverse(const std::vector<int>& permutation) {
   std::vector<int> result(permutation.size());
   for (int i = 0; i < std::ssize(permutation); ++i) result[permutation[i]] = i;
   return result;
+}
+
+/// Sorts each node's ranks. Returns false if a process then has a rank of another class.
+bool restore_local_order(std::vector<int>& new_rank, const RankLayout& layout,
+                         const TradingRules& rules) {
+  const std::vector<int> nodes = nodes_of(layout);
+  const std::vector<int> process_of = inverse(new_rank);
+  std::vector<std::vector<int>> descending(layout.nodes.size());
+  for (size_t rank = nodes.size(); rank-- > 0;)
+    descending[nodes[process_of[rank]]].push_back(static_cast<int>(rank));
+  for (size_t process = 0; process < nodes.size(); ++process) {
+    new_rank[process] = descending[nodes[process]].back();
+    descending[nodes[process]].pop_back();
+    if (rules.classes[new_rank[process]] != rules.classes[process]) return false;
+  }
+  return true;
+}
+
+int count_unequal(std::span<const int> a, std::span<const int> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(), std::not_equal_to());
 }
 
 class OrderJudge {
@@ -68,7 +89,7 @@ class WorldPlanner {
     if (members_.size() > 1) candidates.push_back(planned_by_class());
     WorldOrder best;
     for (std::vector<int>& candidate : candidates) {
-      if (rules_.keep_local_order && !restore_local_order(candidate)) continue;
+      if (rules_.keep_local_order && !restore_local_order(candidate, layout_, rules_)) continue;
       const double gain = whole_.gain_of(candidate);
       if (gain > best.gain && gain >= options_.min_gain) best = {std::move(candidate), gain, ""};
     }
@@ -138,19 +159,6 @@ class WorldPlanner {
     return new_rank;
   }
 
-  /// Sorts each node's ranks. Returns false if a process then has a rank of another class.
-  bool restore_local_order(std::vector<int>& new_rank) const {
-    std::vector<std::vector<int>> descending(layout_.nodes.size());
-    const std::vector<int> process_of = inverse(new_rank);
-    for (int rank = ranks_; rank-- > 0;) descending[node_of(process_of[rank])].push_back(rank);
-    for (int process = 0; process < ranks_; ++process) {
-      new_rank[process] = descending[node_of(process)].back();
-      descending[node_of(process)].pop_back();
-      if (rules_.classes[new_rank[process]] != rules_.classes[process]) return false;
-    }
-    return true;
-  }
-
   const Traffic& traffic_;
   const RankLayout& layout_;
   const TradingRules& rules_;
@@ -166,6 +174,49 @@ class WorldPlanner {
 WorldOrder plan_world(const Traffic& traffic, const RankLayout& layout, const TradingRules& rules,
                       const Options& options, Workers& workers) {
   return WorldPlanner(traffic, layout, rules, options, workers).best();
+}
+
+WorldOrder scrambled_world(const RankLayout& layout, const TradingRules& rules, std::uint64_t seed,
+                           int nth) {
+  constexpr int draws = 32;
+  const std::vector<int> launch_nodes = nodes_of(layout);
+  std::map<int, std::vector<int>> classes;
+  for (int rank = 1; rank < std::ssize(launch_nodes); ++rank)
+    classes[rules.classes[rank]].push_back(rank);
+  Random random(seed);
+  WorldOrder best{{}, 0, unlike_ranks_reason};
+  for (int launch = 0; launch <= nth; ++launch) {
+    const std::vector<int> last_nodes =
+        best.new_rank.empty() ? launch_nodes : nodes_after(best.new_rank, launch_nodes);
+    int most_moved = 0;
+    for (int draw = 0; draw < draws; ++draw) {
+      std::vector<int> order(launch_nodes.size());
+      for (const auto& [id, members] : classes) {
+        const std::vector<int> shuffled = random.permutation(static_cast<int>(members.size()));
+        for (size_t i = 0; i < members.size(); ++i) order[members[i]] = members[shuffled[i]];
+      }
+      if (rules.keep_local_order && !restore_local_order(order, layout, rules)) continue;
+      const std::vector<int> nodes = nodes_after(order, launch_nodes);
+      const int moved =
+          std::min(count_unequal(nodes, launch_nodes), count_unequal(nodes, last_nodes));
+      if (moved > most_moved) best = {std::move(order), 0, ""};
+      most_moved = std::max(most_moved, moved);
+    }
+  }
+  if (best.new_rank.empty() && classes.size() == 1)
+    best.reason = "no rank but 0 could go to another node";
+  return best;
+}
+
+std::vector<int> nodes_after(std::span<const int> new_rank, std::span<const int> launch_nodes) {
+  std::vector<int> nodes(launch_nodes.size());
+  for (size_t process = 0; process < nodes.size(); ++process)
+    nodes[new_rank[process]] = launch_nodes[process];
+  return nodes;
+}
+
+int moved_by(std::span<const int> new_rank) {
+  return count_unequal(new_rank, launch_order(new_rank.size()));
 }
 
 double gain_of(const std::vector<int>& new_rank, const Traffic& traffic, const RankLayout& layout,

@@ -31,6 +31,16 @@ inline constexpr const char* unlike_ranks_reason =
 WorldOrder plan_world(const Traffic& traffic, const RankLayout& layout, const TradingRules& rules,
                       const Options& options, Workers& workers);
 
+/// An order that the rules allow, and that takes many ranks to other nodes than launch order and
+/// the order before the `nth` give them.
+WorldOrder scrambled_world(const RankLayout& layout, const TradingRules& rules, std::uint64_t seed,
+                           int nth);
+
+/// The node of each rank in the given order, from that of each launch rank.
+std::vector<int> nodes_after(std::span<const int> new_rank, std::span<const int> launch_nodes);
+
+int moved_by(std::span<const int> new_rank);
+
 /// The share of the time or cost of `traffic` that an order saves over launch order; negative for a
 /// loss.
 double gain_of(const std::vector<int>& new_rank, const Traffic& traffic, const RankLayout& layout,

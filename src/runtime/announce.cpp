@@ -69,13 +69,4 @@ void announce_decision(const Options& options, std::string_view call, const Deci
     say(fmt::format("  traffic at the {} level: {} -> {}", level.name, level.before, level.after));
 }
 
-void announce_missed_gain(const Options& options, std::string_view call, const Decision& decision,
-                          std::string_view declaration) {
-  if (options.verbose == 0) return;
-  say(
-      fmt::format("{}: not reordered; that would give {}. If the program follows its new rank, "
-                  "which 'toporank verify' tests, declare it: {}",
-                  call, off_node_change(decision), declaration));
-}
-
 }  // namespace toporank

@@ -21,8 +21,4 @@ enum class Standstill { silent, told_once };
 void announce_decision(const Options& options, std::string_view call, const Decision& decision,
                        Standstill standstill);
 
-/// Tells a program that is not declared what it would gain, and what `declaration` to make.
-void announce_missed_gain(const Options& options, std::string_view call, const Decision& decision,
-                          std::string_view declaration);
-
 }  // namespace toporank

@@ -202,13 +202,14 @@ std::string_view GatherSpace::message_in(std::string_view all, size_t rank) cons
   return all.substr(offsets[rank] * sizeof(std::int64_t), sizes[rank] * sizeof(std::int64_t));
 }
 
-void Channel::broadcast_bytes(Phase phase, Bytes& bytes) const {
+void Channel::broadcast_bytes(Phase phase, LocalWork& work, Bytes& bytes) const {
   std::int64_t size = std::ssize(bytes);
   complete(PMPI_Ibcast, &size, 1, MPI_INT64_T, 0, comm_);
-  together(phase, [&] {
+  work.run(phase, [&] {
     require(size <= INT_MAX, "there is too much to broadcast");
     bytes.resize(size);
   });
+  settle(work);
   complete(PMPI_Ibcast, bytes.data(), static_cast<int>(size), MPI_BYTE, 0, comm_);
 }
 

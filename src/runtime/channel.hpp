@@ -169,10 +169,18 @@ class Channel {
   /// Gives every rank the root's value.
   template <class Value>
   void broadcast(Phase phase, Value& value) const {
+    LocalWork work;
+    broadcast(phase, work, value);
+    settle(work);
+  }
+
+  /// The same in three collectives. It settles `work`, and leaves more in it to be settled.
+  template <class Value>
+  void broadcast(Phase phase, LocalWork& work, Value& value) const {
     Bytes bytes;
-    together(phase, [&] { bytes = is_root() ? pack(value) : Bytes{}; });
-    broadcast_bytes(phase, bytes);
-    together(phase, [&] { value = unpack<Value>(bytes); });
+    work.run(phase, [&] { bytes = is_root() ? pack(value) : Bytes{}; });
+    broadcast_bytes(phase, work, bytes);
+    work.run(phase, [&] { value = unpack<Value>(bytes); });
   }
 
   /// Sends to one rank and receives from another, with no collective. If `work` has failed on
@@ -185,7 +193,7 @@ class Channel {
                 int from, MPI_Datatype type) const;
 
  private:
-  void broadcast_bytes(Phase phase, Bytes& bytes) const;
+  void broadcast_bytes(Phase phase, LocalWork& work, Bytes& bytes) const;
 
   MPI_Comm comm_;
   int rank_ = 0;

@@ -2,7 +2,7 @@
 # failure hook.
 add_executable(mpi_tests main.cpp failure_test.cpp graph_test.cpp grid_test.cpp migration_test.cpp)
 target_link_libraries(mpi_tests PRIVATE
-  toporank_api toporank_pmpi_${toporank_main_abi} MPI::MPI_C GTest::gmock)
+  toporank_api toporank_reorder_${toporank_main_abi} $<TARGET_OBJECTS:toporank_objects> MPI::MPI_C GTest::gmock)
 
 function(add_mpi_test name)
   add_test(NAME mpi.${name} COMMAND ${PROJECT_BINARY_DIR}/testbed/pretend-mpiexec ${ARGN} $<TARGET_FILE:mpi_tests>)

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "pmpi/constructors.hpp"
+#include "reorder/constructors.hpp"
 
 using testing::ElementsAre;
 using testing::HasSubstr;

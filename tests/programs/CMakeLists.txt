@@ -9,23 +9,21 @@ function(add_program name source)
   target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
 
-foreach(name callers calls_again lifetime reads_rank talk traffic where world)
+foreach(name callers calls_again habits lifetime order_free reads_rank talk traffic where world)
   add_program(${name} ${name}.c MPI::MPI_C Threads::Threads)
 endforeach()
 
-foreach(name PGAS BYPASS COLLECTIVES READS_RANK)
+# These are preloaded into the launcher too.
+foreach(name ARRAYS BYPASS COLLECTIVES FAST_CLOCK LATE LIKE_DARSHAN PGAS READS_RANK WORLD_CALLS)
   add_library(guest_${name} SHARED guests.c)
   target_compile_definitions(guest_${name} PRIVATE ${name})
   target_link_libraries(guest_${name} PRIVATE ${CMAKE_DL_LIBS})
+  toporank_never_sanitize(guest_${name})
 endforeach()
 
 add_library(counting_profiler SHARED counting_profiler.c)
 target_link_libraries(counting_profiler PRIVATE MPI::MPI_C)
-
-# These are preloaded into the launcher too.
-foreach(library counting_profiler guest_PGAS guest_BYPASS guest_COLLECTIVES guest_READS_RANK)
-  toporank_never_sanitize(${library})
-endforeach()
+toporank_never_sanitize(counting_profiler)
 
 foreach(preload pmpi reorder)
   add_program(four_ranks_${preload} ${PROJECT_SOURCE_DIR}/examples/four_ranks.c toporank::${preload})

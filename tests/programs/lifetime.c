@@ -6,12 +6,20 @@
  *   idle               rank 0 finishes at once, and the job is aborted later
  *   binds              binds itself to one CPU
  *   fails_if_placed    aborts if partners share a host
+ *   if_placed HOW      then crashes, exits, kills itself, lingers, waits for a signal, or recovers
+ *   churns             makes, uses and frees many communicators, and prints its heap's growth
+ *   closes_files       closes all descriptors of files, and then opens some of its own
+ *   session_alone      opens a session, and makes no communicator
  *   sessions           has no MPI_COMM_WORLD */
 #define _GNU_SOURCE
+#include <fcntl.h>
+#include <malloc.h>
 #include <mpi.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -75,10 +83,54 @@ static int partner_is_far(void) {
   return all_in_first_half == any_in_first_half;
 }
 
+static sigjmp_buf before_fault;
+static void recover(int number) { siglongjmp(before_fault, number); }
+
+static void go_wrong(const char* how) {
+  if (strcmp(how, "crashes") == 0) raise(SIGSEGV);
+  if (strcmp(how, "exits") == 0) exit(3);
+  if (strcmp(how, "kills") == 0) raise(SIGKILL);
+  if (strcmp(how, "lingers") == 0) sleep(3);
+  if (strcmp(how, "recovers") == 0 && sigsetjmp(before_fault, 1) == 0) raise(SIGSEGV);
+  if (strcmp(how, "waits") != 0) return;
+  dprintf(STDOUT_FILENO, "waiting\n");
+  sleep(60);
+}
+
+/* Rank 0 is first in each, and each has the ranks in another order. */
+static size_t heap_after_churning(int rounds, unsigned* seed) {
+  for (double sum = 0; rounds > 0; --rounds) {
+    MPI_Comm shuffled;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, me == 0 ? -1 : rand_r(seed), &shuffled);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, shuffled);
+    MPI_Comm_free(&shuffled);
+  }
+  return mallinfo2().uordblks;
+}
+
+static void take_over_descriptors(void) {
+  usleep(100000);
+  for (int number = 3; number < 256; ++number) {
+    char link[32], target[4096] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", number);
+    if (readlink(link, target, sizeof target - 1) > 0 && strstr(target, ".snapshots"))
+      dup2(open("own file", O_WRONLY | O_CREAT, 0600), number);
+  }
+  usleep(300000);
+}
+
 int main(int argc, char** argv) {
   const char* name = argv[1];
   if (strcmp(name, "sessions") == 0) return only_sessions();
   if (strcmp(name, "handler") == 0) signal(SIGTERM, note_signal);
+#if MPI_VERSION >= 4
+  MPI_Session session;
+  if (strcmp(name, "session_alone") == 0) {
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    return MPI_Session_finalize(&session);
+  }
+#endif
+  if (argc > 2 && strcmp(argv[2], "recovers") == 0) signal(SIGSEGV, recover);
   MPI_Init(&argc, &argv);
   exchange(MPI_COMM_WORLD);
   if (strcmp(name, "handler") == 0) {
@@ -96,6 +148,16 @@ int main(int argc, char** argv) {
     sched_setaffinity(0, sizeof one, &one);
   } else if (strcmp(name, "fails_if_placed") == 0) {
     if (!partner_is_far()) MPI_Abort(MPI_COMM_WORLD, 23);
+  } else if (strcmp(name, "if_placed") == 0) {
+    if (!partner_is_far() && me == size - 1) go_wrong(argv[2]);
+    MPI_Barrier(MPI_COMM_WORLD);
+  } else if (strcmp(name, "churns") == 0) {
+    unsigned seed = me;
+    const size_t before = heap_after_churning(600, &seed);
+    const size_t after = heap_after_churning(1800, &seed);
+    if (me == 0) printf("%ld\n", (long)after - (long)before);
+  } else if (strcmp(name, "closes_files") == 0) {
+    take_over_descriptors();
   } else if (strcmp(name, "timed") == 0) {
     usleep(partner_is_far() == (access("far is faster", F_OK) != 0) ? 300000 : 0);
   } else {

@@ -1,5 +1,5 @@
-/* Compares its rank in MPI with the launcher's variable. usage: NAME=VARIABLE reads_rank WHEN
- * WHEN is after (MPI_Init), or a way to read it before: getenv, environ, child or fork. */
+/* Compares its rank in MPI with the launcher's variable. usage: NAME=VARIABLE reads_rank 'WAY WHEN'
+ * WAY is getenv, environ, child or fork. WHEN is before or after MPI_Init. */
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <stdio.h>
@@ -28,11 +28,13 @@ static int read_by(const char* way, const char* name) {
 
 int main(int argc, char** argv) {
   const char* name = getenv("NAME");
-  const int before = strcmp(argv[1], "after") == 0 ? -1 : read_by(argv[1], name);
+  const char* way = strtok(argv[1], " ");
+  const int is_early = strcmp(strtok(NULL, " "), "before") == 0;
+  const int before = is_early ? read_by(way, name) : -1;
   int rank = 0;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const int agrees = (before < 0 || before == rank) && atoi(getenv(name)) == rank;
+  const int agrees = (is_early ? before : read_by(way, name)) == rank;
   dprintf(STDOUT_FILENO, "%s\n", agrees ? "same" : "differs");
   MPI_Finalize();
   return 0;

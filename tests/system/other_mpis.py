@@ -24,6 +24,7 @@ from support import (
 
 PREFIXES = Path(os.environ["MPI_PREFIXES"])
 MPICH, OPEN_MPI, INTEL = (PREFIXES / name for name in ("mpich5", "openmpi5", "impi"))
+OLD_MPICH = PREFIXES / "mpich412"
 SOURCES = ROOT / "tests/programs"
 # MPICH 5 over UCX hangs between hosts on MPI_ANY_SOURCE.
 OVER_TCP = {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "eth0"}
@@ -62,14 +63,23 @@ class Mpi:
         run(*compiler, "-w", source, "-o", source.stem, *libraries, *flags.split())
         return f"./{source.stem}"
 
-    def launch(self, *program, before=(), flags=()):
+    def launch(self, *program, before=(), flags=(), per_host=2):
         Path(write("rsh", INTEL_RSH)).chmod(0o755)
-        launcher = (self.prefix / "bin/mpiexec", *self.launch_flags.split(), *flags, "-n", 4)
+        where = re.sub(r"(:|-ppn )2\b", rf"\g<1>{per_host}", self.launch_flags).split()
+        launcher = (self.prefix / "bin/mpiexec", *where, *flags, "-n", 2 * per_host)
         hosts = (CLUSTER, "with", 2, "1gbit", "timeout", "-k", 5, 120)
         return run(*hosts, *before, *launcher, *program, env=self.env)
 
 
 MPIS = {
+    # The last release with the fault in MPI_Reduce.
+    "MPICH 4.1.2": Mpi(
+        OLD_MPICH,
+        f"-I{OLD_MPICH}/include -lmpi",
+        f"-I{OLD_MPICH}/include -lmpifort -lmpi",
+        HYDRA,
+        {"FI_PROVIDER": "tcp", "FI_TCP_IFACE": "eth0"},
+    ),
     "MPICH 5": Mpi(
         MPICH, f"-I{MPICH}/include -lmpi", f"-I{MPICH}/include -lmpifort -lmpi", HYDRA, OVER_TCP
     ),
@@ -86,7 +96,7 @@ MPIS = {
         INTEL_ENVIRONMENT,
     ),
 }
-UNDER_TOPORANK = (TOPORANK, "run", "--")
+UNDER_TOPORANK = (TOPORANK, "place", "--")
 
 
 @pytest.fixture(params=MPIS)
@@ -101,6 +111,31 @@ def test_a_job_is_learnt_and_placed(mpi):
     assert own_line(second).startswith("placed") and pairs_share_hosts(second)
 
 
+def test_a_reduction_is_right_where_its_first_rank_is_left_alone_on_a_node(mpi):
+    habits = mpi.compile(SOURCES / "habits.c")
+    for verdict in ("learnt", "placed"):
+        done = mpi.launch(habits, "lone-root", before=UNDER_TOPORANK, per_host=4)
+        assert done.stdout == "lone-root 4\n" and own_line(done).startswith(verdict)
+
+
+def test_collectives_have_their_placed_roots_and_operands(mpi):
+    before = (TOPORANK, "run", *across(8), "--")
+    done = mpi.launch(mpi.compile(SOURCES / "order_free.c"), before=before, per_host=4)
+    assert done.stdout == "right\n" * 8 and own_line(done).startswith("placed")
+
+
+@pytest.mark.parametrize("name", ["MPICH 4.1.2", "MPICH 5", "Open MPI 5"])
+def test_python_has_the_placed_rank_in_its_variables_whatever_it_did_before(name):
+    mpi = MPIS[name]
+    variable = "OMPI_COMM_WORLD_RANK" if name == "Open MPI 5" else "PMI_RANK"
+    script = f"""import os, platform, subprocess; platform.platform(); subprocess.run(['true'])
+from mpi4py import MPI
+os.write(1, b'%d' % (int(os.environ['{variable}']) - MPI.COMM_WORLD.rank))"""
+    program = (mpi.prefix / "bin/python", write("job.py", script))
+    done = mpi.launch(*program, before=(TOPORANK, "run", *across(4), "--"))
+    assert done.stdout == "0000" and own_line(done).startswith("placed")
+
+
 def test_a_declared_program_is_reordered(mpi):
     program = mpi.compile(ROOT / "examples/four_ranks.c")
     assert_four_ranks_reordered(mpi.launch(program, before=("env", f"LD_PRELOAD={REORDER}")))
@@ -110,7 +145,7 @@ def test_a_declared_program_is_reordered(mpi):
 def test_the_placed_world_is_like_the_plain_one(mpi, source):
     if not source.endswith(".py"):
         program = [mpi.compile(SOURCES / source)]
-    elif mpi in (MPIS["MPICH 5"], MPIS["Open MPI 5"]):
+    elif mpi in (MPIS["MPICH 4.1.2"], MPIS["MPICH 5"], MPIS["Open MPI 5"]):
         program = [mpi.prefix / "bin/python", "-m", "mpi4py", SOURCES / source]
     else:
         pytest.skip("there is no mpi4py for this MPI")

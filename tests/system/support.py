@@ -17,6 +17,8 @@ CLUSTER = BUILD / "testbed/cluster"
 EXAMPLES = BUILD / "examples"
 PROGRAMS = BUILD / "tests"
 TALK = PROGRAMS / "talk"
+HABITS = PROGRAMS / "habits"
+LIFETIME = PROGRAMS / "lifetime"
 
 FAMILY, MPIEXEC, MPICC = re.findall(r"='?([^'\n]*)", (BUILD / "testbed/mpi.env").read_text())
 IS_DEBIANS_MPI = MPIEXEC.startswith("/usr/bin/")
@@ -55,6 +57,10 @@ def as_json(*arguments, **options):
 
 def preloaded(*command, flags=(), **options):
     return toporank("run", *flags, "--", PRETEND, *command, **options)
+
+
+def placing(*command, flags=(), **options):
+    return toporank("place", *flags, "--", PRETEND, *command, **options)
 
 
 def own_lines(done):

@@ -52,10 +52,16 @@ def test_only_our_names_and_mpis_are_exported():
         return run("nm", "-D", "--defined-only", "-j", library).stdout.split()
 
     assert all(
-        re.match(r"p?mpi[xr]?_|__asan_default_options", name.lower()) for name in exported(DROP_IN)
+        re.match(r"p?mpi[xr]?_|toporank_|__asan_default_options", name.lower()) for name in exported(DROP_IN)
     )
     for library in (BUILD / "lib/libtoporank.so", *BUILD.glob("lib/toporank/backend-*.so")):
         assert all(name.startswith("toporank_") for name in exported(library))
+
+
+@pytest.mark.parametrize("preload", [DROP_IN, REORDER])
+def test_a_preload_asks_for_nothing_that_an_old_containers_glibc_lacks(preload):
+    versions = re.findall(r"GLIBC_2\.(\d+)", run("readelf", "--version-info", preload).stdout)
+    assert max(map(int, versions)) <= 17
 
 
 def test_a_back_end_links_nothing_that_a_program_may_bring_in_another_version():
@@ -74,7 +80,7 @@ def test_the_same_build_places_a_program_of_the_other_mpi():
     run(f"mpicc.{other}", "-w", TALK_SOURCE, "-o", "talk")
     testbed = shutil.copytree(PRETEND.parent, Path("testbed").resolve())
     write(testbed / "mpi.env", f"mpi_family={other}\nmpiexec=mpiexec.{other}\n")
-    launch = ("run", "--", testbed / PRETEND.name, "2,2", "./talk")
+    launch = ("place", "--", testbed / PRETEND.name, "2,2", "./talk")
     assert [pairs_share_hosts(toporank(*launch)) for _ in range(2)] == [False, True]
 
 

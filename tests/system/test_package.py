@@ -56,7 +56,7 @@ def build_and_run_consumer(finding, *flags):
 
 def assert_advisor_finds_its_drop_in(prefix):
     launch = (PRETEND, "2,2", BUILD / "examples/four_ranks")
-    lines = [own_lines(run(prefix / "bin/toporank", "run", "--", *launch))[-1] for _ in range(2)]
+    lines = [own_lines(run(prefix / "bin/toporank", "place", "--", *launch))[-1] for _ in range(2)]
     assert "learnt" in lines[0] and "placed" in lines[1]
 
 

@@ -7,16 +7,21 @@ import pytest
 from support import (
     DROP_IN,
     FAMILY,
+    HABITS,
     IS_SANITIZED,
     MPICC,
     PRETEND,
     PROGRAMS,
     REORDER,
     ROOT,
+    TALK,
     across,
     caller,
+    column,
     own_line,
     own_lines,
+    pairs_share_hosts,
+    placing,
     preloaded,
     python,
     run,
@@ -101,11 +106,40 @@ def test_code_that_goes_round_the_preload_sees_the_placed_world_too():
     assert sorted(printed.splitlines()) == [f"{r} {r} {r} {r}" for r in range(4)]
 
 
-def test_python_that_opens_mpi_itself_is_left_alone():
-    script = "import ctypes; ctypes.CDLL(None).MPI_Send; from mpi4py import MPI"
-    assert "opens MPI's library" in own_line(
-        preloaded("2,2", python(), "-c", script, flags=across(4))
-    )
+def test_python_that_opens_mpi_itself_after_mpi_init_sees_the_placed_world():
+    script = """import ctypes, os; from mpi4py import MPI
+library = ctypes.CDLL(MPI.__file__); rank = ctypes.c_int(-1)
+library.MPI_Comm_rank(ctypes.c_void_p(MPI._handleof(MPI.COMM_WORLD)), ctypes.byref(rank))
+os.write(1, b'%d' % (rank.value - MPI.COMM_WORLD.rank))"""
+    done = preloaded("2,2", python(), "-c", script, flags=across(4))
+    assert done.stdout == "0000" and own_line(done).startswith("placed")
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="the profiler must come straight after the drop-in")
+def test_a_profiler_underneath_that_defines_pmpi_init_sees_the_placed_world():
+    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_LIKE_DARSHAN.so")}
+    done = preloaded("4,4", TALK, flags=across(8), env=env)
+    assert pairs_share_hosts(done) and column(done, "label") == column(done, "rank")
+
+
+@pytest.mark.parametrize("hosts", ["2,2", "4,4"])
+def test_collectives_have_their_placed_roots_and_operands(hosts):
+    ranks = sum(map(int, hosts.split(",")))
+    done = preloaded(hosts, PROGRAMS / "order_free", flags=across(ranks))
+    assert done.stdout == "right\n" * ranks
+    assert own_line(done).startswith("placed")
+
+
+@pytest.mark.skipif(FAMILY != "mpich", reason="Open MPI 4 has no fast path for the real world")
+def test_a_reduction_on_the_placed_world_reaches_mpi_on_the_real_one():
+    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_WORLD_CALLS.so")}
+    done = preloaded("4,4", HABITS, "chaos", flags=across(8), env=env)
+    assert "placed" in own_line(done) and done.stderr.count("on the real world") >= 8 * 200
+
+
+def test_a_reduction_is_right_where_placing_leaves_its_first_rank_alone_on_a_node():
+    _, second = (placing("4,4", HABITS, "lone-root") for _ in range(2))
+    assert second.stdout == "lone-root 4\n" and own_line(second).startswith("placed")
 
 
 def exported(library):

@@ -17,6 +17,7 @@ from support import (
     caller,
     own_line,
     own_lines,
+    placing,
     preloaded,
     run,
 )
@@ -47,7 +48,7 @@ def test_linking_declares_as_well_as_preloading_also_under_the_drop_in():
     linked = ("2,2", PROGRAMS / "four_ranks_reorder")
     assert_four_ranks_reordered(run(PRETEND, *linked))
     for _ in range(2):
-        assert_four_ranks_reordered(preloaded(*linked))
+        assert_four_ranks_reordered(placing(*linked))
     for order in (f"{REORDER}:{DROP_IN}", f"{DROP_IN}:{REORDER}"):
         assert_four_ranks_reordered(run(PRETEND, *FOUR, env={"LD_PRELOAD": order}))
 
@@ -57,24 +58,26 @@ def test_the_option_guard_declares():
 
 
 @pytest.mark.parametrize("program", [FOUR[1], PROGRAMS / "four_ranks_pmpi"])
-def test_an_undeclared_program_is_told_what_it_could_gain_and_is_placed_next_time(program):
-    def launch():
-        linked = program != FOUR[1]
-        return run(PRETEND, "2,2", program, env={} if linked else {"LD_PRELOAD": str(DROP_IN)})
+def test_an_undeclared_program_is_told_how_to_declare_and_is_placed_only_on_request(program):
+    def launch(**env):
+        preload = {"LD_PRELOAD": str(DROP_IN)} if program == FOUR[1] else {}
+        forwarded = ("env", *(f"{name}={value}" for name, value in env.items()))
+        return run(PRETEND, "2,2", *forwarded, program, env=preload)
 
-    first = launch()
-    assert first.stdout == run(PRETEND, *FOUR).stdout
-    hint, closing = own_lines(first)
-    assert "4000 -> 0" in hint and "TOPORANK_GUARD=off" in hint and "learnt" in closing
-    second = launch()
-    assert_four_ranks_reordered(second)
-    assert own_line(second).startswith("placed: moved 2 of 4 ranks")
+    for _ in range(2):
+        watched = launch()
+        assert watched.stdout == run(PRETEND, *FOUR).stdout
+        hint, closing = own_lines(watched)
+        assert "not reordered" in hint and "TOPORANK_GUARD=off" in hint and "learnt" in closing
+    placed = launch(TOPORANK_MODE="place")
+    assert_four_ranks_reordered(placed)
+    assert own_lines(placed)[-1].startswith("toporank: placed: moved 2 of 4 ranks")
 
 
 @pytest.mark.parametrize("shape", ["never_asks", "ignores_rank", "reads_neighbours", "hangs"])
 def test_a_program_that_keeps_its_old_rank_stays_right(shape):
     for _ in range(2):
-        assert heard(preloaded("--cyclic", "2,2", PROGRAMS / "callers", shape)) == RING
+        assert heard(placing("--cyclic", "2,2", PROGRAMS / "callers", shape)) == RING
 
 
 def test_the_shapes_that_an_inferring_guard_got_wrong():
@@ -85,7 +88,7 @@ def test_the_shapes_that_an_inferring_guard_got_wrong():
     cases = re.findall(r'CASE\("(.*)"\)', source.read_text())
     assert len(cases) == 8
     for case in cases:
-        runs = [preloaded("4,4", "./callers", case) for _ in range(2)]
+        runs = [placing("4,4", "./callers", case) for _ in range(2)]
         assert [done.stdout for done in runs] == ["ok\n", "ok\n"]
 
 
@@ -106,9 +109,9 @@ def test_verbosity_and_modes():
 
 def test_ranks_with_different_options_do_not_hang():
     script = 'case "$PMI_RANK$OMPI_COMM_WORLD_RANK" in 3) export "$1";; esac; exec "$0"'
-    for setting in ("TOPORANK_MODE=off", "TOPORANK_MODE=record", "TOPORANK_CONSTRUCTORS=all"):
+    for setting in ("TOPORANK_MODE=place", "TOPORANK_MODE=record", "TOPORANK_CONSTRUCTORS=all"):
         done = preloaded("2,2", "sh", "-c", script, FOUR[1], setting, flags=("--guard", "off"))
-        assert "disagree on the option" in own_lines(done)[-1] and "same node" not in done.stdout
+        assert re.search("disagree on .*the option", own_lines(done)[-1]) and "same node" not in done.stdout
 
 
 @pytest.mark.parametrize("example", ["heat3d", "heat3d_fortran", "mesh_halo"])
@@ -149,7 +152,7 @@ def assert_ring_reordered(done):
 def test_every_language_is_reordered_if_declared_and_only_then(name):
     command = ("--cyclic", "2,2", *caller(name))
     assert_ring_reordered(run(PRETEND, *command, "adopts", env=DECLARED))
-    assert heard(preloaded(*command, "broadcasts")) == RING
+    assert heard(placing(*command, "broadcasts")) == RING
 
 
 @pytest.mark.parametrize("binding", BINDINGS)

@@ -17,13 +17,13 @@ from support import (
 
 BATCH_SCRIPT = f"""#!/bin/sh
 #SBATCH --ntasks=8
-{TOPORANK} run -- srun $1 {TALK}
+{TOPORANK} $1 -- srun $2 {TALK} <job.sh
 """
 SUBMISSIONS = """set -e
 needed=LD_LIBRARY_PATH,TMPDIR,OMPI_MCA_btl,OMPI_MCA_pml,OMPI_MCA_mpi_yield_when_idle
-sbatch --wait -o first -w node[1-2] --ntasks-per-node=4 job.sh
-sbatch --wait -o second -w node[3-6] --ntasks-per-node=2 job.sh
-sbatch --wait -o narrow -w node[2-3] --ntasks-per-node=4 job.sh --export=$needed
+sbatch --wait -o first -w node[1-2] --ntasks-per-node=4 job.sh run
+sbatch --wait -o second -w node[3-6] --ntasks-per-node=2 job.sh place
+sbatch --wait -o narrow -w node[2-3] --ntasks-per-node=4 job.sh place --export=$needed
 """
 
 
@@ -43,7 +43,7 @@ def test_the_second_job_is_placed_on_other_nodes():
     write("job.sh", BATCH_SCRIPT)
     on_slurm(SUBMISSIONS)
     first, second, narrow = map(output, ("first", "second", "narrow"))
-    assert own_line(first).startswith("learnt") and not pairs_share_hosts(first)
+    assert "'toporank place' gets it" in own_line(first) and not pairs_share_hosts(first)
     assert not set(column(first, "host")) & set(column(second, "host"))
     for later in (second, narrow):
         assert own_line(later).startswith("placed") and pairs_share_hosts(later)

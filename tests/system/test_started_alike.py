@@ -1,12 +1,16 @@
 """A rank trades places only with one that was started alike, and learns no other rank elsewhere."""
 
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from support import (
+    DROP_IN,
     FAMILY,
     MPICC,
+    PRETEND,
     PROGRAMS,
     ROOT,
     SANITIZER_FLAGS,
@@ -16,6 +20,7 @@ from support import (
     column,
     own_line,
     pairs_share_hosts,
+    placing,
     preloaded,
     python,
     run,
@@ -72,6 +77,29 @@ def test_a_wrapper_that_treats_all_ranks_alike_is_no_obstacle():
     assert pairs_share_hosts(wrapped('LABEL=same "$0" same; true'))
 
 
+@pytest.mark.parametrize("last_line", ['exec "$@"', '"$@"'])
+def test_a_script_of_the_plain_shell_is_no_obstacle(last_line):
+    Path(write("wrapper", f"#!/bin/sh\n{last_line}\n")).chmod(0o755)
+    assert pairs_share_hosts(preloaded("4,4", "./wrapper", TALK, flags=across(8)))
+
+
+def test_input_that_all_ranks_get_is_no_obstacle_however_late_it_comes():
+    assert pairs_share_hosts(wrapped('[ $r = 2 ] || exec "$0" <<<same; exec "$0" < <(sleep 1)'))
+
+
+@pytest.mark.parametrize(
+    "special, ordinary, cause",
+    [
+        ("export CUDA_VISIBLE_DEVICES=0", "export CUDA_VISIBLE_DEVICES=", "number of GPUs"),
+        ("ulimit -S -s 8000", "ulimit -S -s 4000", "limit on the stack"),
+    ],
+)
+def test_ranks_that_a_wrapper_gives_more_trade_only_with_each_other(special, ordinary, cause):
+    script = f'if [ $((r % 4)) = 0 ]; then {special}; else {ordinary}; fi; exec "$0"'
+    done = wrapped(script)
+    assert column(done, "host")[0] != column(done, "host")[4] and cause in own_line(done)
+
+
 def test_among_many_variables_a_hosts_own_is_no_obstacle_and_a_ranks_own_is():
     many = "export V{1..500}=same"
     assert pairs_share_hosts(wrapped(f'{many}; exec "$0"'))
@@ -101,18 +129,29 @@ def test_a_rank_keeps_its_number_of_cores():
     assert column(done, "cpus") == ["1", "1", "2", "2"] * 2 and pairs_share_hosts(done)
 
 
-@pytest.mark.parametrize("when", ["after", "getenv", "environ", "child", "fork"])
-def test_the_launchers_variable_agrees_with_the_rank(when):
-    done = preloaded("2,2", "env", f"NAME={RANK}", PROGRAMS / "reads_rank", when, flags=across(4))
+def reads_rank(when, *flags):
+    command = ("2,2", "env", f"NAME={RANK}", PROGRAMS / "reads_rank", when)
+    return preloaded(*command, flags=(*across(4), *flags))
+
+
+@pytest.mark.parametrize("way", ["getenv", "environ", "child", "fork"])
+def test_after_mpi_init_the_launchers_variable_agrees_with_the_rank(way):
+    done = reads_rank(f"{way} after")
+    assert done.stdout == "same\n" * 4 and own_line(done).startswith("placed")
+
+
+def test_a_program_that_has_read_the_variable_is_named_and_left_alone_unless_allowed():
+    done = reads_rank("getenv before")
     assert done.stdout == "same\n" * 4
-    assert own_line(done).startswith("placed" if when == "after" else "left alone")
+    assert re.match(rf"left alone: reads_rank\+0x\w+ has read {RANK} before", own_line(done))
+    assert "differs" in reads_rank("getenv before", "--allow", "rank_variable").stdout
 
 
-def test_a_library_may_read_the_variable_before_the_preload_starts():
-    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_READS_RANK.so")}
-    assert "libguest_READS_RANK.so may read its rank" in own_line(
-        preloaded("2,2", TALK, flags=across(4), env=env)
-    )
+def test_a_sites_library_that_reads_the_variable_is_no_obstacle():
+    for order in (1, -1):
+        libraries = [DROP_IN, PROGRAMS / "libguest_READS_RANK.so"][::order]
+        env = {"LD_PRELOAD": ":".join(map(str, libraries)), "TOPORANK_GRAPH": across(4)[1]}
+        assert pairs_share_hosts(run(PRETEND, "2,2", TALK, env=env))
 
 
 def test_fortran_reads_the_variable():
@@ -126,50 +165,31 @@ def test_fortran_reads_the_variable():
     built(PROGRAMS / "fortran_MPIF_H")
     mpifort = MPICC.replace("mpicc", "mpifort")
     run(mpifort, write("early.f90", source), "-o", "early", *SANITIZER_FLAGS)
-    assert f"has read or copied {RANK}" in own_line(preloaded("2,2", "./early", flags=across(4)))
+    assert f"has read {RANK}" in own_line(preloaded("2,2", "./early", flags=across(4)))
 
 
-READS = {
-    "before": f"rank = os.environ['{RANK}']\nfrom mpi4py import MPI",
-    "later": "from mpi4py import MPI\nrank = os.environ[open('name.txt').read()]",
-    "from posix": f"import posix\nrank = posix.environ[b'{RANK}']\nfrom mpi4py import MPI",
-    "searching": "rank = max(v for k, v in os.environ.items() if k.endswith('_RANK'))\n"
-    "from mpi4py import MPI",
-    "by exec": "exec('rank = os.environ[%r]; from mpi4py import MPI' % open('name.txt').read())",
-    "named in a file": "rank = os.getenv(open('name.txt').read())\nfrom mpi4py import MPI",
-    "later, in a module": "from mpi4py import MPI\nfrom later import rank",
-}
-
-
-@pytest.mark.parametrize("when", READS)
-def test_pythons_copy_of_the_variable_agrees_with_the_rank(when):
-    write("later.py", f"import os\nrank = os.environ['{RANK}']")
-    write("name.txt", RANK)
-    tells = "os.write(1, b'%d' % (int(rank) - MPI.COMM_WORLD.rank))"
-    write("job.py", f"import os\n{READS[when]}\n{tells}")
+@pytest.mark.parametrize(
+    "before", ["", "import platform, subprocess; platform.platform(); subprocess.run(['true'])"]
+)
+def test_pythons_copy_of_the_variable_agrees_with_the_rank(before):
+    tells = f"os.write(1, b'%d' % (int(os.environ['{RANK}']) - MPI.COMM_WORLD.rank))"
+    write("job.py", f"import os\n{before}\nfrom mpi4py import MPI\n{tells}")
     done = preloaded("2,2", python(), "job.py", flags=across(4))
-    assert done.stdout == "0000"
-    assert own_line(done).startswith("placed" if when.startswith("later") else "left")
+    assert done.stdout == "0000" and own_line(done).startswith("placed")
 
 
-def test_pythons_own_sitecustomize_still_runs():
-    write("sitecustomize.py", "import os\nos.write(1, b'x')")
-    command = (python(), "-X", "dev", "-c", "from mpi4py import MPI")
-    done = preloaded("2,2", "env", "PYTHONPATH=.", *command, flags=across(4))
-    assert done.stdout == "xxxx" and own_line(done).startswith("placed")
-
-
-def test_a_job_with_a_pgas_runtime_is_left_alone():
-    env = {"LD_PRELOAD": str(PROGRAMS / "libguest_PGAS.so")}
+@pytest.mark.parametrize("guest, symbol", [("PGAS", "shmem_my_pe"), ("ARRAYS", "GA_Initialize")])
+def test_a_job_with_a_runtime_that_has_ranks_of_its_own_is_left_alone(guest, symbol):
+    env = {"LD_PRELOAD": str(PROGRAMS / f"libguest_{guest}.so")}
     done = preloaded("4,4", TALK, flags=across(8), env=env)
-    assert "shmem_my_pe" in own_line(done) and not pairs_share_hosts(done)
+    assert symbol in own_line(done) and not pairs_share_hosts(done)
 
 
 def test_with_one_gpu_a_rank_local_ranks_stay():
     write("pattern", "mirror")
     script = f'CUDA_VISIBLE_DEVICES=${LOCAL_RANK} exec "$0"'
     for _ in range(2):
-        done = preloaded("4,4", "sh", "-c", script, TALK)
+        done = placing("4,4", "sh", "-c", script, TALK)
     hosts = column(done, "host")
     assert hosts == hosts[::-1] and column(done, "local") == column(done, "label")
 

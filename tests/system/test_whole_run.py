@@ -13,22 +13,22 @@ from support import (
     BUILD,
     DROP_IN,
     FAMILY,
+    LIFETIME,
     MPICC,
     PRETEND,
-    PROGRAMS,
     ROOT,
     SANITIZER_FLAGS,
     TALK,
     as_json,
     own_line,
     own_lines,
+    placing,
     preloaded,
     run,
     toporank,
     write,
 )
 
-LIFETIME = PROGRAMS / "lifetime"
 COLLECTIVES = BUILD / "bench/collectives"
 
 
@@ -60,7 +60,9 @@ def test_groups_that_work_together_stay_or_come_together():
 def test_a_program_with_only_sessions_is_counted():
     assert own_line(record("2,2", LIFETIME, "sessions")).startswith("recorded 40")
     assert as_json("map", "run")["off_node_before"] == 40000
-    assert "only MPI sessions" in own_line(preloaded("2,2", LIFETIME, "sessions"))
+    for launch in (preloaded, placing):
+        assert "only MPI sessions" in own_line(launch("2,2", LIFETIME, "sessions"))
+    assert "made no communicator" in own_line(preloaded("2", LIFETIME, "session_alone"))
 
 
 @pytest.mark.parametrize("end", ["abort", "kill", "term"])
@@ -71,7 +73,7 @@ def test_a_job_that_is_ended_leaves_half_its_run_and_is_placed_from_that(end):
     sent = scipy.io.mmread("run/traffic.mtx").toarray()
     assert 30 * 10000 <= sent[0, 2] <= 62 * 10000 and "partial" in notes()
     assert "learnt in part" in own_lines(preloaded("2,2", LIFETIME, end, status=None))[-1]
-    assert "It was placed" in own_lines(preloaded("2,2", LIFETIME, end, status=None))[-1]
+    assert "it was placed" in own_lines(placing("2,2", LIFETIME, end, status=None))[-1]
     newest, oldest = as_json("status")["jobs"][0]["runs"]
     assert newest["partial"] and newest["placed"] and newest["off_node"] < oldest["off_node"] / 5
 

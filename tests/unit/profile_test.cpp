@@ -151,8 +151,8 @@ RunRecord run_sending(Weight bytes, double seconds = 1, bool is_partial = false)
 
 TEST(Choice, PassesOverAPartialRunThatIsFarShorter) {
   std::vector<Weight> totals;
-  for (const Traffic& run : traffic_to_go_by(
-           std::vector{run_sending(1, 1, true), run_sending(2, 6, true), run_sending(3, 10)}))
+  for (const Traffic& run :
+       History::of({run_sending(1, 1, true), run_sending(2, 6, true), run_sending(3, 10)}).traffic)
     totals.push_back(run.graph().total_weight());
   EXPECT_THAT(totals, ElementsAre(2, 3));
 }
@@ -207,8 +207,8 @@ TEST_F(Folder, IsBoundedAndRemovesOnlyItsOwnFiles) {
 TEST_F(Folder, ReadsTheLastSnapshotThatAllRanksHaveWhole) {
   const fs::path folder = job(1).begin_run({.ranks = 32});
   const auto write = [&](int rank, int nth) {
-    SnapshotSlots{folder, 32, rank / 8 * 8, rank % 8}.write(
-        {nth, {{{rank, 0, nth, 1}}, {}, {{rank, 1, 0, 1}}}});
+    SnapshotSlots(folder, 32, rank / 8 * 8, rank % 8)
+        .write({nth, {{{rank, 0, nth, 1}}, {}, {{rank, 1, 0, 1}}}});
   };
   const auto generations = [&] {
     std::set<Weight> found;

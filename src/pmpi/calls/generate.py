@@ -1,6 +1,6 @@
-"""Writes the wrappers of a back end, or the entry points of a preload, from MPI's own header.
+"""Writes one layer of a back end, or the entry points of a preload, from MPI's own header.
 
-usage: generate.py backend|pmpi|reorder OUTPUT PREPROCESSED-HEADER...
+usage: generate.py LAYER|libtoporank_pmpi|libtoporank_reorder OUTPUT PREPROCESSED-HEADER...
 """
 
 from __future__ import annotations
@@ -29,78 +29,107 @@ def known_functions(header: Path) -> dict[str, Function]:
     return functions
 
 
-def is_wrapped(function: Function) -> bool:
-    name = function.name
-    has_rule = name in rules.HANDLERS or rules.counting_rule(name) or rules.is_timed(name)
-    return bool(function.of_type("MPI_Comm") or has_rule)
+def with_our_names(function: Function) -> Function:
+    rule = rules.counting_rule(function.name)
+    old = function.parameters
+    names = rule.parameters.split() if rule else []
+    renamed = tuple(replace(parameter, name=name) for parameter, name in zip(old, names))
+    return replace(function, parameters=renamed + old[len(renamed) :])
 
 
-def fortran_functions() -> list[tuple[Function, str]]:
-    return [
-        (Function("void", symbol, tuple(Parameter("void*", f"a{i}") for i in range(n))), handler)
+def fortran_handlers() -> dict[Function, str]:
+    return {
+        Function("void", symbol, tuple(Parameter("void*", f"a{i}") for i in range(n))): handler
         for call, (handler, n) in rules.FORTRAN_HANDLERS.items()
         for symbol in rules.fortran_symbols(call)
-    ]
+    }
+
+
+def arguments_of(function: Function) -> str:
+    return ", ".join(parameter.name for parameter in function.parameters)
+
+
+def placing(function: Function) -> list[str]:
+    name = function.name
+    comms = [] if name in rules.KEEP_THE_REAL_WORLD else function.of_type("MPI_Comm")
+    lines = [f"{comm} = placed_world::in_place_of({comm});" for comm in comms]
+    for call, deciding in rules.ORDER_FREE.items():
+        if rules.is_form_of(call, name):
+            lines = [f"{comms[0]} = placed_world::for_{call}({comms[0]}{deciding});"]
+    if name in ("MPI_Reduce", "MPI_Reduce_c"):
+        at_risk = f"reduce_fault::may_strike(count, datatype, {comms[0]})"
+        lines.insert(0, f"if ({at_risk}) return reduce_fault::reduce({arguments_of(function)});")
+    return lines
+
+
+def zeroing(function: Function) -> list[str]:
+    if not rules.EXCHANGING.fullmatch(function.name):
+        return []
+    buffer, (comm,) = function.parameters[0].name, function.of_type("MPI_Comm")
+    return [f"{buffer} = control_run::zeros_in_place_of({buffer}, {comm});"]
 
 
 def counting(function: Function, rule: rules.Counted) -> str:
     (handle,) = function.of_type("MPI_Comm") or function.of_type("MPI_Win")
-    kind = "on_comm" if function.of_type("MPI_Comm") else "on_window"
-    request = function.parameters[-1].name if rules.is_persistent(function.name) else "nullptr"
-    traffic = f"[&](traffic_counter::Tally& tally) {{ {rule.traffic} }}"
-    return f"traffic_counter::count(traffic_counter::{kind}({handle}), {request}, {traffic})"
+    kind = "OnComm" if function.of_type("MPI_Comm") else "OnWindow"
+    requests = function.of_type("MPI_Request*")
+    form = "nonblocking" if requests else "blocking"
+    if rules.is_persistent(function.name):
+        form = "persistent"
+    arguments = f"{kind}{{{handle}}}, {requests[0] if form == 'persistent' else 'nullptr'}"
+    return f"count_call<CallForm::{form}>({arguments}, [=](auto& tally) {{ {rule.traffic} }})"
 
 
-def wrapper(function: Function, handler: str | None) -> str:
-    rule = rules.counting_rule(function.name)
-    if rule:
-        old = function.parameters
-        renamed = tuple(replace(p, name=name) for p, name in zip(old, rule.parameters.split()))
-        function = replace(function, parameters=renamed + old[len(renamed) :])
-    name = function.name
-    listed = ", ".join(map(str, function.parameters))
-    arguments = ", ".join(p.name for p in function.parameters)
-    body = [
-        f"{comm} = placed_world::in_place_of({comm});"
-        for comm in function.of_type("MPI_Comm")
-        if name not in rules.KEEP_THE_REAL_WORLD
-    ]
-    if rules.EXCHANGING.fullmatch(name):
-        buffer, (comm,) = function.parameters[0].name, function.of_type("MPI_Comm")
-        body.append(f"{buffer} = control_run::sent_for({buffer}, {comm});")
-    if rules.is_timed(name):
-        body.append("const mpi_time::Timed timed;")
+def body(layer: str, function: Function, handler: str | None) -> list[str]:
+    """Empty if the layer lets the call pass."""
+    name, arguments = function.name, arguments_of(function)
+    lines = {"place": placing, "control": zeroing}.get(layer, lambda _: [])(function)
+    if layer == "count" and rules.is_timed(name):
+        lines.append("const mpi_time::Timed timed;")
     if handler:
-        body.append(f"return {handler}(next_{name}, {arguments});")
-    elif rule:
-        body.append(f"const int result_code = next_{name}({arguments});")
-        body.append(f"if (result_code == MPI_SUCCESS) {counting(function, rule)};")
-        body.append("return result_code;")
-    else:
-        body.append(f"return next_{name}({arguments});")
-    lines = "".join(f"  {line}\n" for line in body)
+        return [*lines, f"return {handler}(next_{name}, {arguments});"]
+    if layer == "count" and (rule := rules.counting_rule(name)):
+        return [
+            *lines,
+            f"if (const int error = next_{name}({arguments})) [[unlikely]] return error;",
+            f"using namespace traffic_counter;\n  {counting(function, rule)};",
+            "return MPI_SUCCESS;",
+        ]
+    return [*lines, f"return next_{name}({arguments});"] if lines else []
+
+
+def bodies(layer: str, functions: dict[str, Function]) -> dict[Function, list[str]]:
+    handlers = {with_our_names(f): rules.HANDLERS[layer].get(f.name) for f in functions.values()}
+    if layer == "place":
+        handlers.update(fortran_handlers())
+    return {f: lines for f, handler in handlers.items() if (lines := body(layer, f, handler))}
+
+
+def wrapper(function: Function, lines: list[str]) -> str:
+    listed = ", ".join(map(str, function.parameters))
+    text = "".join(f"  {line}\n" for line in lines)
     return (
-        f"{function.result} (*next_{name})({listed});\n"
-        f"{function.result} wrap_{name}({listed}) {{\n{lines}}}\n"
+        f"{function.result} (*next_{function.name})({listed});\n"
+        f"[[gnu::flatten]] {function.result} wrap_{function.name}({listed}) {{\n{text}}}\n"
     )
 
 
-def backend(header: Path) -> str:
+def layer_source(layer: str, header: Path) -> str:
     functions = known_functions(header)
-    wrapped = [(f, rules.HANDLERS.get(f.name)) for f in functions.values() if is_wrapped(f)]
-    wrapped += fortran_functions()
-    rows = "".join(
-        f'    wrapped_call<wrap_{f.name}, next_{f.name}>("{f.name}"),\n' for f, _ in wrapped
-    )
-    names = "".join(f'    "{name}",\n' for name in sorted(functions))
+    wrapped = bodies(layer, functions)
+    rows = "".join(f'  wrapped_call<wrap_{f.name}, next_{f.name}>("{f.name}"),\n' for f in wrapped)
+    names = "".join(f'  "{name}",\n' for name in sorted(functions))
+    known = f"constexpr const char* names[] = {{\n{names}}};\n"
+    known += "constinit const std::span<const char* const> known_calls = names;\n"
+    headers = ["calls/table", *rules.INCLUDES[layer].split()]
     return (
-        f'{NOTICE}#include "pmpi/calls/handlers.hpp"\n\nnamespace toporank {{\nnamespace {{\n\n'
-        + "\n".join(wrapper(*each) for each in wrapped)
-        + f"\nconstexpr WrappedCall calls[] = {{\n{rows}}};\n"
-        + f"\nconstexpr const char* names[] = {{\n{names}}};\n"
-        + "\n}  // namespace\n\n"
-        + "std::span<const WrappedCall> wrapped_calls() { return calls; }\n"
-        + "std::span<const char* const> known_calls() { return names; }\n"
+        NOTICE
+        + "".join(f'#include "{name}.hpp"\n' for name in headers)
+        + "\nnamespace toporank {\nnamespace {\n\n"
+        + "\n".join(wrapper(*each) for each in wrapped.items())
+        + f"\nconstexpr WrappedCall calls[] = {{\n{rows}}};\n\n}}  // namespace\n\n"
+        + f"constinit const Layer {layer}_layer = calls;\n"
+        + (known if layer == "place" else "")
         + "\n}  // namespace toporank\n"
     )
 
@@ -115,22 +144,22 @@ def entry_point(symbol: str, function: Function, profiling_name: str | None) -> 
 
 def preload(headers: list[Path], only_constructors: bool) -> str:
     functions = {name: f for header in headers for name, f in known_functions(header).items()}
-    text = f'{NOTICE}#include "pmpi/loader/entry_point.h"\n\n'
-    for name, function in functions.items():
-        if name in rules.CONSTRUCTORS if only_constructors else is_wrapped(function):
-            text += entry_point(name, function, "P" + name) + entry_point(
-                "P" + name, function, None
-            )
-    if not only_constructors:
-        text += "".join(entry_point(f.name, f, None) for f, _ in fortran_functions())
+    wrapped = {f.name: f for layer in rules.HANDLERS for f in bodies(layer, functions)}
+    text = f'{NOTICE}#include "loader/entry_point.h"\n\n'
+    for name in rules.CONSTRUCTORS if only_constructors else wrapped:
+        if name in functions:
+            text += entry_point(name, wrapped[name], "P" + name)
+        text += entry_point("P" + name if name in functions else name, wrapped[name], None)
     return text
 
 
 def main() -> None:
     kind, output, *paths = sys.argv[1:]
     headers = [Path(path) for path in paths]
-    text = backend(headers[0]) if kind == "backend" else preload(headers, kind == "reorder")
-    Path(output).write_text(text)
+    if kind in rules.HANDLERS:
+        Path(output).write_text(layer_source(kind, headers[0]))
+    else:
+        Path(output).write_text(preload(headers, kind == "libtoporank_reorder"))
 
 
 main()

@@ -1,4 +1,4 @@
-"""What the wrappers do besides putting the placed world in the place of MPI_COMM_WORLD."""
+"""What the wrappers of each layer do."""
 
 from __future__ import annotations
 
@@ -15,31 +15,57 @@ CONSTRUCTORS = {
     "MPI_Graph_create": "create_graph",
 }
 
-# A handler takes MPI's own function and then the call's arguments, and does all the rest.
-HANDLERS = CONSTRUCTORS | {
-    "MPI_Cart_map": "map_cartesian",
-    "MPI_Graph_map": "map_graph",
-    "MPI_Init": "initialise",
-    "MPI_Init_thread": "initialise",
-    "MPI_Abort": "abort_job",
-    "MPI_Session_init": "start_session",
-    "MPI_Session_finalize": "end_session",
-    "MPI_Group_from_session_pset": "group_from_pset",
-    "MPI_Comm_create_from_group": "create_from_group",
-    "MPI_Comm_get_attr": "placed_world::get_attribute",
-    "MPI_Attr_get": "placed_world::get_attribute",
-    "MPI_Comm_create_keyval": "placed_world::create_keyval",
-    "MPI_Keyval_create": "placed_world::create_keyval",
-    "MPI_Comm_create_errhandler": "placed_world::create_errhandler",
-    "MPI_Errhandler_create": "placed_world::create_errhandler",
-    "MPI_Comm_set_errhandler": "placed_world::set_errhandler",
-    "MPI_Errhandler_set": "placed_world::set_errhandler",
-    "MPI_Comm_split_type": "traffic_counter::split_by_type",
-    "MPI_Pcontrol": "traffic_counter::control",
-    "MPI_Start": "traffic_counter::start_one",
-    "MPI_Startall": "traffic_counter::start_all",
-    "MPI_Request_free": "traffic_counter::free_request",
+# A handler takes the next layer's function and then the call's arguments, and does all the rest.
+HANDLERS = {
+    "lifecycle": {
+        "MPI_Init": "initialise",
+        "MPI_Init_thread": "initialise",
+        "MPI_Session_init": "start_session",
+        "MPI_Session_finalize": "end_session",
+        "MPI_Group_from_session_pset": "group_from_pset",
+        "MPI_Comm_create_from_group": "create_from_group",
+    },
+    "control": {},
+    "count": {
+        "MPI_Abort": "monitor::abort_after_snapshot",
+        "MPI_Dist_graph_create_adjacent": "traffic_counter::create_graph",
+        "MPI_Dist_graph_create": "traffic_counter::create_graph",
+        "MPI_Graph_create": "traffic_counter::create_graph",
+        "MPI_Comm_split_type": "traffic_counter::split_by_type",
+        "MPI_Pcontrol": "traffic_counter::control",
+        "MPI_Start": "traffic_counter::start_one",
+        "MPI_Startall": "traffic_counter::start_all",
+        "MPI_Request_free": "traffic_counter::free_request",
+        "MPI_Type_free": "traffic_counter::free_type",
+        "MPI_Op_free": "traffic_counter::free_op",
+    },
+    "reorder": CONSTRUCTORS | {"MPI_Cart_map": "map_cartesian", "MPI_Graph_map": "map_graph"},
+    "place": {
+        "MPI_Abort": "failure_mark::abort_job",
+        "MPI_Session_init": "start_session_as_launched",
+        "MPI_Group_from_session_pset": "placed_world::group_from_pset",
+        "MPI_Intercomm_merge": "reduce_fault::merge",
+        "MPI_Comm_get_attr": "placed_world::get_attribute",
+        "MPI_Attr_get": "placed_world::get_attribute",
+        "MPI_Comm_create_keyval": "placed_world::create_keyval",
+        "MPI_Keyval_create": "placed_world::create_keyval",
+        "MPI_Comm_create_errhandler": "placed_world::create_errhandler",
+        "MPI_Errhandler_create": "placed_world::create_errhandler",
+        "MPI_Comm_set_errhandler": "placed_world::set_errhandler",
+        "MPI_Errhandler_set": "placed_world::set_errhandler",
+    },
 }
+
+INCLUDES = {
+    "lifecycle": "pmpi/lifecycle pmpi/sessions",
+    "control": "reorder/control_run",
+    "count": "count/monitor count/mpi_time count/tally",
+    "reorder": "reorder/constructors",
+    "place": "place/failure_mark place/fortran place/rank_variables place/reduce_fault",
+}
+
+# Collectives whose result does not depend on the order of the ranks, and what decides that.
+ORDER_FREE = {"barrier": "", "bcast": ", root", "reduce": ", root, op", "allreduce": ", op"}
 
 # The Fortran bindings make these calls without the C names: (handler, number of arguments).
 FORTRAN_HANDLERS = {
@@ -72,7 +98,7 @@ class Counted:
 ORIGIN = "origin count datatype target"
 BLOCKS = "sendbuf sendcount sendtype recvbuf recvcount recvtype"
 VARYING_BLOCKS = "sendbuf sendcount sdispls sendtype recvbuf recvcount rdispls recvtype"
-REDUCTION = "sendbuf recvbuf count datatype"
+REDUCTION = "sendbuf recvbuf count datatype op"
 TO_ALL = (
     "if (sendbuf == MPI_IN_PLACE) tally.sent_to_all(recvcount, recvtype);"
     " else tally.sent_to_all(sendcount, sendtype);"
@@ -96,8 +122,12 @@ EXCHANGING = re.compile(
 )
 
 
-def called(kind: str, arguments: str = "0, count, datatype") -> str:
+def called(kind: str, arguments: str) -> str:
     return f"tally.called(Collective::{kind}, {arguments});"
+
+
+def reduction(kind: str, root: str = "0") -> str:
+    return "tally.reduces_with(op); " + called(kind, f"{root}, count, datatype")
 
 
 COUNTED = [
@@ -140,10 +170,12 @@ COUNTED = [
     Counted("neighbor_alltoallv neighbor_alltoallw", VARYING_BLOCKS, TO_NEIGHBOURS),
     Counted("barrier", "", called("barrier", "0, 0, MPI_BYTE")),
     Counted("bcast", "buf count datatype root", called("bcast", "root, count, datatype")),
-    Counted("reduce", REDUCTION + " op root", called("reduce", "root, count, datatype")),
-    Counted("allreduce", REDUCTION, called("allreduce")),
-    Counted("scan exscan", REDUCTION, called("scan")),
-    Counted("reduce_scatter reduce_scatter_block", REDUCTION, called("reduce_scatter")),
+    Counted("reduce", REDUCTION + " root", reduction("reduce", "root")),
+    Counted("allreduce", REDUCTION, "tally.reads_from(sendbuf); " + reduction("allreduce")),
+    *(
+        Counted(kind, REDUCTION, reduction(kind))
+        for kind in ("scan", "exscan", "reduce_scatter", "reduce_scatter_block")
+    ),
     Counted("allgather", BLOCKS, called("allgather", "0, recvcount, recvtype")),
     Counted("allgatherv", VARYING_RECEIPTS, called("allgatherv", "0, recvcount, recvtype")),
     Counted("gather", BLOCKS + " root", called("gather", TO_ROOT)),
@@ -161,12 +193,13 @@ COUNTED = [
 ]
 
 
+def is_form_of(calls: str, name: str) -> bool:
+    forms = f"MPIX?_i?({'|'.join(calls.split())})(_init)?(_c)?"
+    return bool(re.fullmatch(forms, name, re.IGNORECASE))
+
+
 def counting_rule(name: str) -> Counted | None:
-    for rule in COUNTED:
-        forms = f"MPIX?_i?({'|'.join(rule.calls.split())})(_init)?(_c)?"
-        if re.fullmatch(forms, name, re.IGNORECASE):
-            return rule
-    return None
+    return next((rule for rule in COUNTED if is_form_of(rule.calls, name)), None)
 
 
 def is_timed(name: str) -> bool:

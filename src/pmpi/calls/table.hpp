@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
-/// The calls of this back end, as generate.py lists them.
+#include "calls/all_of_mpi.h"
+
+/// A back end is made of layers, each with wrappers for some of MPI's calls. generate.py writes
+/// them.
 namespace toporank {
 
 struct WrappedCall {
@@ -20,12 +24,22 @@ constexpr WrappedCall wrapped_call(std::string_view name) {
           }};
 }
 
-std::span<const WrappedCall> wrapped_calls();
+using Layer = std::span<const WrappedCall>;
+
+/// From the program down to MPI.
+extern const Layer lifecycle_layer;
+extern const Layer control_layer;
+extern const Layer count_layer;
+extern const Layer reorder_layer;
+extern const Layer place_layer;
 
 /// All C functions of MPI that were declared when this back end was built, wrapped or not.
-std::span<const char* const> known_calls();
+extern const std::span<const char* const> known_calls;
 
-/// Null if the call is not wrapped.
-const WrappedCall* find_wrapped_call(std::string_view name);
+/// Null if the layer lets the call pass.
+inline const WrappedCall* find_in(Layer layer, std::string_view name) {
+  const auto found = std::ranges::find(layer, name, &WrappedCall::name);
+  return found == layer.end() ? nullptr : &*found;
+}
 
 }  // namespace toporank

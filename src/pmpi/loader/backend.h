@@ -5,8 +5,7 @@
 extern "C" {
 #endif
 
-/* The function to call for `name`, given MPI's own. It is `next` if the call needs no wrapper. The
- * caller holds a lock. */
+/* The function to call for `name`, given MPI's own. It is `next` if the call needs no wrapper. */
 void* toporank_wrap(const char* name, void* next);
 
 #ifdef __cplusplus

@@ -1,5 +1,4 @@
 /* Finds out which MPI the process uses, loads the back end for its ABI, and joins the two. */
-#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -8,11 +7,12 @@
 #include <unistd.h>
 
 #include "io/job_protocol.h"
-#include "pmpi/loader/backend.h"
-#include "pmpi/loader/entry_point.h"
-#include "pmpi/loader/environment.h"
-#include "pmpi/loader/objects.h"
-#include "pmpi/loader/weak_references.h"
+#include "loader/backend.h"
+#include "loader/entry_point.h"
+#include "loader/environment.h"
+#include "loader/objects.h"
+#include "loader/old_glibc.h"
+#include "loader/weak_references.h"
 
 static char own_folder[PATH_MAX];
 static __typeof__(toporank_wrap)* wrap;
@@ -24,14 +24,7 @@ __attribute__((constructor)) static void find_own_folder(void) {
 }
 
 /* Without MPI, only the launcher can tell. */
-static int is_first_rank(void) {
-  static const char* const variables[] = {TOPORANK_RANK_VARIABLES};
-  for (size_t i = 0; i < sizeof variables / sizeof *variables; ++i) {
-    const char* rank = getenv(variables[i]);
-    if (rank) return strcmp(rank, "0") == 0;
-  }
-  return 1;
-}
+static int is_first_rank(void) { return !launchers_rank() || is(launchers_rank(), "0"); }
 
 static void leave_alone(const char* library, const char* cause) {
   if (!is_first_rank()) return;
@@ -65,17 +58,19 @@ static void warn_of_a_second_mpi(const struct link_map* library) {
 
 static void load_backend(void) {
   clear_weak_references_to_missing_calls();
+  if (is_switched_off()) return;
   const struct link_map* library = object_at(next_definition("PMPI_Get_library_version"));
   if (!library) {
     leave_alone("this MPI", "it is older than MPI 3, or only a stand-in for MPI");
     return;
   }
   warn_of_a_second_mpi(library);
-  const char* version = strstr(soname_of(library), ".so.");
+  const char* extension = strstr(soname_of(library), ".so.");
+  const char* version = extension ? extension + strlen(".so.") : "0";
   char path[PATH_MAX + 64];
   find_own_folder();
-  snprintf(path, sizeof path, "%s/toporank/backend-%s-%ld.so", own_folder, family_of(library),
-           version ? strtol(version + strlen(".so."), NULL, 10) : 0);
+  snprintf(path, sizeof path, "%s/toporank/backend-%s-%.*s.so", own_folder, family_of(library),
+           (int)strcspn(version, "."), version);
   if (access(path, F_OK) != 0) {
     char cause[sizeof path + 64];
     snprintf(cause, sizeof cause, "there is no %s; build toporank with that MPI", path);
@@ -93,19 +88,20 @@ static void load_backend(void) {
 static Word missing_call(void) { return 1; }
 
 void* target_of(const char* symbol, const char* call, const char* profiling_name) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static int has_looked;
   static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
   void* next = next_definition(symbol);
   if (!next) {
     dprintf(STDERR_FILENO, "toporank: the program calls %s, which its MPI lacks\n", symbol);
     return (void*)missing_call;
   }
-  pthread_once(&once, load_backend);
+  pthread_mutex_lock(&binding);
+  if (!has_looked) load_backend();
+  has_looked = 1;
   void* profiled = profiling_name ? next_definition(profiling_name) : NULL;
   /* The work is done underneath any profiler, which so sees the program's own arguments. */
-  if (!wrap || (profiled && object_at(profiled) != object_at(next))) return next;
-  pthread_mutex_lock(&binding);
-  void* target = wrap(call, profiled ? profiled : next);
+  const int is_profilers = profiled && object_at(profiled) != object_at(next);
+  void* target = !wrap || is_profilers ? next : wrap(call, profiled ? profiled : next);
   pthread_mutex_unlock(&binding);
   return target;
 }

@@ -1,10 +1,12 @@
-#include "pmpi/loader/environment.h"
+#include "loader/environment.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "io/job_protocol.h"
 
 int starts_with(const char* text, const char* prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -18,8 +20,32 @@ static char** entry_of(const char* name, size_t length) {
 }
 
 const char* variable(const char* name) {
-  const char* entry = *entry_of(name, strlen(name));
+  const char* entry = environ ? *entry_of(name, strlen(name)) : NULL;
   return entry ? entry + strlen(name) + 1 : NULL;
+}
+
+const char* option(const char* name) {
+  char carried[64];
+  snprintf(carried, sizeof carried, OPEN_MPI_CARRIER "%s", name);
+  const char* value = variable(name) ? variable(name) : variable(carried);
+  return value && *value ? value : NULL;
+}
+
+int mode_is(const char* mode) {
+  const char* value = option("TOPORANK_MODE");
+  if (!value) return 0;
+  value += strspn(value, " \t");
+  return strcspn(value, " \t\r\n") == strlen(mode) && strncasecmp(value, mode, strlen(mode)) == 0;
+}
+
+int is_switched_off(void) { return mode_is("off") && !option(TOPORANK_CONTROL_VARIABLE); }
+
+const char* launchers_rank(void) {
+  static const char* const names[] = {TOPORANK_RANK_VARIABLES};
+  for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
+    if (variable(names[i])) return variable(names[i]);
+  }
+  return NULL;
 }
 
 void put_variable(char* entry) {

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "io/job_protocol.h"
-#include "pmpi/loader/environment.h"
-#include "pmpi/loader/launchers.h"
-#include "pmpi/loader/objects.h"
+#include "loader/environment.h"
+#include "loader/launchers.h"
+#include "loader/objects.h"
 
 /* Other hosts and other directories may not find this preload by the name that it was given. */
 static void make_preload_absolute(void) {
@@ -30,18 +30,29 @@ __attribute__((visibility("default"))) const char* __asan_default_options(void) 
 
 /* glibc gives a constructor the arguments of main(). */
 __attribute__((constructor)) static void forward_to_ranks(int argc, char** argv) {
-  if (!environ) return;
   const char* preload = variable("LD_PRELOAD");
-  if (!preload || !strstr(preload, "libtoporank_")) return;
-  make_preload_absolute();
-  unpack_options();
-  extend_variable("ASAN_OPTIONS", ':', TOPORANK_ASAN_OPTION);
-
   char path[PATH_MAX] = "";
-  if (readlink("/proc/self/exe", path, sizeof path - 1) < 0) return;
+  if (!preload || !strstr(preload, "libtoporank_") ||
+      readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+    return;
   const char* program = basename(path);
-  if (is(program, "orterun")) tell_open_mpi_4(argc, argv);
-  if (is(program, "prte") || is(program, "prterun")) tell_open_mpi_5(argc, argv);
-  if (starts_with(program, "mpiexec.hydra")) tell_hydra(argc, argv, path);
+  const int is_open_mpi_4 = is(program, "orterun");
+  const int is_open_mpi_5 = is(program, "prte") || is(program, "prterun");
+  const int is_hydra = starts_with(program, "mpiexec.hydra");
+  unpack_options();
+  /* Even for mode=off: ranks on other hosts may have the preload, and would wait for these. */
+  if (is_open_mpi_4 || is_open_mpi_5) pack_options();
+  if (is_switched_off()) return;
+
+  make_preload_absolute();
+  extend_variable("ASAN_OPTIONS", ':', TOPORANK_ASAN_OPTION);
+  if (is_open_mpi_4 || is_open_mpi_5 || is_hydra || is(program, "srun")) {
+    mark_receipt(TOPORANK_IN_LAUNCHER);
+  } else if (launchers_rank() && is(launchers_rank(), "0")) {
+    mark_receipt(TOPORANK_IN_RANK);
+  }
+  if (is_open_mpi_4) tell_open_mpi_4(argc, argv);
+  if (is_open_mpi_5) tell_open_mpi_5(argc, argv);
+  if (is_hydra) tell_hydra(argc, argv, path);
   if (is(program, "srun")) tell_srun(argc, argv);
 }

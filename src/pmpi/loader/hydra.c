@@ -2,9 +2,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pmpi/loader/environment.h"
-#include "pmpi/loader/launcher_flags.h"
-#include "pmpi/loader/launchers.h"
+#include "loader/environment.h"
+#include "loader/launcher_flags.h"
+#include "loader/launchers.h"
 
 static int is_ours(const char* entry) {
   return starts_with(entry, "LD_PRELOAD=") || starts_with(entry, "ASAN_OPTIONS=") ||

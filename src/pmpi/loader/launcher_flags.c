@@ -1,11 +1,11 @@
-#include "pmpi/loader/launcher_flags.h"
+#include "loader/launcher_flags.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "io/job_protocol.h"
-#include "pmpi/loader/environment.h"
-#include "pmpi/loader/objects.h"
+#include "loader/environment.h"
+#include "loader/objects.h"
 
 int is_among(const char* flag, const char* names) {
   char word[32];
@@ -68,12 +68,6 @@ static void join_values_of(int argc, char** argv, const char* name, const char* 
 }
 
 void join_given_values(int argc, char** argv) {
-  const char* own = own_object()->l_name;
-  if (variable(TOPORANK_JOURNAL_VARIABLE)) {
-    char* journal = formatted("%.*s" TOPORANK_JOURNAL_LIBRARY, (int)(basename(own) - own), own);
-    if (journal) join_values_of(argc, argv, "LD_PRELOAD", journal);
-    free(journal);
-  }
-  join_values_of(argc, argv, "LD_PRELOAD", own);
+  join_values_of(argc, argv, "LD_PRELOAD", own_object()->l_name);
   join_values_of(argc, argv, "ASAN_OPTIONS", TOPORANK_ASAN_OPTION);
 }

@@ -9,5 +9,6 @@ void tell_hydra(int argc, char** argv, const char* executable);
 
 void tell_srun(int argc, char** argv);
 
-/* In a rank, gives back their names to the options that Open MPI has carried. */
+/* Has Open MPI carry the options, and in a rank gives them their names back. */
+void pack_options(void);
 void unpack_options(void);

@@ -1,7 +1,8 @@
-#include "pmpi/loader/objects.h"
+#include "loader/objects.h"
 
-#include <dlfcn.h>
 #include <string.h>
+
+#include "loader/old_glibc.h"
 
 typedef struct {
   ElfW(Addr) address;

@@ -1,20 +1,20 @@
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "pmpi/loader/environment.h"
-#include "pmpi/loader/launcher_flags.h"
-#include "pmpi/loader/launchers.h"
+#include "loader/environment.h"
+#include "loader/launcher_flags.h"
+#include "loader/launchers.h"
+#include "loader/old_glibc.h"
 
-/* Open MPI passes on all that starts with OMPI_, whatever else it is told. */
-#define CARRIED "OMPI_TOPORANK_"
-enum { carrier_length = sizeof "OMPI_" - 1 };
+#define CARRIED OPEN_MPI_CARRIER "TOPORANK_"
+enum { carrier_length = sizeof OPEN_MPI_CARRIER - 1 };
 
-static void pack_options(void) {
+void pack_options(void) {
   for (size_t i = 0; environ[i]; ++i) {
-    if (starts_with(environ[i], "TOPORANK_")) put_variable(formatted("OMPI_%s", environ[i]));
+    if (starts_with(environ[i], "TOPORANK_"))
+      put_variable(formatted(OPEN_MPI_CARRIER "%s", environ[i]));
   }
 }
 
@@ -23,9 +23,9 @@ void unpack_options(void) {
   for (size_t i = 0; environ[i]; ++i) {
     if (!starts_with(environ[i], CARRIED)) continue;
     char name[64] = "";
-    char* option = environ[i] + carrier_length;
-    strncat(name, option, strcspn(option, "=") % sizeof name);
-    if (!variable(name)) environ[i] = option;
+    char* entry = environ[i] + carrier_length;
+    strncat(name, entry, strcspn(entry, "=") % sizeof name);
+    if (!variable(name)) environ[i] = entry;
   }
 }
 
@@ -65,7 +65,6 @@ static const char* launch_agent(int argc, char** argv) {
  * their daemon's environment, so the preload goes into the command that starts the daemons. */
 void tell_open_mpi_4(int argc, char** argv) {
   join_given_values(argc, argv);
-  pack_options();
   const char* preload = preload_for_shell();
   const char* agent = launch_agent(argc, argv);
   if (!preload || strstr(agent, preload)) return;
@@ -81,7 +80,6 @@ void tell_open_mpi_4(int argc, char** argv) {
 /* A list on the command line takes the place of the one in the environment. */
 void tell_open_mpi_5(int argc, char** argv) {
   join_given_values(argc, argv);
-  pack_options();
   static const char* const names[] = {"LD_PRELOAD", "ASAN_OPTIONS"};
   for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
     const char* value = variable(names[i]);

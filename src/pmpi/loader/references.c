@@ -1,10 +1,10 @@
-#include "pmpi/loader/references.h"
+#include "loader/references.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "pmpi/loader/objects.h"
+#include "loader/objects.h"
 
 typedef struct {
   ElfW(Addr) word;
@@ -40,7 +40,8 @@ int overwrite_word(void* word, ElfW(Addr) value) {
   return mprotect(page, 1, place.protection);
 }
 
-void for_each_mpi_reference(const struct link_map* object, ReferenceVisitor* visit, void* context) {
+void for_each_reference(const struct link_map* object, const char* prefix, ReferenceVisitor* visit,
+                        void* context) {
   const ElfW(Sym)* symbols = dynamic_address(object, DT_SYMTAB);
   const char* names = dynamic_address(object, DT_STRTAB);
   for (int of_calls = 0; of_calls < 2; ++of_calls) {
@@ -51,7 +52,8 @@ void for_each_mpi_reference(const struct link_map* object, ReferenceVisitor* vis
     for (size_t i = first; i < bytes / sizeof *relocations; ++i) {
       const ElfW(Sym)* symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
       const char* name = names + symbol->st_name;
-      if (symbol->st_shndx != SHN_UNDEF || strncmp(name + (name[0] == 'P'), "MPI", 3) != 0)
+      if (symbol->st_shndx != SHN_UNDEF ||
+          strncmp(name + (name[0] == 'P'), prefix, strlen(prefix)) != 0)
         continue;
       visit((void**)(object->l_addr + relocations[i].r_offset), name,
             ELF64_ST_BIND(symbol->st_info) == STB_WEAK, context);

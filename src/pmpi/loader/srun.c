@@ -1,8 +1,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pmpi/loader/environment.h"
-#include "pmpi/loader/launchers.h"
+#include "loader/environment.h"
+#include "loader/launchers.h"
 
 /* `list`, with the names of our variables added and `prefix` in front. */
 static char* with_our_names(const char* prefix, const char* list) {

@@ -1,9 +1,9 @@
-#include "pmpi/loader/weak_references.h"
+#include "loader/weak_references.h"
 
 #include <stddef.h>
 
-#include "pmpi/loader/objects.h"
-#include "pmpi/loader/references.h"
+#include "loader/objects.h"
+#include "loader/references.h"
 
 static void clear_if_missing(void** reference, const char* name, int is_weak, void* context) {
   (void)context;
@@ -14,5 +14,5 @@ static void clear_if_missing(void** reference, const char* name, int is_weak, vo
 /* Also at the start, for a program that so finds out whether it has an MPI at all. */
 __attribute__((constructor)) void clear_weak_references_to_missing_calls(void) {
   for (const struct link_map* object = first_object(); object; object = object->l_next)
-    for_each_mpi_reference(object, clear_if_missing, NULL);
+    for_each_reference(object, "MPI", clear_if_missing, NULL);
 }

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "model/run_record.hpp"
+#include "profile/job_folder.hpp"
+
+/// When placing has done a job no good, it is held in launch order until the user says otherwise.
+namespace toporank {
+
+/// What a placed run has measured, beside like runs in launch order.
+struct Setback {
+  Hold hold;
+  /// Seconds if it was slower; bytes between nodes if the traffic follows the nodes.
+  double placed;
+  double in_launch_order;
+};
+
+/// `earlier` are the job's runs before this one, newest first.
+std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRecord> earlier);
+
+/// Whether the program has asked MPI for its nodes, and then only their first ranks have talked.
+/// In another order, other ranks would send the same bytes between the same nodes.
+bool only_leaders_talk(const RunRecord& run);
+
+/// For the closing line: why the job keeps launch order, and how to try again.
+std::string reason_for(Hold hold, const JobFolder& job);
+std::string how_to_retry(const JobFolder& job);
+
+}  // namespace toporank
