@@ -1,7 +1,6 @@
 #include "pmpi/roll_call.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "io/job_protocol.h"
 #include "runtime/announce.hpp"
@@ -55,7 +54,7 @@ void roll_call(const Channel& world, Ballot& ballot, bool is_verbose) {
       "the job is stopped, since some of its ranks have not loaded libtoporank_pmpi.so. {}",
       remedy));
   mark_receipt(TOPORANK_HAS_SPOKEN);
-  std::this_thread::sleep_for(200ms);  // Launchers drop what they have not yet passed on.
+  let_launcher_pass_on_output();
   PMPI_Abort(world.comm(), 1);
 }
 

@@ -106,11 +106,9 @@ std::string how_to_retry(const JobFolder& job) {
 }
 
 std::string reason_for(Hold hold, const JobFolder& job) {
-  const char* cause = hold == Hold::failed ? "a placed run of this job has failed"
-                      : hold == Hold::slower
-                          ? "this job was slower when placed"
-                          : "the traffic follows the nodes and not the ranks, so "
-                            "it is the same in any order";
+  const char* cause = hold == Hold::failed   ? "a placed run of this job has failed"
+                      : hold == Hold::slower ? "this job was slower when placed"
+                                             : "the traffic follows the nodes and not the ranks";
   return fmt::format("{}; {}", cause, how_to_retry(job));
 }
 

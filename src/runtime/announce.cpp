@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -36,6 +37,8 @@ void say(std::string_view text) {
   std::fputs(fmt::format("toporank: {}\n", printable(text)).c_str(), stderr);
   std::fflush(stderr);
 }
+
+void let_launcher_pass_on_output() { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }
 
 void announce_problem(const Options& options, std::string_view context, std::string_view problem) {
   static std::mutex mutex;

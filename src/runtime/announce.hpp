@@ -11,6 +11,9 @@ namespace toporank {
 /// One line that starts with "toporank:", written in one piece.
 void say(std::string_view text);
 
+/// Before MPI_Abort, at which launchers drop what they have not yet passed on.
+void let_launcher_pass_on_output();
+
 /// Says `context` and `problem`, unless this process has told of that problem before.
 void announce_problem(const Options& options, std::string_view context, std::string_view problem);
 

@@ -103,6 +103,8 @@ static size_t heap_after_churning(int rounds, unsigned* seed) {
     MPI_Comm shuffled;
     MPI_Comm_split(MPI_COMM_WORLD, 0, me == 0 ? -1 : rand_r(seed), &shuffled);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, shuffled);
+    char blocks[2][64] = {""};
+    MPI_Alltoall(blocks[0], 1, MPI_CHAR, blocks[1], 1, MPI_CHAR, shuffled);
     MPI_Comm_free(&shuffled);
   }
   return mallinfo2().uordblks;
@@ -149,7 +151,9 @@ int main(int argc, char** argv) {
   } else if (strcmp(name, "fails_if_placed") == 0) {
     if (!partner_is_far()) MPI_Abort(MPI_COMM_WORLD, 23);
   } else if (strcmp(name, "if_placed") == 0) {
-    if (!partner_is_far() && me == size - 1) go_wrong(argv[2]);
+    /* Hydra waits for ever if only some ranks exit. */
+    const int is_culprit = me == size - 1 || strcmp(argv[2], "exits") == 0;
+    if (!partner_is_far() && is_culprit) go_wrong(argv[2]);
     MPI_Barrier(MPI_COMM_WORLD);
   } else if (strcmp(name, "churns") == 0) {
     unsigned seed = me;

@@ -13,14 +13,18 @@ namespace toporank {
 template <class Handle, class Value>
 class HandleTable {
  public:
+  /// Value{} if it is not known, or if another handle has its first place.
+  Value find_at_once(Handle handle) const {
+    const Entry& entry = entries_[home_of(handle)];
+    return entry.handle == handle ? entry.value.load() : Value{};
+  }
+
   /// Value{} if it is not known.
   Value find(Handle handle) const {
-    const Entry* entry = &entries_[home_of(handle)];
-    for (const Entry* last = entry + reach - 1; entry->handle != handle; ++entry) {
-      if (entry == last) [[unlikely]]
-        return {};
+    for (size_t i = home_of(handle); i < home_of(handle) + reach; ++i) {
+      if (entries_[i].handle == handle) return entries_[i].value;
     }
-    return entry->value;
+    return {};
   }
 
   void insert(Handle handle, Value value) {

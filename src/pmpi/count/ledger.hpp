@@ -27,6 +27,7 @@ struct CallCounter {
 /// The traffic between this process and one other.
 struct Link {
   CallCounter sent;
+  CallCounter fanned;  ///< From spread_fans(), which may run on another thread than a send.
   CallCounter fetched;
   std::atomic<Weight> declared{0};  ///< Weights from topology constructors.
 };
@@ -50,7 +51,8 @@ class CallClass {
     other.word_ = std::uint64_t{static_cast<unsigned>(root)} << 32 | (word_ & UINT32_MAX);
     return other;
   }
-  size_t hash() const { return word_ * 0x9e3779b97f4a7c15 >> 48; }
+  /// Its highest bits are the best.
+  std::uint64_t hash() const { return word_ * 0x9e3779b97f4a7c15; }
 
   // NOLINTNEXTLINE(modernize-use-nullptr): the zero that it sees is the compiler's own.
   auto operator<=>(const CallClass&) const = default;
@@ -67,10 +69,21 @@ struct Increment {
   Weight bytes;
 };
 
+/// An all-to-all with blocks of one size is counted once, and only later on each of its links.
+struct Fan {
+  CallCounter to_each;
+  std::vector<Link*> links;
+  Weight spread_count = 0;
+  Weight spread_bytes = 0;
+};
+
+/// Counters that the ledger keeps at least as long as these are held.
+using Holdings = std::set<std::shared_ptr<void>>;
+
 /// What each start of a persistent request counts.
 struct EachStart {
   std::vector<Increment> increments;
-  std::set<std::shared_ptr<GroupCounters>> groups;  ///< It may outlive its communicator.
+  Holdings holdings;  ///< It may outlive its communicator.
 };
 
 struct Ledger {
@@ -102,6 +115,10 @@ struct Ledger {
   /// The counters of the communicators that have these ranks of the world. The caller has the lock.
   std::shared_ptr<GroupCounters> group_of(const std::vector<int>& members);
 
+  /// Brings the links up to date, and drops the fans of freed communicators. The caller has the
+  /// lock.
+  void spread_fans();
+
   /// For the containers, which the thread that takes snapshots reads too.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex); }
 
@@ -119,6 +136,7 @@ struct Ledger {
   /// By their members. Only a group's first rank counts its collectives.
   std::map<std::vector<int>, std::shared_ptr<GroupCounters>> groups;
   size_t groups_when_swept = 0;
+  std::vector<std::shared_ptr<Fan>> fans;
   std::unordered_map<MPI_Request, EachStart> persistent;
 };
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 
+#include "model/collective_algorithms.hpp"
 #include "runtime/channel.hpp"
 
 namespace toporank::traffic_counter {
@@ -83,13 +84,14 @@ Peers::~Peers() {
 Peers& Peers::look_up(MPI_Comm comm, MPI_Win window) {
   static int comm_key = MPI_KEYVAL_INVALID;
   static int window_key = MPI_KEYVAL_INVALID;
+  const bool is_window = window != MPI_WIN_NULL;
+  Peers* peers = is_window ? of_window_.find(window) : of_comm_.find(comm);
+  if (peers) return *peers;
   const auto lock = Ledger::instance().lock();
   if (comm_key == MPI_KEYVAL_INVALID) {
     check(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop<MPI_Comm>, &comm_key, nullptr));
     check(PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, drop<MPI_Win>, &window_key, nullptr));
   }
-  const bool is_window = window != MPI_WIN_NULL;
-  Peers* peers = nullptr;
   int found = 0;
   check(is_window ? PMPI_Win_get_attr(window, window_key, &peers, &found)
                   : PMPI_Comm_get_attr(comm, comm_key, &peers, &found));
@@ -125,7 +127,9 @@ Link& Peers::find_link(int rank) {
 GroupCounters* Peers::join_group(const std::vector<int>& ranks) {
   const std::vector<int> members = world_ranks_of(ranks);
   if (std::ranges::count(members, MPI_UNDEFINED) > 0) return nullptr;
-  return groups_.insert(Ledger::instance().group_of(members)).first->get();
+  const std::shared_ptr<GroupCounters> group = Ledger::instance().group_of(members);
+  holdings_.insert(group);
+  return group.get();
 }
 
 CallCounter& Peers::find_counter(CallClass calls) {
@@ -145,6 +149,24 @@ CallCounter& Peers::find_counter(CallClass calls) {
   constexpr size_t many_classes = 256;
   const bool is_crowded = whole_group_->size() >= many_classes && !whole_group_->contains(calls);
   return (*whole_group_)[is_crowded ? calls.with_root(calls.root() % 8) : calls];
+}
+
+void Peers::prepare_to_all(Weight block_bytes, unsigned traits) {
+  Ledger& ledger = Ledger::instance();
+  if (!to_all_.blocks) {
+    const auto fan = std::make_shared<Fan>();
+    for (int rank = 0; rank < size_; ++rank) fan->links.push_back(&link_to(rank));
+    holdings_.insert(fan);
+    const auto lock = ledger.lock();
+    ledger.spread_fans();
+    ledger.fans.push_back(fan);
+    to_all_.blocks = &fan->to_each;
+  }
+  // MPI relays small blocks in a few messages, which the model of the collective has.
+  const bool is_relayed =
+      relays_alltoall(ledger.style, traits, size_, static_cast<double>(block_bytes));
+  to_all_ = {block_bytes, traits, is_relayed ? 0 : 1, to_all_.blocks,
+             rank_ == 0 ? &counter_for({Collective::alltoall, traits, block_bytes, 0}) : nullptr};
 }
 
 const std::vector<int>& Peers::find_neighbours() {

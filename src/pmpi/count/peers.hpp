@@ -2,9 +2,6 @@
 
 #include <mpi.h>
 
-#include <memory>
-#include <set>
-
 #include "count/ledger.hpp"
 
 namespace toporank::traffic_counter {
@@ -22,11 +19,11 @@ struct OnWindow {
 class Peers {
  public:
   static Peers& of(OnComm on) {
-    Peers* known = of_comm_.find(on.comm);
+    Peers* known = of_comm_.find_at_once(on.comm);
     return known ? *known : look_up(on.comm, MPI_WIN_NULL);
   }
   static Peers& of(OnWindow on) {
-    Peers* known = of_window_.find(on.window);
+    Peers* known = of_window_.find_at_once(on.window);
     return known ? *known : look_up(MPI_COMM_NULL, on.window);
   }
 
@@ -46,7 +43,7 @@ class Peers {
 
   /// The collectives of one communicator never overlap, so its threads share no counter here.
   CallCounter& counter_for(CallClass calls) {
-    auto& [known_class, counter] = recent_[calls.hash() % recent_.size()];
+    auto& [known_class, counter] = recent_[calls.hash() >> (64 - recent_bits)];
     if (known_class != calls) [[unlikely]] {
       counter = &find_counter(calls);
       known_class = calls;
@@ -54,8 +51,22 @@ class Peers {
     return *counter;
   }
 
+  /// What an all-to-all with blocks of one size adds to.
+  struct ToAll {
+    Weight block_bytes = 0;
+    unsigned traits = 0;
+    Weight messages = 0;
+    CallCounter* blocks = nullptr;
+    CallCounter* calls = nullptr;  ///< Only on the first rank.
+  };
+  const ToAll& to_all(Weight block_bytes, unsigned traits) {
+    if (block_bytes != to_all_.block_bytes || traits != to_all_.traits) [[unlikely]]
+      prepare_to_all(block_bytes, traits);
+    return to_all_;
+  }
+
   /// Whoever holds these may use the counters after the handle has been freed.
-  const std::set<std::shared_ptr<GroupCounters>>& groups() const { return groups_; }
+  const Holdings& holdings() const { return holdings_; }
 
   /// Adds the weights of the communicator's graph to the links.
   void declare_graph();
@@ -74,9 +85,11 @@ class Peers {
   [[gnu::cold, gnu::noinline]] Link& find_link(int rank);
   [[gnu::cold, gnu::noinline]] CallCounter& find_counter(CallClass calls);
   [[gnu::cold, gnu::noinline]] const std::vector<int>& find_neighbours();
+  [[gnu::cold, gnu::noinline]] void prepare_to_all(Weight block_bytes, unsigned traits);
   std::vector<int> world_ranks_of(const std::vector<int>& ranks) const;
   GroupCounters* join_group(const std::vector<int>& ranks);
 
+  static constexpr int recent_bits = 6;
   static constinit inline HandleTable<MPI_Comm, Peers*> of_comm_;
   static constinit inline HandleTable<MPI_Win, Peers*> of_window_;
 
@@ -84,14 +97,15 @@ class Peers {
   int rank_ = MPI_UNDEFINED;
   /// By rank. From calloc(), so a large one takes memory only around the ranks that are used.
   Link** links_ = nullptr;
-  std::array<std::pair<CallClass, CallCounter*>, 64> recent_{};
+  std::array<std::pair<CallClass, CallCounter*>, 1 << recent_bits> recent_{};
   MPI_Comm comm_;
   MPI_Win window_;
   MPI_Group group_ = MPI_GROUP_NULL;
   bool follows_node_ = false;
   std::optional<std::vector<int>> neighbours_;
   GroupCounters* whole_group_ = nullptr;
-  std::set<std::shared_ptr<GroupCounters>> groups_;
+  ToAll to_all_;
+  Holdings holdings_;
 };
 
 }  // namespace toporank::traffic_counter

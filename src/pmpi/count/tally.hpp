@@ -6,7 +6,6 @@
 #include "calls/inside.hpp"
 #include "count/peers.hpp"
 #include "count/traffic_counter.hpp"
-#include "model/collective_algorithms.hpp"
 
 namespace toporank::traffic_counter {
 
@@ -14,7 +13,7 @@ enum class CallForm { blocking, nonblocking, persistent };
 
 /// These two ask MPI, and remember its answer.
 [[gnu::cold, gnu::noinline]] MPI_Count ask_for_size(MPI_Datatype type);
-[[gnu::cold, gnu::noinline]] int ask_for_traits(MPI_Op op);
+[[gnu::noinline]] int ask_for_traits(MPI_Op op);
 
 /// The traffic of one successful call, in the words that calls/rules.py uses. It is counted at
 /// once, or for a persistent call at each start. Every message of every job on a site runs this.
@@ -36,14 +35,14 @@ class Tally {
 
   /// Counts and datatypes are one value for all blocks, or arrays with one for each.
   void sent_to_all(auto counts, auto types) {
-    const auto each = [](int block) { return block; };
     if constexpr (std::is_integral_v<decltype(counts)>) {
-      // MPI relays small blocks in a few messages, which the model of the collective has.
-      const bool is_relayed = relays_alltoall(Ledger::instance().style, traits_, peers_.size(),
-                                              static_cast<double>(bytes_of(counts, types)));
-      sent_blocks(Collective::alltoall, peers_.size(), each, counts, types, is_relayed ? 0 : 1);
+      const Weight bytes = bytes_of(counts, types);
+      if (bytes == 0) return;
+      const Peers::ToAll& to_all = peers_.to_all(bytes, traits_);
+      add({to_all.blocks, to_all.messages, bytes});
+      if (to_all.calls) add({to_all.calls, 1, bytes});
     } else {
-      sent_blocks(Collective::alltoallv, peers_.size(), each, counts, types, 1);
+      sent_blocks(Collective::alltoallv, peers_.size(), std::identity(), counts, types);
     }
   }
 
@@ -51,13 +50,12 @@ class Tally {
     const std::vector<int>& to = peers_.neighbours();
     sent_blocks(
         Collective::neighbour, static_cast<int>(to.size()), [&](int block) { return to[block]; },
-        counts, types, 1);
+        counts, types);
   }
 
   void reduces_with(MPI_Op op) {
-    if (peers_.rank() != 0 || op == MPI_SUM) return;
-    const int known = Ledger::op_traits.find(op);
-    traits_ |= known > 0 ? known - 1 : ask_for_traits(op);
+    if (op != MPI_SUM && op != MPI_MAX && op != MPI_MIN && peers_.rank() == 0)
+      traits_ |= ask_for_traits(op);
   }
 
   void reads_from(const void* buffer) {
@@ -100,8 +98,9 @@ class Tally {
 
   /// With a count of zero, the type may be null.
   static Weight bytes_of(MPI_Count count, MPI_Datatype type) {
-    const MPI_Count known = Ledger::type_sizes.find(type);
-    return count * (known > 0 || count == 0 ? known : ask_for_size(type));
+    if (count == 0) return 0;
+    const MPI_Count known = Ledger::type_sizes.find_at_once(type);
+    return count * (known != 0 ? known : ask_for_size(type));
   }
 
   void add(Increment increment) {
@@ -112,14 +111,13 @@ class Tally {
     }
   }
 
-  void sent_blocks(Collective kind, int blocks, auto rank_of, auto counts, auto types,
-                   int messages) {
+  void sent_blocks(Collective kind, int blocks, auto rank_of, auto counts, auto types) {
     Weight total = 0;
     for (int block = 0; block < blocks; ++block) {
       const auto count = of_block<MPI_Count>(counts, block);
       if (count <= 0 || rank_of(block) == MPI_PROC_NULL) continue;
       const Weight bytes = bytes_of(count, of_block<MPI_Datatype>(types, block));
-      add({&peers_.link_to(rank_of(block)).sent, messages, bytes});
+      add({&peers_.link_to(rank_of(block)).sent, 1, bytes});
       total += bytes;
     }
     if (peers_.rank() == 0) note(kind, 0, total / std::max(1, blocks));
@@ -142,20 +140,20 @@ inline bool is_world(OnWindow /*on*/) { return false; }
 /// Called after the program's call, while its message is already on the way.
 template <CallForm form>
 void count_call(auto handle, const MPI_Request* persistent, auto rule) try {
-  const Ledger::State state = Ledger::state.load(std::memory_order_relaxed);
   if constexpr (form == CallForm::persistent) {
-    if (state == Ledger::State::off || Inside::now()) return;
+    if (Ledger::state == Ledger::State::off || Inside::now()) return;
     EachStart each_start;
     Peers& peers = Peers::of(handle);
     Tally<form> tally(peers, is_world(handle), &each_start);
     rule(tally);
     Ledger& ledger = Ledger::instance();
     const auto lock = ledger.lock();
-    each_start.groups = peers.groups();
+    each_start.holdings = peers.holdings();
     ledger.persistent[*persistent] = std::move(each_start);
   } else {
-    if (state != Ledger::State::counting || Inside::now()) [[unlikely]]
-      return;
+    if (Inside::detours != 0) [[unlikely]] {
+      if (Ledger::state != Ledger::State::counting || Inside::now()) return;
+    }
     Tally<form> tally(Peers::of(handle), is_world(handle), nullptr);
     rule(tally);
   }

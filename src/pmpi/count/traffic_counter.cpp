@@ -17,6 +17,11 @@ constexpr size_t max_groups = 256;
 
 bool is_on() { return Ledger::state.load(std::memory_order_relaxed) != Ledger::State::off; }
 
+void enter(Ledger::State state) {
+  constexpr auto counting = Ledger::State::counting;
+  Inside::detours += int{Ledger::state.exchange(state) == counting} - int{state == counting};
+}
+
 /// Does work that may run out of memory, unless the call is our own.
 void if_counting(const auto& work) try {
   if (is_on() && !Inside::now()) work();
@@ -88,14 +93,29 @@ std::shared_ptr<GroupCounters> Ledger::group_of(const std::vector<int>& members)
              : groups.emplace(members, std::make_shared<GroupCounters>()).first->second;
 }
 
+void Ledger::spread_fans() {
+  std::erase_if(fans, [](const std::shared_ptr<Fan>& fan) {
+    const bool is_freed = fan.use_count() == 1;
+    const Weight count = fan->to_each.count - fan->spread_count;
+    const Weight bytes = fan->to_each.bytes - fan->spread_bytes;
+    for (size_t i = 0; bytes > 0 && i < fan->links.size(); ++i)
+      add({&fan->links[i]->fanned, count, bytes});
+    if (bytes > 0) fan->spread_count += count;
+    fan->spread_bytes += bytes;
+    return is_freed;
+  });
+}
+
 MPI_Count ask_for_size(MPI_Datatype type) {
-  MPI_Count size = 0;
+  MPI_Count size = Ledger::type_sizes.find(type);
+  if (size > 0) return size;
   PMPI_Type_size_x(type, &size);
   Ledger::type_sizes.insert(type, size);
   return size;
 }
 
 int ask_for_traits(MPI_Op op) {
+  if (const int known = Ledger::op_traits.find(op); known > 0) return known - 1;
   int commutes = 1;
   PMPI_Op_commutative(op, &commutes);
   const int traits = commutes ? 0 : int{noncommutative};
@@ -115,7 +135,7 @@ void start(MPI_Comm world, CollectiveStyle style, bool names_node) {
     const NodeIdentity node = own_identity();
     ledger.hosts = {{ledger.rank, node.host, node.switch_address}};
   }
-  Ledger::state = Ledger::State::counting;
+  enter(Ledger::State::counting);
   mpi_time::start();
 }
 
@@ -128,13 +148,14 @@ Share share_so_far() {
   share.counts.hosts = ledger.hosts;
   share.counts.asked_for_nodes = ledger.asked_for_nodes;
   const auto lock = ledger.lock();
+  ledger.spread_fans();
   std::vector<int> peers;
   for (const auto& [peer, link] : ledger.links) peers.push_back(peer);
   std::sort(peers.begin(), peers.end());
   for (const int peer : peers) {
-    const auto& [sent, fetched, declared] = ledger.links[peer];
-    if (sent.bytes > 0 || sent.count > 0)
-      share.counts.flows.push_back({ledger.rank, peer, sent.bytes, sent.count});
+    const auto& [sent, fanned, fetched, declared] = ledger.links[peer];
+    const Flow flow{ledger.rank, peer, sent.bytes + fanned.bytes, sent.count + fanned.count};
+    if (flow.bytes > 0 || flow.messages > 0) share.counts.flows.push_back(flow);
     if (fetched.count > 0)
       share.fetched.push_back({peer, ledger.rank, fetched.bytes, fetched.count});
     if (declared > 0) share.declared.push_back({ledger.rank, peer, declared, 0});
@@ -144,7 +165,7 @@ Share share_so_far() {
 }
 
 void stop() {
-  Ledger::state = Ledger::State::off;
+  enter(Ledger::State::off);
   PMPI_Group_free(&Ledger::instance().world);
 }
 
@@ -164,7 +185,7 @@ int split_by_type(decltype(&PMPI_Comm_split_type) next, MPI_Comm comm, int type,
 }
 
 int control(int (*next)(int), int level) {
-  if (is_on()) Ledger::state = level == 0 ? Ledger::State::paused : Ledger::State::counting;
+  if (is_on()) enter(level == 0 ? Ledger::State::paused : Ledger::State::counting);
   return next(level);
 }
 

@@ -73,6 +73,7 @@ int abort_job(int (*next)(MPI_Comm, int), MPI_Comm comm, int code) {
       PMPI_Comm_rank(MPI_COMM_WORLD, &rank) == MPI_SUCCESS && rank != rank_to_tell) {
     say(fmt::format("rank {} calls MPI_Abort; MPI and the launcher know it as rank {}", rank,
                     rank_to_tell));
+    let_launcher_pass_on_output();
   }
   return next(comm, code);
 }

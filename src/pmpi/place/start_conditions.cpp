@@ -89,8 +89,13 @@ std::uint64_t waiting_input_digest() {
   return length > 0 ? digest({start.data(), static_cast<size_t>(length)}) : 0;
 }
 
+/// dash leaves the script that it has read open if the launcher has used up the numbers below ten.
+bool is_shells_script(int stream) {
+  return stream >= 10 && (fcntl(stream, F_GETFL) & O_ACCMODE) == O_RDONLY &&
+         lseek(stream, 0, SEEK_CUR) > 0;
+}
+
 /// The further files and pipes that a wrapper may have opened for this rank.
-/// Their numbers do not count: dash leaves its script open under whichever is free.
 std::uint64_t other_streams_digest(pid_t daemon) {
   const std::string arguments = process_file(getpid(), "cmdline");
   if (arguments.find("/dev/fd/") != std::string::npos ||
@@ -105,7 +110,8 @@ std::uint64_t other_streams_digest(pid_t daemon) {
         fcntl(stream, F_GETFD) != 0)
       continue;
     const std::string target = process_link(getpid(), name);
-    if (target != process_link(daemon, name)) sum += digest(target);
+    if (target != process_link(daemon, name) && !is_shells_script(stream))
+      sum += digest(target, stream);
   }
   return sum;
 }
