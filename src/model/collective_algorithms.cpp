@@ -2,250 +2,141 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
-#include <span>
+#include <optional>
+
+#include "model/collective_rules.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 namespace {
 
-using enum Algorithm;
-using Kind = Collective;
+using namespace collective_rules;
 
-/// It holds for groups and sizes below these. The first that holds is taken.
-struct Choice {
+/// The record has only bytes, and most reductions are of doubles.
+constexpr double bytes_per_element = 8;
+
+/// A call that the program makes, or that MPI makes as a part of it.
+struct Call {
   Collective kind;
-  int ranks;
-  int bytes;
-  Algorithm algorithm;
-  bool by_total = false;  ///< The size is that of all blocks together.
-};
-constexpr int any = std::numeric_limits<int>::max();
-constexpr int kib = 1 << 10;
-constexpr int mib = 1 << 20;
+  unsigned traits;
+  double bytes;  ///< Of the program's buffer or block.
+  GroupShape shape;
+  int root = 0;
+  double scale = 1;
+  bool by_node = false;
 
-/// The broad ranges of Open MPI 4.1's component "tuned".
-constexpr Choice choices_by_rank[]{
-    {Kind::barrier, 4, any, recursive_doubling},
-    {Kind::barrier, 8, any, linear_up_and_down},
-    {Kind::barrier, 64, any, recursive_doubling},
-    {Kind::barrier, any, any, dissemination},
-    {Kind::bcast, 8, 8 * kib, binary_down},
-    {Kind::bcast, 16, 4 * kib, four_nomial_down},
-    {Kind::bcast, 16, any, linear_down},
-    {Kind::bcast, 32, 4 * kib, four_nomial_down},
-    {Kind::bcast, 32, mib, breadth_first_down},
-    {Kind::bcast, 32, any, scatter_allgather},
-    {Kind::bcast, 64, 2 * kib, breadth_first_down},
-    {Kind::bcast, 1024, any, four_nomial_down},
-    {Kind::bcast, any, 256 * kib, four_nomial_down},
-    {Kind::bcast, any, any, scatter_allgather},
-    {Kind::reduce, 32, 4 * kib, binary_up},
-    {Kind::reduce, any, any, binomial_up},
-    {Kind::allreduce, 16, 8 * kib, recursive_doubling},
-    {Kind::allreduce, 32, 4 * kib, recursive_doubling},
-    {Kind::allreduce, 64, 128, recursive_doubling},
-    {Kind::allreduce, 64, any, halving_doubling},
-    {Kind::allreduce, 128, 256 * kib, recursive_doubling},
-    {Kind::allreduce, 256, 128 * kib, binomial_up_and_down},
-    {Kind::allreduce, any, 2 * kib, binomial_up_and_down},
-    {Kind::allreduce, any, any, halving_doubling},
-    {Kind::scan, any, any, chain},
-    {Kind::reduce_scatter, 32, 256 * kib, recursive_halving, true},
-    {Kind::reduce_scatter, 32, any, ring},
-    {Kind::reduce_scatter, 64, 512 * kib, butterfly_halving, true},
-    {Kind::reduce_scatter, 64, any, ring},
-    {Kind::reduce_scatter, any, any, butterfly_halving},
-    {Kind::allgather, 32, any, doubling_allgather},
-    {Kind::allgather, any, kib, doubling_allgather},
-    {Kind::allgather, any, any, ring},
-    {Kind::allgatherv, 16, kib, gather_bcast},
-    {Kind::allgatherv, 128, 256, gather_bcast},
-    {Kind::allgatherv, 32, 256 * kib, dissemination},
-    {Kind::allgatherv, any, 4 * kib, dissemination},
-    {Kind::allgatherv, any, any, ring},
-    {Kind::gather, any, any, binomial_gather},
-    {Kind::gatherv, any, any, linear_up},
-    {Kind::scatter, 32, 16 * kib, binomial_scatter},
-    {Kind::scatter, any, 512, binomial_scatter},
-    {Kind::scatter, any, any, linear_down},
-    {Kind::scatterv, any, any, linear_down},
-    {Kind::alltoall, 16, any, none},
-    {Kind::alltoall, any, 512, bruck_alltoall},
+  Call as(Collective other, double factor = 1) const {
+    return {other, traits, bytes, shape, 0, scale * factor, by_node};
+  }
+
+  /// A node's leader sends the blocks of all its ranks.
+  Call among_leaders(int their_root) const {
+    const double per_node = static_cast<double>(shape.ranks) / shape.nodes;
+    const bool has_blocks = kind >= Collective::allgather;
+    const double blocks = kind == Collective::alltoall ? per_node * per_node
+                          : has_blocks                 ? per_node
+                                                       : 1;
+    return {kind,       traits,         bytes, GroupShape::one_a_node(shape.nodes),
+            their_root, scale * blocks, true};
+  }
 };
 
-/// MPICH 4's.
-constexpr Choice choices_by_node[]{
-    {Kind::barrier, any, any, dissemination},
-    {Kind::bcast, 8, any, binomial_down},
-    {Kind::bcast, any, 12 * kib, binomial_down},
-    {Kind::bcast, any, any, scatter_allgather},
-    {Kind::reduce, any, 2 * kib, binomial_up},
-    {Kind::reduce, any, any, halving_gather},
-    {Kind::allreduce, any, 2 * kib, recursive_doubling},
-    {Kind::allreduce, any, any, halving_doubling},
-    {Kind::scan, any, any, recursive_doubling},
-    {Kind::reduce_scatter, any, 512 * kib, recursive_halving, true},
-    {Kind::reduce_scatter, any, any, pairwise},
-    {Kind::allgather, any, 512 * kib, doubling_allgather, true},
-    {Kind::allgather, any, any, ring},
-    {Kind::allgatherv, any, 512 * kib, doubling_allgather, true},
-    {Kind::allgatherv, any, any, ring},
-    {Kind::gather, any, any, binomial_gather},
-    {Kind::gatherv, any, any, linear_up},
-    {Kind::scatter, any, any, binomial_scatter},
-    {Kind::scatterv, any, any, linear_down},
-    {Kind::alltoall, 8, any, none},
-    {Kind::alltoall, any, 257, bruck_alltoall},
-};
+unsigned conditions_of(const Call& call) {
+  const GroupShape& shape = call.shape;
+  const unsigned power = std::bit_floor(static_cast<unsigned>(shape.ranks));
+  const auto when = [](bool holds, Condition condition) { return holds ? condition : always; };
+  return ((call.traits & nonblocking) != 0 ? is_nonblocking : is_blocking) |
+         ((call.traits & noncommutative) != 0 ? keeps_order : commutes) |
+         when((call.traits & in_place) != 0, is_in_place) |
+         when(static_cast<int>(power) == shape.ranks, power_of_two) |
+         when(call.bytes * call.scale < bytes_per_element * power, few_elements) |
+         when(shape.nodes < shape.ranks, shares_nodes) | when(shape.is_consecutive, consecutive) |
+         when(shape.is_even, even) | when(shape.was_consecutive, was_consecutive);
+}
 
-/// The patterns that the algorithms are made of.
-class Patterns {
- public:
-  Patterns(int ranks, const MessageVisitor& visit) : ranks_(ranks), visit_(visit) {}
-
-  enum Way { down, up };
-
-  void linear(Way way) const {
-    for (int rank = 1; rank < ranks_; ++rank) along(way, 0, rank, 1);
-  }
-
-  /// Open MPI's, in which a rank's children are one and two levels' widths after it.
-  void binary(Way way) const {
-    for (int rank = 1; rank < ranks_; ++rank) {
-      const auto width = static_cast<int>(std::bit_floor(rank + 1U)) / 2;
-      along(way, width - 1 + (rank + 1) % width, rank, 1);
+std::optional<Method> method_in(Table table, const Call& call) {
+  const unsigned conditions = conditions_of(call);
+  for (const Rule& rule : table) {
+    if (rule.kind != call.kind || call.shape.ranks >= rule.ranks_below ||
+        (rule.conditions & ~conditions) != 0)
+      continue;
+    const double bytes =
+        call.bytes * call.scale * (rule.size == Size::of_all_blocks ? call.shape.ranks : 1);
+    for (const SizeRange& range : rule.by_size) {
+      if (bytes < range.below || range.below == any) return range.method;
     }
   }
+  return std::nullopt;
+}
 
-  /// A message has the size `whole`, and `block` more for each rank of its subtree.
-  void k_nomial(Way way, int radix, double whole, double block = 0) const {
-    for (int rank = 1; rank < ranks_; ++rank) {
-      int subtree = 1;
-      while (rank / subtree % radix == 0) subtree *= radix;
-      along(way, rank - rank % (subtree * radix), rank,
-            whole + block * std::min(subtree, ranks_ - rank));
-    }
+void add_stages(CollectiveStyle style, const Call& call, std::vector<Stage>& stages) {
+  const auto [fast_paths, rest] = tables_of(style);
+  std::optional<Method> method = method_in(fast_paths, call);
+  if (!method) method = method_in(rest, call);
+  if (!method) return;
+  if (const auto* algorithm = std::get_if<Algorithm>(&*method))
+    return stages.push_back({*algorithm, call.root, call.scale, call.by_node});
+
+  const auto add = [&](const Call& part) { add_stages(style, part, stages); };
+  const int ranks = call.shape.ranks;
+  switch (std::get<Composition>(*method)) {
+    using enum Collective;
+    case Composition::by_node: add(call.among_leaders(call.root)); break;
+    case Composition::by_node_via_first:
+      add(call.among_leaders(0));
+      stages.push_back({Algorithm::first_to_root, call.root, call.scale});
+      break;
+    case Composition::by_node_and_shift:
+      add(call.among_leaders(0));
+      stages.push_back({Algorithm::chain_down, 0, call.scale, true});
+      break;
+    case Composition::reduce_then_bcast:
+      add(call.as(reduce));
+      add(call.as(bcast));
+      break;
+    case Composition::reduce_then_scatter:
+      add(call.as(reduce, ranks));
+      add(call.as(scatter));
+      break;
+    case Composition::reduce_then_scatterv:
+      add(call.as(reduce, ranks));
+      add(call.as(scatterv));
+      break;
+    case Composition::gatherv_then_bcast:
+      add(call.as(gatherv));
+      add(call.as(bcast, ranks));
+      break;
   }
-
-  /// Exchanges at distances 1, 2, 4 and so on. Ranks beyond a power of two are folded in first.
-  void butterfly(double folded, const std::function<double(int distance, int power)>& size) const {
-    const auto power = static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks_)));
-    const int extra = ranks_ - power;
-    const auto rank_of = [&](int index) { return index < extra ? 2 * index + 1 : index + extra; };
-    for (int index = 0; index < power; ++index) {
-      for (const Way way : {down, up}) {
-        if (index < extra) along(way, 2 * index, 2 * index + 1, folded);
-      }
-      for (int distance = 1; distance < power; distance *= 2)
-        visit_(rank_of(index), rank_of(index ^ distance), size(distance, power), 1);
-    }
-  }
-
-  /// Sends to the ranks 1, 2, 4 and so on further round.
-  void bruck(const std::function<double(int distance)>& size) const {
-    for (int distance = 1; distance < ranks_; distance *= 2) shift(distance, size(distance), 1);
-  }
-
-  void shift(int distance, double size, double messages) const {
-    for (int rank = 0; rank < ranks_; ++rank)
-      visit_(rank, (rank + distance) % ranks_, size, messages);
-  }
-
-  /// A few distances stand for all, or this would be P x P.
-  void all_pairs() const {
-    const int distances = std::min(ranks_ - 1, 32);
-    const double each = (ranks_ - 1.0) / distances;
-    for (int i = 0; i < distances; ++i) shift(1 + static_cast<int>((i + 0.49) * each), each, each);
-  }
-
-  void allgather(double block) const {
-    if (std::has_single_bit(static_cast<unsigned>(ranks_))) {
-      butterfly(0, [&](int distance, int) { return block * distance; });
-    } else {
-      bruck([&](int distance) { return block * std::min(distance, ranks_ - distance); });
-    }
-  }
-
- private:
-  void along(Way way, int parent, int child, double size) const {
-    visit_(way == down ? parent : child, way == down ? child : parent, size, 1);
-  }
-
-  int ranks_;
-  const MessageVisitor& visit_;
-};
+}
 
 }  // namespace
 
-/// Open MPI has gone by node since release 5.
 CollectiveStyle style_of_library(std::string_view version) {
-  return version.starts_with("Open MPI v3") || version.starts_with("Open MPI v4")
-             ? CollectiveStyle::by_rank
-             : CollectiveStyle::by_node;
+  const auto is_release = [&](std::string_view name, std::initializer_list<const char*> releases) {
+    return version.starts_with(name) && std::ranges::any_of(releases, [&](const char* release) {
+             return trim(version.substr(name.size())).starts_with(release);
+           });
+  };
+  if (is_release("Open MPI v", {"3.", "4."})) return CollectiveStyle::by_rank;
+  if (version.starts_with("Open MPI")) return CollectiveStyle::by_even_nodes;
+  if (is_release("MPICH Version:", {"4.0", "4.1", "4.2"})) return CollectiveStyle::by_node;
+  return CollectiveStyle::by_block;
 }
 
-Algorithm algorithm_for(CollectiveStyle style, Collective kind, int ranks, double bytes) {
-  if (kind == Kind::exscan) kind = Kind::scan;
-  if (kind == Kind::reduce_scatter_block) kind = Kind::reduce_scatter;
-  using Choices = std::span<const Choice>;
-  for (const Choice& choice :
-       style == CollectiveStyle::by_rank ? Choices(choices_by_rank) : Choices(choices_by_node)) {
-    const double size = choice.by_total ? bytes * ranks : bytes;
-    if (choice.kind == kind && ranks < choice.ranks && (size < choice.bytes || choice.bytes == any))
-      return choice.algorithm;
-  }
-  return none;
+bool runs_on_real_world(CollectiveStyle style, const Calls& calls) {
+  return keeps_collectives_on_real_world(style) && calls.has(on_world) &&
+         calls.kind <= Collective::allreduce && !calls.has(noncommutative);
 }
 
-bool goes_by_node(CollectiveStyle style, Collective kind) {
-  return style == CollectiveStyle::by_node && kind <= Collective::scan;
+bool relays_alltoall(CollectiveStyle style, unsigned traits, int ranks, double block_bytes) {
+  const Call call{Collective::alltoall, traits, block_bytes, GroupShape::one_a_node(ranks)};
+  return method_in(tables_of(style).back(), call) == Method(Algorithm::bruck_alltoall);
 }
 
-void for_each_message(Algorithm algorithm, int ranks, const MessageVisitor& visit) {
-  if (ranks < 2) return;
-  const Patterns send(ranks, visit);
-  constexpr auto down = Patterns::down;
-  constexpr auto up = Patterns::up;
-  const auto halves = [](int distance, int) { return 0.5 / distance; };
-  switch (algorithm) {
-    case none: return;
-    case linear_down: return send.linear(down);
-    case linear_up: return send.linear(up);
-    case linear_up_and_down: send.linear(up); return send.linear(down);
-    case chain:
-      for (int rank = 1; rank < ranks; ++rank) visit(rank - 1, rank, 1, 1);
-      return;
-    case binary_down: return send.binary(down);
-    case binary_up: return send.binary(up);
-    case binomial_down: return send.k_nomial(down, 2, 1);
-    case binomial_up: return send.k_nomial(up, 2, 1);
-    case binomial_up_and_down: send.k_nomial(up, 2, 1); return send.k_nomial(down, 2, 1);
-    case breadth_first_down:
-      for (int rank = 1; rank < ranks; ++rank)
-        visit(rank - static_cast<int>(std::bit_floor(static_cast<unsigned>(rank))), rank, 1, 1);
-      return;
-    case four_nomial_down: return send.k_nomial(down, 4, 1);
-    case binomial_scatter: return send.k_nomial(down, 2, 0, 1);
-    case binomial_gather: return send.k_nomial(up, 2, 0, 1);
-    case scatter_allgather:
-      send.k_nomial(down, 2, 0, 1.0 / ranks);
-      return send.allgather(1.0 / ranks);
-    case gather_bcast: send.linear(up); return send.k_nomial(down, 4, ranks);
-    case recursive_doubling: return send.butterfly(1, [](int, int) { return 1; });
-    case recursive_halving:
-      return send.butterfly(
-          ranks / 2.0, [&](int distance, int power) { return 1.0 * ranks * distance / power; });
-    case butterfly_halving:
-      return send.butterfly(ranks / 2.0, [&](int distance, int) { return 0.5 * ranks / distance; });
-    case halving_doubling: send.butterfly(0.5, halves); return send.butterfly(0.5, halves);
-    case halving_gather: send.butterfly(0.5, halves); return send.k_nomial(up, 2, 0, 1.0 / ranks);
-    case doubling_allgather: return send.allgather(1);
-    case dissemination:
-      return send.bruck([&](int distance) { return std::min(distance, ranks - distance); });
-    case bruck_alltoall: return send.bruck([&](int) { return ranks / 2.0; });
-    case ring: return send.shift(1, ranks - 1, ranks - 1);
-    case pairwise: return send.all_pairs();
-  }
+std::vector<Stage> stages_of(CollectiveStyle style, const Calls& calls, const GroupShape& shape) {
+  std::vector<Stage> stages;
+  add_stages(style, {calls.kind, calls.traits, mean_bytes(calls), shape, calls.root}, stages);
+  return stages;
 }
 
 }  // namespace toporank

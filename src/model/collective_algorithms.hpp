@@ -1,42 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <string_view>
+#include <vector>
 
+#include "model/collective_messages.hpp"
 #include "model/run_record.hpp"
 
-/// The messages that MPI libraries send for a collective.
+/// Which algorithms an MPI library runs for a collective.
 namespace toporank {
-
-/// "Down" leads away from the root, and "up" towards it.
-enum class Algorithm {
-  none,
-  linear_down,
-  linear_up,
-  linear_up_and_down,
-  chain,
-  binary_down,
-  binary_up,
-  binomial_down,
-  binomial_up,
-  binomial_up_and_down,
-  breadth_first_down,  ///< A binomial tree whose first steps are the short ones.
-  four_nomial_down,
-  binomial_scatter,
-  binomial_gather,
-  scatter_allgather,
-  gather_bcast,
-  recursive_doubling,
-  recursive_halving,
-  butterfly_halving,
-  halving_doubling,
-  halving_gather,
-  doubling_allgather,
-  dissemination,
-  bruck_alltoall,
-  ring,
-  pairwise,
-};
 
 /// From what MPI_Get_library_version() says.
 CollectiveStyle style_of_library(std::string_view version);
@@ -48,22 +19,37 @@ inline bool keeps_collectives_on_real_world(CollectiveStyle style) {
   return style != CollectiveStyle::by_rank;
 }
 
-/// The library's default choice. For a collective that goes by node, `ranks` counts the nodes.
-Algorithm algorithm_for(CollectiveStyle style, Collective kind, int ranks, double bytes);
+/// Whether these calls are among those.
+bool runs_on_real_world(CollectiveStyle style, const Calls& calls);
 
-/// Whether MPI passes the blocks of an all-to-all on through other ranks.
-inline bool relays_alltoall(CollectiveStyle style, unsigned /*traits*/, int ranks,
-                            double block_bytes) {
-  return algorithm_for(style, Collective::alltoall, ranks, block_bytes) != Algorithm::none;
+inline double mean_bytes(const Calls& calls) {
+  return static_cast<double>(calls.bytes) / static_cast<double>(calls.count);
 }
 
-/// Whether only one rank of each node sends between nodes.
-bool goes_by_node(CollectiveStyle style, Collective kind);
+/// Whether an all-to-all's blocks travel together through other ranks, and not each in a message.
+bool relays_alltoall(CollectiveStyle style, unsigned traits, int ranks, double block_bytes);
 
-/// `size` is in units of the collective's buffer or block, and ranks count from the root.
-using MessageVisitor = std::function<void(int from, int to, double size, double messages)>;
+/// How a group's ranks lie on the nodes.
+struct GroupShape {
+  int ranks;
+  int nodes;
+  bool is_consecutive = true;   ///< The ranks of each node follow one another.
+  bool is_even = true;          ///< Each node has equally many.
+  bool was_consecutive = true;  ///< In launch order, and on several nodes that ranks shared.
 
-/// Visits what one call sends, in at most a few dozen steps for each rank.
-void for_each_message(Algorithm algorithm, int ranks, const MessageVisitor& visit);
+  static GroupShape one_a_node(int ranks) { return {ranks, ranks}; }
+};
+
+/// One algorithm that a call runs.
+struct Stage {
+  Algorithm algorithm;
+  int root = 0;          ///< A rank of the group. In a stage by node, it stands for its node.
+  double scale = 1;      ///< Its buffer or block, in units of the call's.
+  bool by_node = false;  ///< One rank of each node takes part.
+};
+
+/// The library's default choice, without what stays inside a node. It is empty for the collectives
+/// that are counted as flows alone.
+std::vector<Stage> stages_of(CollectiveStyle style, const Calls& calls, const GroupShape& shape);
 
 }  // namespace toporank

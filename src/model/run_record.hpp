@@ -84,9 +84,15 @@ struct RankTime {
   void serialize(auto& archive) { archive(rank, wall_seconds, mpi_seconds, cpus); }
 };
 
-/// Whether an MPI sends a reduction or a broadcast once for each node, or goes by ranks alone.
-enum class CollectiveStyle { by_node, by_rank };
-inline constexpr std::array collective_style_names{"by-node", "by-rank"};
+/// How an MPI's collectives take account of nodes.
+enum class CollectiveStyle {
+  by_node,        ///< MPICH 4.0 to 4.2 send most reductions and broadcasts once for each node.
+  by_rank,        ///< Open MPI 3 and 4 ignore the nodes.
+  by_even_nodes,  ///< Later ones mostly go by node if a group has equally many ranks on each.
+  by_block,       ///< Any other MPI is taken to have more fast paths, for consecutive ranks.
+};
+inline constexpr std::array collective_style_names{"by-node", "by-rank", "by-even-nodes",
+                                                   "by-block"};
 
 /// What the node of one rank is called.
 struct HostOfRank {

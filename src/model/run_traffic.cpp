@@ -2,93 +2,85 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
-#include <set>
 
 #include "model/collective_algorithms.hpp"
+#include "model/stage_totals.hpp"
 
 namespace toporank {
 namespace {
 
-using FlowVisitor = std::function<void(int from, int to, double bytes, double messages)>;
-
-/// Calls from further roots are taken to come from these, or every rank as a root would be P x P.
-constexpr size_t max_roots = 8;
-
-/// Adds up the calls that send alike, so that each pattern is walked once.
-class Patterns {
- public:
-  void add(const std::vector<int>& members, Algorithm algorithm, int root, const Calls& calls) {
-    std::map<int, Total>& roots = totals_[members][algorithm];
-    Total& total = roots.size() < max_roots || roots.contains(root)
-                       ? roots[root]
-                       : std::next(roots.begin(), root % static_cast<int>(max_roots))->second;
-    total.calls += static_cast<double>(calls.count);
-    total.bytes += static_cast<double>(calls.bytes);
-  }
-
-  void for_each_flow(const FlowVisitor& visit) const {
-    for (const auto& group : totals_) {
-      const std::vector<int>& members = group.first;
-      const int size = static_cast<int>(members.size());
-      for (const auto& [algorithm, roots] : group.second) {
-        for (const auto& entry : roots) {
-          const auto rank = [&](int index) { return members[(index + entry.first) % size]; };
-          for_each_message(algorithm, size, [&](int from, int to, double share, double messages) {
-            visit(rank(from), rank(to), share * entry.second.bytes, messages * entry.second.calls);
-          });
-        }
-      }
-    }
-  }
-
- private:
-  struct Total {
-    double calls = 0;
-    double bytes = 0;
-  };
-  std::map<std::vector<int>, std::map<Algorithm, std::map<int, Total>>> totals_;
-};
-
-Algorithm algorithm_of(const RunRecord& run, const Calls& calls, size_t ranks) {
-  return algorithm_for(run.header.style, calls.kind, static_cast<int>(ranks),
-                       static_cast<double>(calls.bytes) / static_cast<double>(calls.count));
-}
-
-/// A tree crosses between nodes as often as a collective that goes by node does, as long as the
-/// group's ranks on each node follow one another. So it keeps the group together.
-Algorithm tree_for(Collective kind) {
-  if (kind == Collective::bcast) return Algorithm::binomial_down;
-  return kind == Collective::reduce ? Algorithm::binomial_up : Algorithm::binomial_up_and_down;
-}
+/// Each root's tree adds its edges to the graph.
+constexpr int max_roots = 8;
 
 /// A few short calls, as for setting up and for printing results, are over in microseconds.
 bool is_incidental(const Calls& calls) { return calls.count < 8 && calls.bytes < 1024; }
 
-/// Visits all that holds for any placement. Returns what each node's link carries besides, for
-/// the collectives that go by node and span the job.
-double for_each_flow(const RunRecord& run, const FlowVisitor& visit) {
+/// The nodes are not known yet, so two stand for any.
+bool goes_by_node(CollectiveStyle style, const Calls& calls, int ranks, bool is_consecutive) {
+  // An all-to-all's blocks are flows, and cross between nodes either way.
+  return ranks > 2 && calls.kind != Collective::alltoall &&
+         std::ranges::any_of(stages_of(style, calls, {ranks, 2, is_consecutive}), &Stage::by_node);
+}
+
+/// A graph cannot say "once for each node". This pattern crosses between nodes about as often, as
+/// long as the group's ranks on each node follow one another. So it keeps them that way.
+Stage stand_in_for(const Calls& calls, int ranks) {
+  switch (calls.kind) {
+    using enum Collective;
+    case bcast: return {Algorithm::binomial_down, calls.root};
+    case reduce: return {Algorithm::binomial_up, calls.root};
+    case scan: return {Algorithm::chain_down, 0, std::log2(ranks)};
+    case allgather:
+    case allgatherv: return {Algorithm::ring};
+    case gather: return {Algorithm::binomial_gather, calls.root};
+    case scatter: return {Algorithm::binomial_scatter, calls.root};
+    default: return {Algorithm::binomial_up_and_down};
+  }
+}
+
+/// About what a node's link carries for calls that span the job and go by node.
+double load_by_node(const Calls& calls, int ranks) {
+  const int passes =
+      calls.kind == Collective::barrier || calls.kind == Collective::allreduce ? 2 : 1;
+  const double blocks = calls.kind >= Collective::allgather ? ranks : 1;
+  return passes * (blocks * static_cast<double>(calls.bytes) +
+                   bytes_per_message * static_cast<double>(calls.count));
+}
+
+/// Visits all that depends on the placement. Returns what each node's link carries besides.
+double for_each_flow(const RunRecord& run, std::span<const int> launch_nodes,
+                     const FlowVisitor& visit) {
   for (const Flow& flow : run.counts.flows)
     visit(flow.from, flow.to, static_cast<double>(flow.bytes), static_cast<double>(flow.messages));
-  Patterns patterns;
-  double on_every_node = 0;
+  const CollectiveStyle style = run.header.style;
+  RunRecord on_real_world{{.ranks = run.header.ranks, .style = style}};
+  double background = 0;
   for (const auto& [members, all_calls] : run.counts.groups) {
+    const auto ranks = static_cast<int>(members.size());
+    StageTotals totals(max_roots);
+    std::vector<Calls> unmoved;
     for (const Calls& calls : all_calls) {
       if (is_incidental(calls)) continue;
-      if (!goes_by_node(run.header.style, calls.kind)) {
-        patterns.add(members, algorithm_of(run, calls, members.size()), calls.root, calls);
-      } else if (std::ssize(members) < run.header.ranks) {
-        patterns.add(members, tree_for(calls.kind), calls.root, calls);
+      if (ranks == run.header.ranks && goes_by_node(style, calls, ranks, false)) {
+        background += load_by_node(calls, ranks);
+      } else if (!launch_nodes.empty() && runs_on_real_world(style, calls)) {
+        unmoved.push_back(calls);
+      } else if (goes_by_node(style, calls, ranks, true)) {
+        totals.add(stand_in_for(calls, ranks), calls);
       } else {
-        const int passes = tree_for(calls.kind) == Algorithm::binomial_up_and_down ? 2 : 1;
-        on_every_node += passes * (static_cast<double>(calls.bytes) +
-                                   bytes_per_message * static_cast<double>(calls.count));
+        for (const Stage& stage : stages_of(style, calls, GroupShape::one_a_node(ranks))) {
+          const bool is_in_flows =
+              calls.kind == Collective::alltoall && stage.algorithm == Algorithm::all_pairs;
+          if (!is_in_flows) totals.add(stage, calls);
+        }
       }
     }
+    totals.for_each_flow(members, visit);
+    if (!unmoved.empty()) on_real_world.counts.groups.push_back({members, std::move(unmoved)});
   }
-  patterns.for_each_flow(visit);
-  return on_every_node;
+  if (!on_real_world.is_empty())
+    background += wire_load(on_real_world, launch_nodes, launch_nodes).busiest;
+  return background;
 }
 
 /// A weight that the sum of many cannot overflow.
@@ -96,52 +88,16 @@ Weight rounded(double weight) { return std::llround(std::min(weight, 0x1p60)); }
 
 }  // namespace
 
-Traffic traffic_of(const RunRecord& run) {
+Traffic traffic_of(const RunRecord& run, std::span<const int> launch_nodes) {
   std::vector<Edge> bytes;
   std::vector<Edge> on_the_wire;
-  const double background = for_each_flow(run, [&](int from, int to, double size, double messages) {
-    bytes.push_back({from, to, rounded(size)});
-    on_the_wire.push_back({from, to, rounded(size + bytes_per_message * messages)});
-  });
+  const double background =
+      for_each_flow(run, launch_nodes, [&](int from, int to, double size, double messages) {
+        bytes.push_back({from, to, rounded(size)});
+        on_the_wire.push_back({from, to, rounded(size + bytes_per_message * messages)});
+      });
   return {Graph(run.header.ranks, bytes, Direction::known),
           Graph(run.header.ranks, on_the_wire, Direction::known), background};
-}
-
-WireLoad wire_load(const RunRecord& run, std::span<const int> nodes,
-                   std::span<const int> /*launch_nodes*/) {
-  std::vector<double> sent(*std::ranges::max_element(nodes) + 1);
-  std::vector<double> received(sent.size());
-  const FlowVisitor add = [&](int from, int to, double bytes, double messages) {
-    if (nodes[from] == nodes[to]) return;
-    sent[nodes[from]] += bytes + header_bytes * messages;
-    received[nodes[to]] += bytes + header_bytes * messages;
-  };
-  for (const Flow& flow : run.counts.flows)
-    add(flow.from, flow.to, static_cast<double>(flow.bytes), static_cast<double>(flow.messages));
-  Patterns patterns;
-  for (const auto& [members, all_calls] : run.counts.groups) {
-    std::vector<int> leaders;
-    std::set<int> led;
-    for (const int rank : members) {
-      if (led.insert(nodes[rank]).second) leaders.push_back(rank);
-    }
-    for (const Calls& calls : all_calls) {
-      // All that leaders send leaves its node, whichever of them is the root.
-      const bool by_node = goes_by_node(run.header.style, calls.kind);
-      const std::vector<int>& senders = by_node ? leaders : members;
-      patterns.add(senders, algorithm_of(run, calls, senders.size()), by_node ? 0 : calls.root,
-                   calls);
-    }
-  }
-  patterns.for_each_flow(add);
-  return {std::reduce(sent.begin(), sent.end()),
-          std::max(std::ranges::max(sent), std::ranges::max(received))};
-}
-
-double total_bytes(const RunRecord& run) {
-  std::vector<int> each_alone(run.header.ranks);
-  std::iota(each_alone.begin(), each_alone.end(), 0);
-  return off_node_bytes(run, each_alone);
 }
 
 }  // namespace toporank

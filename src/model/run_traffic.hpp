@@ -10,8 +10,9 @@ namespace toporank {
 /// About what the headers and the acknowledgement of a message take on the wire.
 inline constexpr Weight header_bytes = 112;
 
-/// For the objective. It holds for any placement.
-Traffic traffic_of(const RunRecord& run);
+/// For the objective. It holds for any placement. Give `launch_nodes` if toporank is to place the
+/// world, and not the launcher: what then runs on the real world is no reason for any order.
+Traffic traffic_of(const RunRecord& run, std::span<const int> launch_nodes = {});
 
 /// Bytes between nodes, headers included.
 struct WireLoad {
@@ -19,7 +20,8 @@ struct WireLoad {
   double busiest = 0;  ///< The most that one node's link carries in one direction.
 };
 
-/// If rank r is placed on nodes[r], and the launcher's rank r runs on launch_nodes[r].
+/// If rank r is placed on nodes[r], and the launcher's rank r runs on launch_nodes[r]. Both
+/// number the nodes alike. Empty `launch_nodes` mean that no rank has moved.
 WireLoad wire_load(const RunRecord& run, std::span<const int> nodes,
                    std::span<const int> launch_nodes);
 
