@@ -8,9 +8,11 @@ configure_file(report_template.hpp.in report_template.hpp @ONLY)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 toporank_layer(commands
-  SOURCES check.cpp child_process.cpp html_report.cpp inspect.cpp journal.cpp launch_summary.cpp manual.cpp map.cpp
-          observed_run.cpp output_comparison.cpp pictures.cpp run.cpp run_comparison.cpp status.cpp
-          summary.cpp tune.cpp verify.cpp
+  SOURCES check.cpp html_report.cpp inspect.cpp launch_summary.cpp manual.cpp map.cpp pictures.cpp run.cpp
+          status.cpp summary.cpp
+          child_process.cpp folder_listing.cpp folder_snapshot.cpp observed_run.cpp output_comparison.cpp
+          path_redirection.cpp private_folder.cpp result_check.cpp run_comparison.cpp trial_runner.cpp
+          tune.cpp verify.cpp working_copy.cpp
   USES toporank_advice toporank_profile nlohmann_json::nlohmann_json)
 target_include_directories(toporank_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_TO_LIB="${bin_to_lib}")

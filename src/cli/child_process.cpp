@@ -36,33 +36,70 @@ std::string contents(const Scratch& file) {
   return text;
 }
 
-[[noreturn]] void start(const RunFlags& flags, const Scratch& out, const Scratch& err) {
+[[noreturn]] void start(const RunFlags& flags, const ChildSetting& setting, const Scratch& out,
+                        const Scratch& err) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  // Every run must read the same input: a file is read again, and anything else counts as empty.
-  if (lseek(STDIN_FILENO, 0, SEEK_SET) != 0 || isatty(STDIN_FILENO))
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(fileno(out.get()), STDOUT_FILENO);
   dup2(fileno(err.get()), STDERR_FILENO);
-  become_launcher(flags);
+  try {
+    const int input = open(setting.input.empty() ? "/dev/null" : setting.input.c_str(), O_RDONLY);
+    if (input < 0 || chdir(setting.folder.c_str()) != 0)
+      fail(Fault::output, "cannot start in the copy: {}", std::strerror(errno));
+    dup2(input, STDIN_FILENO);
+    if (input != STDIN_FILENO) close(input);
+    for (const auto& [name, value] : setting.environment) setenv(name.c_str(), value.c_str(), 1);
+    become_launcher(flags);
+  } catch (const std::exception& error) {
+    // Unwinding would clean up what is the parent's.
+    std::fprintf(stderr, "toporank: %s\n", error.what());
+    _exit(126);
+  }
+}
+
+/// Returns whether all of a process group have ended in time.
+bool await_group(pid_t group, double seconds) {
+  const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
+  while (waitpid(-group, nullptr, WNOHANG) >= 0) {
+    if (Clock::now() > deadline) return false;
+    usleep(2000);
+  }
+  return true;
+}
+
+/// A script may end before its launcher does, which would write into the next trial's files.
+void end_stragglers(pid_t group) {
+  for (const auto& [patience, signal] : {std::pair{1.0, SIGTERM}, {grace_seconds, SIGKILL}}) {
+    if (!await_group(group, patience)) kill(-group, signal);
+  }
+  // Orphans that had left the group have become this process's children too.
+  while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
 }
 
 }  // namespace
 
-ChildResult run_child(const RunFlags& flags, double timeout) {
+ChildResult run_child(const RunFlags& flags, const ChildSetting& setting, double timeout) {
   const Scratch out = scratch_file();
   const Scratch err = scratch_file();
   sigset_t awaited;
   sigset_t before;
   sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+  for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
+    // Under nohup, a closed terminal must not end the launch.
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&awaited, signal);
+  }
+  sigaddset(&awaited, SIGCHLD);
+  std::signal(SIGCHLD, SIG_DFL);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::fflush(nullptr);
   sigprocmask(SIG_BLOCK, &awaited, &before);
   const auto started = Clock::now();
   const pid_t child = fork();
   if (child <= 0) sigprocmask(SIG_SETMASK, &before, nullptr);
   if (child < 0) fail(Fault::internal, "cannot start a process: {}", std::strerror(errno));
-  if (child == 0) start(flags, out, err);
+  if (child == 0) start(flags, setting, out, err);
   setpgid(child, child);
 
   ChildResult result;
@@ -81,6 +118,7 @@ ChildResult run_child(const RunFlags& flags, double timeout) {
     }
     if (kill_at > 0 && result.seconds > kill_at) kill(-child, SIGKILL);
   }
+  end_stragglers(child);
   sigprocmask(SIG_SETMASK, &before, nullptr);
   if (interruption != 0) std::raise(interruption);
   result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

@@ -66,19 +66,33 @@ struct StatusFlags {
 };
 int status_command(const StatusFlags& flags, const Options& options);
 
+struct CopyFlags {
+  std::string place;  ///< Empty for beside the working directory.
+  bool any_size = false;
+};
+
+/// How `verify` and `tune` run a job and compare its results.
+struct TrialFlags {
+  CopyFlags copies;
+  std::vector<std::string> files;
+  std::vector<std::string> ignore;
+  std::vector<std::string> ignore_files;
+  double timeout = 0;
+  double tolerance = 1e-10;
+};
+
 struct TuneFlags {
   int rounds = 5;
   bool json = false;
 };
-int tune_command(RunFlags run, const TuneFlags& flags, const Options& options);
+int tune_command(const RunFlags& run, const TrialFlags& trials, const TuneFlags& flags,
+                 const Options& options);
 
 struct VerifyFlags {
   RunFlags run;
-  std::vector<std::string> files;
-  std::vector<std::string> ignore;
-  double timeout = 0;
-  double tolerance = 1e-10;
+  TrialFlags trials;
+  bool places = false;
 };
-int verify_command(const VerifyFlags& flags);
+int verify_command(const VerifyFlags& flags, const Options& options);
 
 }  // namespace toporank

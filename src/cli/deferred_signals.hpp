@@ -3,6 +3,8 @@
 #include <array>
 #include <csignal>
 
+#include "model/error.hpp"
+
 namespace toporank {
 
 /// While it lives, Ctrl-C and its kin interrupt a call that waits, but end the process only when it
@@ -24,7 +26,10 @@ class DeferredSignals {
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
 
-  static bool is_pending() { return pending_ != 0; }
+  /// Unwinds to the destructor, which ends the process before anyone sees the error.
+  static void throw_if_pending() {
+    if (pending_ != 0) fail(Fault::usage, "interrupted");
+  }
 
  private:
   static constexpr std::array signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};

@@ -27,9 +27,9 @@ constexpr const char* examples = R"(Examples:
 )";
 
 constexpr const char* exit_codes =
-    "Exit codes: 1 verify or check found a difference, 2 bad usage, 3 bad input, 4 past a limit,\n"
-    "5 cannot write, 6 verify was inconclusive, 70 internal error. Once the launcher has started,\n"
-    "run, place and record exit as it does.";
+    "Exit codes: 1 verify, tune or check found a difference, 2 bad usage, 3 bad input, 4 past a\n"
+    "limit, 5 cannot write, 6 verify was inconclusive, 70 internal error. Once the launcher has\n"
+    "started, run, place and record exit as it does.";
 
 /// Shows of a flag only that it takes a value. Errors tell of ranges and clashes.
 class PlainHelp : public CLI::Formatter {
@@ -292,6 +292,31 @@ class CommandLine {
     status->callback([this] { exit_code_ = status_command(status_, advisor_options()); });
   }
 
+  void add_trial_flags(CLI::App* command) {
+    TrialFlags& trials = verify_.trials;
+    command->add_option("--file", trials.files,
+                        "A file that the program must write, and that must agree");
+    command->add_option("--ignore", trials.ignore, "Leave out the lines that contain this text");
+    command->add_option("--ignore-file", trials.ignore_files,
+                        "Leave out the files or folders that match this, such as '*.log'");
+    command
+        ->add_option("--timeout", trials.timeout,
+                     "Seconds until a run counts as hung; by default five times as long as a plain "
+                     "run, plus 10 s")
+        ->check(CLI::PositiveNumber);
+    command
+        ->add_option(
+            "--tolerance", trials.tolerance,
+            fmt::format("The relative difference allowed between real numbers; {} by default",
+                        trials.tolerance))
+        ->check(CLI::NonNegativeNumber);
+    command->add_option("--copies", trials.copies.place,
+                        "The folder for the copies of the working directory, which all hosts must "
+                        "share; by default its parent");
+    command->add_flag("--copy-any-size", trials.copies.any_size,
+                      "Copy the working directory even if it is very large");
+  }
+
   void add_launch_commands() {
     CLI::App* run = app_.add_subcommand(
         "run", "Launch a job as it is, learn its traffic, and say what a better order would save");
@@ -315,26 +340,15 @@ class CommandLine {
     });
 
     CLI::App* verify = app_.add_subcommand(
-        "verify", "Test whether a program gives the same results when reorder=1 moves its ranks");
-    add_option(verify, option_named("constructors"), "all");
-    add_options(verify, {"guard", "seed"});
-    verify->add_option("--file", verify_.files,
-                       "A file that the program must write, and that must agree");
-    verify->add_option("--ignore", verify_.ignore, "Leave out the lines that contain this text");
-    verify
-        ->add_option("--timeout", verify_.timeout,
-                     "Seconds until a run counts as hung; by default five times as long as a plain "
-                     "run, plus 10 s")
-        ->check(CLI::PositiveNumber);
-    verify
-        ->add_option(
-            "--tolerance", verify_.tolerance,
-            fmt::format("The relative difference allowed between real numbers; {} by default",
-                        verify_.tolerance))
-        ->check(CLI::NonNegativeNumber);
+        "verify", "Test whether a job gives the same results when it is reordered, or placed");
+    verify->add_flag("--place", verify_.places,
+                     "Test placing, which needs two nodes, and not what reorder=1 does");
+    add_option(verify, option_named("constructors"), "all, unless --place is given");
+    add_options(verify, {"guard", "seed", "allow"});
+    add_trial_flags(verify);
     verify->callback([this] {
-      launch_options();
-      exit_code_ = verify_command(verify_);
+      const Options checked = launch_options();
+      exit_code_ = verify_command(verify_, checked);
     });
 
     CLI::App* tune = app_.add_subcommand(
@@ -344,10 +358,11 @@ class CommandLine {
                      fmt::format("How often each placement is timed; {} by default", tune_.rounds))
         ->check(CLI::Range(3, 1000));
     tune->add_flag("--json", tune_.json, "Print JSON");
+    add_trial_flags(tune);
     tune->callback([this] {
       given_[&option_named("mode")] = "place";
       const Options checked = anchored_options();
-      exit_code_ = tune_command(verify_.run, tune_, checked);
+      exit_code_ = tune_command(verify_.run, verify_.trials, tune_, checked);
     });
 
     for (CLI::App* command : {run, place, record, verify, tune}) {

@@ -3,20 +3,48 @@
 #include <algorithm>
 #include <fstream>
 
-#include "cli/deferred_signals.hpp"
-#include "io/job_protocol.h"
 #include "model/random.hpp"
 #include "model/text.hpp"
 
 namespace toporank {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// A file that the user has not named is compared line by line up to this size.
 constexpr size_t max_unnamed_text = 16 << 20;
 
-RunOutput read_output(const fs::path& path, bool is_named) {
+/// Such as "[0] ", "0: " and "[1,0]<stderr>:", which launchers put before a rank's lines.
+bool is_launchers_label(std::string_view text) {
+  return text.find("<stderr>") != std::string_view::npos ||
+         (text.find_first_of(":]") != std::string_view::npos &&
+          text.find_first_not_of("0123456789[]: ") == std::string_view::npos);
+}
+
+/// toporank's lines are no result, and a script may send them to any stream or file.
+std::shared_ptr<const std::string> without_own_lines(std::string text,
+                                                     std::vector<std::string>& own_lines) {
+  constexpr std::string_view prefix = "toporank: ";
+  std::string rest;
+  size_t taken = 0;
+  for (size_t own = text.find(prefix); own != std::string::npos; own = text.find(prefix, taken)) {
+    const size_t begin = text.rfind('\n', own) + 1;
+    const size_t end = std::min(text.find('\n', own), text.size());
+    const bool has_label = is_launchers_label(std::string_view(text).substr(begin, own - begin));
+    rest.append(text, taken, (has_label ? begin : own) - taken);
+    own_lines.emplace_back(text, own + prefix.size(), end - own - prefix.size());
+    taken = std::min(end + 1, text.size());
+  }
+  return std::make_shared<std::string>(taken == 0 ? std::move(text)
+                                                  : std::move(rest.append(text, taken)));
+}
+
+}  // namespace
+
+void ObservedRun::add_stream(const std::string& name, std::string text) {
+  outputs[name] = {without_own_lines(std::move(text), own_lines)};
+}
+
+void ObservedRun::add_file(const std::string& name, const std::filesystem::path& path,
+                           bool is_named) {
   RunOutput output{nullptr, true, is_named};
   std::string content;
   std::ifstream file(path, std::ios::binary);
@@ -29,59 +57,25 @@ RunOutput read_output(const fs::path& path, bool is_named) {
                         (!is_named && content.size() > max_unnamed_text);
     if (!output.is_opaque) content += chunk;
   }
-  output.content =
-      std::make_shared<std::string>(output.is_opaque ? std::to_string(hash) : std::move(content));
-  return output;
+  output.content = output.is_opaque ? std::make_shared<std::string>(std::to_string(hash))
+                                    : without_own_lines(std::move(content), own_lines);
+  outputs[printable(name)] = std::move(output);
 }
 
-RunFlags flags_for(RunFlags run, RunKind kind, const Journal& /*journal*/) {
-  run.variables[option_named("mode").variable()] = kind == RunKind::scrambled ? "scramble" : "off";
-  run.variables[option_named("verbose").variable()] = "2";
-  run.variables[option_named("profile").variable()] = "none";
-  run.variables.try_emplace(option_named("constructors").variable(), "all");
-  if (kind == RunKind::control) run.variables[TOPORANK_CONTROL_VARIABLE] = "1";
-  return run;
+void ObservedRun::share_outputs_with(const ObservedRun& other) {
+  for (const auto& [name, theirs] : other.outputs) {
+    const auto own = outputs.find(name);
+    if (own != outputs.end() && *own->second.content == *theirs.content)
+      own->second.content = theirs.content;
+  }
 }
 
-}  // namespace
+bool ObservedRun::has_placed_job() const { return std::ranges::any_of(jobs, &JobNote::is_placed); }
 
-ObservedRun ObservedRun::of(const VerifyFlags& flags, RunKind kind, double timeout,
-                            const Journal* outcome) {
-  const auto heed_signals = [] {
-    if (DeferredSignals::is_pending()) fail(Fault::usage, "verify was interrupted");
-  };
-  heed_signals();
-  const Journal journal;
-  ObservedRun run{run_child(flags_for(flags.run, kind, journal), timeout), {}, {}, {}};
-  heed_signals();
-  if (outcome) outcome->add_present_state_of(journal);
-
-  constexpr std::string_view prefix = "toporank: ";
-  std::string errors;
-  for (const std::string_view line : words(run.child.err, "\n")) {
-    const size_t own = line.find(prefix);
-    if (own != std::string_view::npos) run.own_lines.emplace_back(line.substr(own + prefix.size()));
-    if (own == std::string_view::npos) errors.append(line).push_back('\n');
-  }
-  run.outputs["standard output"].content = std::make_shared<std::string>(std::move(run.child.out));
-  run.outputs["standard error"].content = std::make_shared<std::string>(std::move(errors));
-
-  auto files = journal.written_files();
-  for (const std::string& name : flags.files) {
-    std::error_code ignored;
-    const auto file =
-        std::find(files.begin(), files.end(), fs::weakly_canonical(fs::absolute(name), ignored));
-    if (file != files.end()) {
-      run.outputs[printable(name)] = read_output(*file, true);
-      files.erase(file);
-    } else if (!run.outputs.contains(printable(name))) {
-      run.unwritten_file = name;
-    }
-  }
-  for (const fs::path& path : files)
-    run.outputs[printable(path.lexically_proximate(fs::current_path()).string())] =
-        read_output(path, false);
-  return run;
+std::string ObservedRun::failure() const {
+  if (child.timed_out) return fmt::format("hangs: it was ended after {:.0f} s", child.seconds);
+  if (child.status != 0) return fmt::format("fails with status {}", child.status);
+  return "does not write " + printable(unwritten_file);
 }
 
 }  // namespace toporank

@@ -6,15 +6,9 @@
 #include <vector>
 
 #include "cli/child_process.hpp"
-#include "cli/journal.hpp"
+#include "profile/receipt.hpp"
 
 namespace toporank {
-
-enum class RunKind {
-  plain,
-  scrambled,
-  control,  ///< Plain, but exchanges on a topology carry zeros.
-};
 
 /// What one run wrote to a stream or a file.
 struct RunOutput {
@@ -25,18 +19,25 @@ struct RunOutput {
   bool is_opaque = false;  ///< Binary, or too large to compare line by line.
 };
 
-/// One of verify's runs. What it does to files is undone, so that all runs start alike.
+/// What one trial of `verify` or `tune` has done.
 struct ObservedRun {
   ChildResult child;
-  std::map<std::string, RunOutput> outputs;  ///< By what messages call them.
-  std::vector<std::string> own_lines;        ///< What toporank said, without its prefix.
-  std::string unwritten_file;
+  std::map<std::string, RunOutput> outputs{};  ///< By what messages call them.
+  std::vector<std::string> own_lines{};        ///< What toporank said, without its prefix.
+  std::vector<JobNote> jobs{};
+  std::string unwritten_file{};
 
-  /// `outcome`, unless it is null, gets the files as the run has left them. Throws after Ctrl-C.
-  static ObservedRun of(const VerifyFlags& flags, RunKind kind, double timeout,
-                        const Journal* outcome);
+  void add_stream(const std::string& name, std::string text);
+  void add_file(const std::string& name, const std::filesystem::path& path, bool is_named);
+
+  /// Saves memory where it has written the same as `other`.
+  void share_outputs_with(const ObservedRun& other);
 
   bool succeeded() const { return !child.timed_out && child.status == 0 && unwritten_file.empty(); }
+  bool has_placed_job() const;
+
+  /// For a run that has not succeeded: what follows "the program" in a sentence.
+  std::string failure() const;
 };
 
 }  // namespace toporank

@@ -256,13 +256,13 @@ OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
     std::vector<Line>& found = actual[shape].lines;
     if (found.size() != expected.size()) {
       verdict.differences.push_back(
-          fmt::format("lines like {}: {} in a plain run, {} when scrambled",
-                      excerpt(expected.front().text), expected.size(), found.size()));
+          {shape, fmt::format("lines like {}: {} in a plain run, {} when scrambled",
+                              excerpt(expected.front().text), expected.size(), found.size())});
     } else if (const auto [was, is] = first_difference(expected, found, mask, rules, ordered);
                was) {
-      verdict.differences.push_back(fmt::format("plain:     {}\n  scrambled: {}",
-                                                printable(was->text.substr(0, 200)),
-                                                printable(is->text.substr(0, 200))));
+      verdict.differences.push_back(
+          {shape, fmt::format("plain:     {}\n  scrambled: {}", printable(was->text.substr(0, 200)),
+                              printable(is->text.substr(0, 200)))});
     }
     if (mask.empty() || std::count(mask.begin(), mask.end(), true) > 0) {
       verdict.lines_compared += static_cast<int>(expected.size());
@@ -272,8 +272,8 @@ OutputVerdict compare_outputs(const std::vector<std::string_view>& plain,
   for (const auto& entry : actual) {
     const auto has_it = [&](const Shapes& run) { return run.contains(entry.first); };
     if (shapes_vary || std::any_of(runs.begin(), runs.end(), has_it)) continue;
-    verdict.differences.push_back("only when scrambled: " +
-                                  excerpt(entry.second.lines.front().text));
+    verdict.differences.push_back(
+        {"", "only when scrambled: " + excerpt(entry.second.lines.front().text)});
   }
   verdict.lost_words = words_lost(runs, actual, settled_shapes, rules.tolerance);
   return verdict;

@@ -14,8 +14,13 @@ struct ComparisonRules {
   bool takes_tiny_as_zero = false;  ///< Also if it does not look like a rounding error.
 };
 
+struct Difference {
+  std::string shape;  ///< Of the lines; the same when the difference comes back in another run.
+  std::string text;   ///< For people.
+};
+
 struct OutputVerdict {
-  std::vector<std::string> differences;  ///< For people; empty if the outputs agree.
+  std::vector<Difference> differences;  ///< Empty if the outputs agree.
   int lines_compared = 0;
   int unsteady_numbers = 0;  ///< Places in a line whose number differs between plain runs.
   /// Of the lines that cannot be compared: words that each plain run has as often, and this has

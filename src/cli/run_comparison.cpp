@@ -9,8 +9,17 @@
 
 namespace toporank {
 
+void Findings::keep_only_changes_in(const Findings& other) {
+  std::set<std::tuple<Change::Kind, std::string_view, std::string_view>> known;
+  for (const Change& change : other.changes)
+    known.emplace(change.kind, change.output, change.place);
+  std::erase_if(changes, [&](const Change& change) {
+    return !known.contains({change.kind, change.output, change.place});
+  });
+}
+
 /// Files whose names change from run to run are joined into one.
-RunComparison::RunComparison(const VerifyFlags& flags, const std::vector<ObservedRun>& plain,
+RunComparison::RunComparison(const TrialFlags& flags, const std::vector<ObservedRun>& plain,
                              const ObservedRun& last)
     : flags_(flags), plain_count_(plain.size()) {
   std::vector<const ObservedRun*> runs;
@@ -54,17 +63,21 @@ Findings RunComparison::findings(bool takes_tiny_as_zero) const {
              name);
       all.unsteady_files.push_back(name);
     } else if (content != *first.content) {
-      if (first.is_named) one.differences.emplace_back("the bytes differ");
-      if (!first.is_named) all.changed_opaque_file = name;
+      all.changes.push_back({first.is_named ? Change::Kind::result : Change::Kind::opaque, name, "",
+                             "the bytes differ"});
+    } else if (!content.empty()) {
+      ++all.opaque_files_compared;
     }
-    for (const std::string& difference : one.differences)
-      all.differences.push_back(fmt::format("In {}:\n  {}", name, difference));
+    for (const Difference& difference : one.differences)
+      all.changes.push_back({Change::Kind::result, name, difference.shape, difference.text});
     for (const std::string& word : one.lost_words)
-      all.lost_words.insert(fmt::format("In {}:\n  every plain run prints {}, but no scrambled one",
-                                        name, excerpt(word)));
+      all.changes.push_back(
+          {Change::Kind::lost_word, name, word,
+           fmt::format("every plain run prints {}, but no scrambled one", excerpt(word))});
     all.lines_compared += one.lines_compared;
     all.unsteady_numbers += one.unsteady_numbers;
   }
+  std::ranges::stable_sort(all.changes, {}, &Change::kind);
   return all;
 }
 
@@ -78,7 +91,9 @@ bool RunComparison::shows_a_change() const {
         digests.back() != digests.front())
       return true;
   }
-  return findings().shows_a_change();
+  return std::ranges::any_of(findings().changes, [](const Change& change) {
+    return change.kind != Change::Kind::lost_word;
+  });
 }
 
 }  // namespace toporank

@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "cli/child_process.hpp"
-#include "cli/commands.hpp"
+#include "cli/result_check.hpp"
 #include "cli/summary.hpp"
+#include "cli/trial_runner.hpp"
 #include "io/job_protocol.h"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
@@ -26,10 +26,23 @@ struct Entrant {
   const char* name() const { return candidates()[candidate].name; }
 };
 
+/// Ends the tuning, since a job whose results depend on one order cannot be trusted with another.
+struct ResultsDiffer {
+  std::string report;
+};
+
 class Tuner {
  public:
-  Tuner(RunFlags run, const Options& options) : run_(std::move(run)), options_(options) {
-    run_.variables[option_named("verbose").variable()] = "1";
+  Tuner(const RunFlags& run, const TrialFlags& flags, const Options& options)
+      : options_(options),
+        runner_(run, flags, options),
+        check_(flags, ResultCheck::repeats_of_a_world,
+               [this] { return launch(0, "checking the results, launch order"); }) {
+    const std::vector<std::string> known = runner_.command_in_profile();
+    const auto [given, respelt] = std::ranges::mismatch(run.command, known);
+    if (given != run.command.end())
+      fmt::print(stderr, "toporank: the choice will hold for a launch that has {} in place of {}\n",
+                 excerpt(*respelt), excerpt(*given));
   }
   ~Tuner() {
     for (int candidate = 0; job_ && candidate < std::ssize(candidates()); ++candidate)
@@ -40,7 +53,7 @@ class Tuner {
 
   /// The first round also plans the candidates, and leaves out those that are nothing new.
   void enter_candidates() {
-    launch({tuning_, 0, 0}, "learning the traffic");
+    check_.add_plain(launch(0, "learning the traffic"));
     for (int candidate = 0; candidate < std::ssize(candidates()); ++candidate) {
       Entrant entrant{candidate};
       time(entrant, 1);
@@ -78,7 +91,11 @@ class Tuner {
 
   void keep_winner() const {
     if (entrants_.size() == 1) return;
-    if (winner().placement) return keep(*winner().placement);
+    if (winner().placement) {
+      keep(*winner().placement);
+      job_->lift_hold();
+      return;
+    }
     keep_launch_order(*any_placement_,
                       "toporank tune has found no order that is faster than launch order");
   }
@@ -87,8 +104,9 @@ class Tuner {
     if (entrants_.size() == 1) return "there is nothing to compare, since the job is " + reason_;
     if (!winner().placement)
       return "launch order is kept: no placement is faster by more than the noise";
-    return fmt::format("'{}' is kept for toporank run: it is {:.2f} times as fast as launch order",
-                       winner().name(), speedup_of(winner()));
+    return fmt::format(
+        "'{}' is kept for toporank place: it is {:.2f} times as fast as launch order",
+        winner().name(), speedup_of(winner()));
   }
 
   double speedup_of(const Entrant& entrant) const {
@@ -117,37 +135,61 @@ class Tuner {
     keep(std::move(other));
   }
 
-  [[noreturn]] void fail_for(const Trial& trial, const ChildResult& result) {
-    fmt::print(stderr, "failed\n{}{}", result.out, result.err);
-    const auto placement = trial.candidate > 0 ? placement_of(trial.candidate) : std::nullopt;
-    if (!placement || placement->new_rank.empty())
-      fail(Fault::input, "the job ended with status {}", result.status);
+  [[noreturn]] void fail_for(int candidate, const ObservedRun& run) {
+    fmt::print(stderr, "failed\n{}{}", *run.outputs.at("standard output").content, run.child.err);
+    const std::string failure = run.child.timed_out || run.child.status == 0
+                                    ? run.failure()
+                                    : fmt::format("ended with status {}", run.child.status);
+    const auto placement = candidate > 0 ? placement_of(candidate) : std::nullopt;
+    if (!placement || placement->new_rank.empty()) fail(Fault::input, "the job {}", failure);
     keep_launch_order(*placement, "the job failed when toporank tune placed it");
     fail(Fault::input,
-         "the job ended with status {} when placed, but not in launch order; launch order is kept "
-         "for toporank run",
-         result.status);
+         "the job {} when placed, but not in launch order; launch order is kept for toporank place",
+         failure);
   }
 
   void time(Entrant& entrant, int round) {
-    launch({tuning_, entrant.candidate, round}, fmt::format("round {}, {}", round, entrant.name()));
+    ObservedRun run = launch(entrant.candidate, fmt::format("round {}, {}", round, entrant.name()));
     entrant.timings.seconds.push_back(last_.wall_seconds());
-    entrant.off_node = off_node_bytes(last_, last_.header.nodes);
+    const RunHeader& header = last_.header;
+    entrant.off_node =
+        wire_load(last_, header.nodes, header.moved > 0 ? header.launch_nodes : header.nodes).total;
+    if (entrant.candidate == 0) {
+      check_.add_plain(std::move(run));
+    } else if (header.moved > 0) {
+      check_results(entrant, std::move(run));
+    }
   }
 
-  void launch(const Trial& trial, const std::string& activity) {
+  void check_results(const Entrant& entrant, ObservedRun run) {
+    const Judgement judgement = check_.judge(std::move(run), [&] {
+      return launch(entrant.candidate, fmt::format("checking the results, {}", entrant.name()));
+    });
+    if (judgement.kind == Judgement::Kind::same) return;
+    if (const auto placement = placement_of(entrant.candidate))
+      keep_launch_order(*placement, "the job's results differed when toporank tune placed it");
+    throw ResultsDiffer{
+        fmt::format("toporank: the job's results differ when it is placed for '{}'; launch order "
+                    "is kept for toporank place\n{}",
+                    entrant.name(), judgement.evidence())};
+  }
+
+  /// Returns only a run that has succeeded.
+  ObservedRun launch(int candidate, const std::string& activity) {
     fmt::print(stderr, "toporank: {}: ", activity);
-    run_.variables[TOPORANK_TRIAL_VARIABLE] = trial.text();
-    const ChildResult result = run_child(run_, 0);
-    if (result.status != 0) fail_for(trial, result);
-    const std::string_view errors = result.err;
-    const std::string_view prefix = "toporank: ";
-    const size_t line = errors.rfind(prefix);
-    closing_line_ = line == std::string_view::npos
+    const Trial trial{tuning_, candidate, launches_++};
+    const TrialRunner::Variables variables{{TOPORANK_TRIAL_VARIABLE, trial.text()},
+                                           {option_named("verbose").variable(), "1"}};
+    ObservedRun run =
+        candidate == 0 ? runner_.run_plain(variables) : runner_.run_changed(variables);
+    if (!run.succeeded()) fail_for(candidate, run);
+    closing_line_ = run.own_lines.empty()
                         ? "it did not reach MPI_Finalize, or no rank loaded the drop-in"
-                        : std::string(split(errors.substr(line + prefix.size()), '\n').front());
+                        : run.own_lines.back();
     find_run(trial);
     fmt::print(stderr, "{:.3f} s\n", last_.wall_seconds());
+    runner_.warn_of_changes_to_original();
+    return run;
   }
 
   void find_run(const Trial& trial) {
@@ -167,8 +209,10 @@ class Tuner {
     if (found > 1) fail(Fault::usage, "the command starts {} MPI jobs; tune one at a time", found);
   }
 
-  RunFlags run_;
   const Options& options_;
+  TrialRunner runner_;
+  ResultCheck check_;
+  int launches_ = 0;
   std::uint32_t tuning_ = std::random_device()();
   std::vector<Entrant> entrants_;  ///< Launch order first.
   std::optional<PlacementFile> any_placement_;
@@ -204,11 +248,12 @@ void print(const Tuner& tuner, bool as_json) {
 
 }  // namespace
 
-int tune_command(RunFlags run, const TuneFlags& flags, const Options& options) {
+int tune_command(const RunFlags& run, const TrialFlags& trials, const TuneFlags& flags,
+                 const Options& options) try {
   check_launch(run);
   if (!options.has_profile())
     fail(Fault::usage, "tune keeps its choice in the profile, which is none");
-  Tuner tuner(std::move(run), options);
+  Tuner tuner(run, trials, options);
   tuner.enter_candidates();
   if (const size_t orders = tuner.entrants().size(); orders > 1)
     fmt::print(stderr, "toporank: {} different orders, so {} runs remain\n", orders,
@@ -217,6 +262,9 @@ int tune_command(RunFlags run, const TuneFlags& flags, const Options& options) {
   tuner.keep_winner();
   print(tuner, flags.json);
   return exit_ok;
+} catch (const ResultsDiffer& refusal) {
+  fmt::print(stderr, "{}", refusal.report);
+  return exit_mismatch;
 }
 
 }  // namespace toporank

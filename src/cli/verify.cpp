@@ -2,36 +2,39 @@
 #include <algorithm>
 #include <optional>
 
-#include "cli/deferred_signals.hpp"
-#include "cli/run_comparison.hpp"
+#include "cli/result_check.hpp"
+#include "cli/trial_runner.hpp"
+#include "io/job_protocol.h"
 #include "model/text.hpp"
 
 namespace toporank {
 namespace {
 
-/// A difference must come back this often, each time beside one more plain run, before it counts:
-/// two timings can agree by chance, and a launcher can cut a line in two.
-constexpr int max_rounds = 3;
+using Kind = Judgement::Kind;
+using Variables = TrialRunner::Variables;
+
+/// One random order of the world may by chance keep what a program depends on.
+constexpr int world_scrambles = 3;
+constexpr int repeats_of_roles = 3;
 constexpr size_t max_lines_shown = 8;
 
-void print_some(const auto& lines, const char* indent) {
+constexpr const char* no_drop_in =
+    "no rank loaded the drop-in; it needs a shared MPI library, and a launcher that passes "
+    "LD_PRELOAD on";
+
+std::string variable_of(const char* option) { return option_named(option).variable(); }
+
+void print_some(const auto& lines) {
   for (size_t i = 0; i < std::min(lines.size(), max_lines_shown); ++i)
-    fmt::print("{}{}\n", indent, lines[i]);
+    fmt::print("  {}\n", printable(lines[i]));
 }
 
 int report_failure(std::string_view heading, const ObservedRun& run, int code) {
-  const std::string what =
-      run.child.timed_out     ? fmt::format("hangs: it was ended after {:.0f} s", run.child.seconds)
-      : run.child.status != 0 ? fmt::format("fails with status {}", run.child.status)
-                              : "does not write " + printable(run.unwritten_file);
-  fmt::print("{}, the program {}.\n", heading, what);
-  std::vector<std::string> lines;
-  for (const std::string_view line : words(run.child.err, "\n")) {
-    if (line.find("toporank: ") == std::string_view::npos ||
-        line.find("verify") != std::string_view::npos)
-      lines.push_back(printable(line));
-  }
-  print_some(lines, "  ");
+  fmt::print("{}, the program {}.\n", heading, run.failure());
+  std::vector<std::string_view> lines = words(*run.outputs.at("standard error").content, "\n");
+  // A launch that could not be started has only toporank's word for it.
+  if (lines.empty() && run.jobs.empty()) lines.assign(run.own_lines.begin(), run.own_lines.end());
+  print_some(lines);
   return code;
 }
 
@@ -40,145 +43,197 @@ int inconclusive(std::string_view cause) {
   return exit_inconclusive;
 }
 
-/// Nothing if ranks were scrambled.
-std::optional<std::string> why_nothing_moved(const ObservedRun& run, const RunFlags& flags) {
-  const auto line_with = [&](std::string_view part) {
-    const auto line =
-        std::find_if(run.own_lines.begin(), run.own_lines.end(),
-                     [&](const std::string& text) { return text.find(part) != std::string::npos; });
-    return line == run.own_lines.end() ? std::nullopt : std::optional(printable(*line));
-  };
-  if (line_with(": scrambled ")) return std::nullopt;
-  if (auto line = line_with("no rank moved")) return line;
-  if (run.own_lines.empty())
-    return "no rank loaded the drop-in; it needs a shared MPI library, and a launcher that passes "
-           "LD_PRELOAD on";
-  if (!line_with("left alone: mode is scramble"))
-    return "no rank moved: " + printable(run.own_lines.front());
-  const auto constructors = flags.variables.find(option_named("constructors").variable());
-  const bool tests_all =
-      constructors == flags.variables.end() || lower(constructors->second) == "all";
-  return fmt::format("no rank moved, since the program calls no {} constructor with reorder=1",
-                     tests_all ? "topology" : "distributed graph");
+void report_agreement(std::string_view when, const Findings& findings) {
+  fmt::print("SAME: the results agree {}. Lines compared: {}.", when, findings.lines_compared);
+  if (findings.opaque_files_compared > 0)
+    fmt::print(" Binary files: {}.", findings.opaque_files_compared);
+  fmt::print("\n");
+  if (findings.unsteady_numbers > 0)
+    fmt::print("Left out: {} numbers that also differ between plain runs.\n",
+               findings.unsteady_numbers);
+  if (!findings.unsteady_files.empty())
+    fmt::print("Left out, as plain runs differ there too: {}.\n",
+               join(findings.unsteady_files, ", "));
+}
+
+int report_nothing_to_compare(const Findings& findings, std::string_view cause) {
+  if (findings.unsteady_files.empty())
+    return inconclusive(fmt::format("{}. Make the program print or write a result", cause));
+  return inconclusive(
+      fmt::format("the result may be in {}, which is binary and differs between plain runs too",
+                  findings.unsteady_files.front()));
+}
+
+/// What the constructors have said of the ranks that they moved.
+std::vector<std::string> scrambled_calls(const ObservedRun& run) {
+  std::vector<std::string> calls;
+  for (const std::string& line : run.own_lines) {
+    if (line.find(": scrambled ") != std::string::npos)
+      calls.push_back(line.substr(0, line.find(';')));
+  }
+  return calls;
 }
 
 class Verifier {
  public:
-  explicit Verifier(const VerifyFlags& flags) : flags_(flags) {}
+  Verifier(const VerifyFlags& flags, const Options& options)
+      : flags_(flags),
+        options_(options),
+        runner_(flags.run, flags.trials, options),
+        check_(flags.trials, flags.places ? ResultCheck::repeats_of_a_world : repeats_of_roles,
+               [this] { return launch_plain(); }) {}
 
   int verify() {
-    std::optional<std::set<std::string>> always_lost;
-    for (int round = 1;; ++round) {
-      while (std::ssize(plain_) <= round) {
-        plain_.push_back(launch(RunKind::plain, "a plain run"));
-        if (!plain_.back().succeeded())
-          return report_failure("INCONCLUSIVE: unreordered", plain_.back(), exit_inconclusive);
-      }
-      const ObservedRun scrambled = launch(RunKind::scrambled, "a run with scrambled ranks");
-      if (!scrambled.succeeded())
-        return report_failure("UNSAFE: when scrambled", scrambled, exit_mismatch);
-      if (const auto cause = why_nothing_moved(scrambled, flags_.run)) return inconclusive(*cause);
-      Findings findings = beside_plain(scrambled).findings();
-      // Among many timings, some word is lost by chance each time, but never the same one.
-      if (always_lost)
-        std::erase_if(findings.lost_words,
-                      [&](const auto& word) { return !always_lost->contains(word); });
-      always_lost = findings.lost_words;
-      if (!findings.shows_a_change() && findings.lost_words.empty())
-        return judge_agreement(scrambled, findings);
-      if (round == max_rounds) return report_change(scrambled, std::move(findings));
-    }
+    ObservedRun plain = launch_plain();
+    if (!plain.succeeded()) return report({Kind::plain_run_fails, std::move(plain)});
+    check_.add_plain(std::move(plain));
+    return flags_.places ? verify_placing() : verify_reordering();
   }
 
  private:
-  ObservedRun launch(RunKind kind, std::string_view what) const {
-    fmt::print(stderr, "toporank: starting {}\n", what);
-    const bool has_own_limit = flags_.timeout == 0 && kind != RunKind::plain;
-    const double timeout = has_own_limit ? 10 + 5 * plain_.front().child.seconds : flags_.timeout;
-    if (plain_.empty()) return ObservedRun::of(flags_, kind, timeout, &first_outcome_);
-    ObservedRun run = ObservedRun::of(flags_, kind, timeout, nullptr);
-    for (const auto& [name, first] : plain_.front().outputs) {
-      const auto own = run.outputs.find(name);
-      if (own != run.outputs.end() && *own->second.content == *first.content)
-        own->second.content = first.content;
+  int verify_placing() {
+    for (int scramble = 0;; ++scramble) {
+      const auto launch = [&] { return launch_with_scrambled_world(scramble); };
+      ObservedRun first = launch();
+      if (!first.has_placed_job()) return report_unplaced(first);
+      const Judgement judgement = check_.judge(std::move(first), launch);
+      if (judgement.kind != Kind::same) return report(judgement);
+      const Findings& findings = judgement.findings;
+      if (findings.lines_compared + findings.opaque_files_compared == 0)
+        return report_nothing_to_compare(findings, "there is no output that could be compared");
+      if (scramble + 1 < world_scrambles) continue;
+      report_agreement(fmt::format("in {} random orders across the nodes", world_scrambles),
+                       findings);
+      print_some(judgement.run.own_lines);
+      return exit_ok;
     }
-    return run;
   }
 
-  RunComparison beside_plain(const ObservedRun& run) const { return {flags_, plain_, run}; }
-
-  int report_change(const ObservedRun& scrambled, Findings findings) const {
-    std::vector<std::string>& differences = findings.differences;
-    if (!differences.empty() && findings.lost_words.empty() &&
-        beside_plain(scrambled).findings(true).differences.empty()) {
-      inconclusive(
-          "only numbers very near zero differ. If they are rounding errors, leave them out with "
-          "--ignore");
-      print_some(differences, "");
-      return exit_inconclusive;
-    }
-    differences.insert(differences.end(), findings.lost_words.begin(), findings.lost_words.end());
-    if (differences.empty()) {
-      return inconclusive(
-          fmt::format("{} differs when ranks are scrambled. It is binary or very large, so verify "
-                      "cannot tell a wrong result from rounding",
-                      findings.changed_opaque_file));
-    }
-    fmt::print("UNSAFE: the results differ when ranks are scrambled.\n");
-    print_some(differences, "");
-    fmt::print("If these are only timings or rounding, see --ignore and --tolerance.\n");
-    return exit_mismatch;
-  }
-
-  /// Timings that agree by chance must not pass for a result, so one more plain run confirms it.
-  bool depends_on_the_exchange() {
-    const ObservedRun control = launch(RunKind::control, "a run whose exchanges carry zeros");
-    if (!control.succeeded()) return true;
-    if (!beside_plain(control).shows_a_change()) return false;
-    plain_.push_back(launch(RunKind::plain, "a plain run"));
-    return beside_plain(control).shows_a_change();
-  }
-
-  int judge_agreement(const ObservedRun& scrambled, const Findings& findings) {
-    if (!depends_on_the_exchange()) {
-      if (!findings.unsteady_files.empty()) {
-        return inconclusive(fmt::format(
-            "the result may be in {}, which is binary and differs between plain runs too",
-            findings.unsteady_files.front()));
+  int verify_reordering() {
+    const auto launch = [&] { return launch_with_scrambled_roles(); };
+    ObservedRun first = launch();
+    if (first.succeeded() && scrambled_calls(first).empty()) return report_unreordered(first);
+    const Judgement judgement = check_.judge(std::move(first), launch);
+    if (judgement.kind != Kind::same) return report(judgement);
+    const ObservedRun control = launch_control();
+    if (control.succeeded()) {
+      bool depends_on_the_exchange = check_.beside_plain(control).shows_a_change();
+      if (depends_on_the_exchange) {
+        // Timings that agree by chance must not pass for a result.
+        ObservedRun plain = launch_plain();
+        if (!plain.succeeded()) return report({Kind::plain_run_fails, std::move(plain)});
+        check_.add_plain(std::move(plain));
+        depends_on_the_exchange = check_.beside_plain(control).shows_a_change();
       }
-      return inconclusive(
-          "nothing that could be compared depends on the exchange: the output stays the same when "
-          "messages on the topology's communicator carry zeros. Make the program print or write a "
-          "result");
+      if (!depends_on_the_exchange) {
+        return report_nothing_to_compare(
+            judgement.findings,
+            "nothing that could be compared depends on the exchange: the output stays the same "
+            "when messages on the topology's communicator carry zeros");
+      }
     }
-    fmt::print("SAME: the results agree when ranks are scrambled. Lines compared: {}.\n",
-               findings.lines_compared);
-    if (findings.unsteady_numbers > 0)
-      fmt::print("Left out: {} numbers that also differ between plain runs.\n",
-                 findings.unsteady_numbers);
-    if (!findings.unsteady_files.empty())
-      fmt::print("Left out, as plain runs differ there too: {}.\n",
-                 join(findings.unsteady_files, ", "));
-    std::vector<std::string> calls;
-    for (const std::string& line : scrambled.own_lines) {
-      if (line.find(": scrambled ") != std::string::npos)
-        calls.push_back(printable(line.substr(0, line.find(';'))));
-    }
-    print_some(calls, "  ");
+    report_agreement("when ranks are scrambled", judgement.findings);
+    print_some(scrambled_calls(judgement.run));
     return exit_ok;
   }
 
+  Variables variables_for(const char* mode) const {
+    Variables variables{{variable_of("mode"), mode},
+                        {variable_of("verbose"), flags_.places ? "1" : "2"},
+                        {variable_of("profile"), "none"}};
+    if (!flags_.places && !flags_.run.variables.contains(variable_of("constructors")))
+      variables[variable_of("constructors")] = "all";
+    return variables;
+  }
+
+  ObservedRun launch_plain() {
+    fmt::print(stderr, "toporank: starting a plain run\n");
+    ObservedRun run = runner_.run_plain(variables_for("off"));
+    runner_.warn_of_changes_to_original();
+    return run;
+  }
+
+  ObservedRun launch_with_scrambled_roles() {
+    fmt::print(stderr, "toporank: starting a run with scrambled ranks\n");
+    return runner_.run_changed(variables_for("scramble"));
+  }
+
+  ObservedRun launch_control() {
+    fmt::print(stderr, "toporank: starting a run whose exchanges carry zeros\n");
+    Variables variables = variables_for("off");
+    variables[TOPORANK_CONTROL_VARIABLE] = "1";
+    return runner_.run_changed(variables);
+  }
+
+  ObservedRun launch_with_scrambled_world(int scramble) {
+    fmt::print(stderr, "toporank: starting a run in random order {} of {}\n", scramble + 1,
+               world_scrambles);
+    Variables variables = variables_for("place");
+    variables[TOPORANK_SCRAMBLE_VARIABLE] = "1";
+    variables[variable_of("seed")] = std::to_string(options_.seed + scramble);
+    return runner_.run_changed(variables);
+  }
+
+  static int report_unplaced(const ObservedRun& run) {
+    if (!run.succeeded())
+      return report_failure("INCONCLUSIVE: before any rank was moved", run, exit_inconclusive);
+    if (run.jobs.empty() && run.own_lines.empty()) return inconclusive(no_drop_in);
+    inconclusive(run.jobs.empty()
+                     ? "no job has reported back; rank 0's host must share the copy's folder"
+                     : "no rank was moved; that needs two nodes, and a job that placing would not "
+                       "leave alone");
+    print_some(run.own_lines);
+    return exit_inconclusive;
+  }
+
+  int report_unreordered(const ObservedRun& run) const {
+    if (run.jobs.empty() && run.own_lines.empty()) return inconclusive(no_drop_in);
+    const bool tests_all = variables_for("scramble").contains(variable_of("constructors")) ||
+                           options_.constructors == Constructors::all;
+    inconclusive(
+        fmt::format("no rank moved: the program calls no {} constructor with reorder=1 that can "
+                    "move one",
+                    tests_all ? "topology" : "distributed graph"));
+    print_some(run.own_lines);
+    return exit_inconclusive;
+  }
+
+  /// For all but Kind::same.
+  int report(const Judgement& judgement) const {
+    const char* scrambled = flags_.places ? "scrambled across the nodes" : "scrambled";
+    if (judgement.kind == Kind::plain_run_fails) {
+      return report_failure(
+          flags_.places ? "INCONCLUSIVE: in launch order" : "INCONCLUSIVE: unreordered",
+          judgement.run, exit_inconclusive);
+    }
+    if (judgement.kind == Kind::fails)
+      return report_failure(fmt::format("UNSAFE: when {}", scrambled), judgement.run,
+                            exit_mismatch);
+    if (judgement.kind == Kind::different) {
+      fmt::print("UNSAFE: the results differ when ranks are {}.\n", scrambled);
+    } else if (judgement.kind == Kind::tiny_numbers_differ) {
+      inconclusive("only numbers very near zero differ, which may be rounding errors");
+    } else {
+      inconclusive(
+          fmt::format("{} differs when ranks are scrambled. It is binary or very large, so verify "
+                      "cannot tell a wrong result from rounding",
+                      judgement.findings.changes.front().output));
+    }
+    fmt::print("{}", judgement.evidence());
+    return judgement.kind == Kind::different ? exit_mismatch : exit_inconclusive;
+  }
+
   const VerifyFlags& flags_;
-  Journal first_outcome_;  ///< The user is left with this.
-  std::vector<ObservedRun> plain_;
+  const Options& options_;
+  TrialRunner runner_;
+  ResultCheck check_;
 };
 
 }  // namespace
 
-int verify_command(const VerifyFlags& flags) {
+int verify_command(const VerifyFlags& flags, const Options& options) {
   check_launch(flags.run);
-  const DeferredSignals until_files_are_restored;
-  return Verifier(flags).verify();
+  return Verifier(flags, options).verify();
 }
 
 }  // namespace toporank

@@ -1,8 +1,9 @@
-"""`toporank status` and `toporank tune`."""
+"""`toporank tune`."""
 
+import shutil
 from pathlib import Path
 
-from support import PRETEND, PROGRAMS, TALK, as_json, own_line, preloaded, toporank, write
+from support import PRETEND, PROGRAMS, TALK, as_json, own_line, toporank, write
 
 TIMED = ("2,2", PROGRAMS / "lifetime", "timed")
 
@@ -11,26 +12,15 @@ def tune(*job, **options):
     return toporank("tune", "--rounds", 3, "--", PRETEND, *job, **options)
 
 
-def test_status_lists_jobs_and_forgets_one():
-    assert "Nothing has been learnt" in toporank("status").stdout
-    for job in (("2,2", TALK), ("2,2", TALK), ("1,1", TALK, "an\x1b argument")):
-        preloaded(*job)
-    small, large = as_json("status")["jobs"]
-    assert small["command"].endswith("talk an? argument") and large["ranks"] == 4
-    placed, first = large["runs"]
-    assert placed["placed"] and not first["placed"] and placed["wall_seconds"] > 0
-    assert placed["off_node"] < 1000 < 40000 < placed["off_node_before"] == first["off_node"]
-    assert toporank("status").stdout.count("\n  20") == 3
-    assert "give more of it" in toporank("status", "--forget", "talk", status=2).stderr
-    toporank("status", "--forget", "talk.4")
-    assert [job["name"] for job in as_json("status")["jobs"]] == [small["name"]]
+def placed(*job):
+    return own_line(toporank("place", "--", PRETEND, *job))
 
 
 def test_tune_keeps_a_placement_that_is_faster():
     done = tune(*TIMED)
-    assert "is kept for toporank run" in done.stdout and "round 3, launch order: " in done.stderr
+    assert "is kept for toporank place" in done.stdout and "round 3, launch order: " in done.stderr
     assert len(list(Path(".toporank").glob("*/placement-*"))) == 1
-    assert own_line(preloaded(*TIMED)).startswith("placed")
+    assert placed(*TIMED).startswith("placed")
     runs = as_json("status")["jobs"][0]["runs"]
     assert [run["trial"] for run in runs] == [False, True, True]
     assert [run["tuned"] for run in runs] == [True, False, False]
@@ -39,7 +29,7 @@ def test_tune_keeps_a_placement_that_is_faster():
 def test_tune_keeps_launch_order_against_the_prediction():
     write("far is faster", "")
     assert "launch order is kept" in tune(*TIMED).stdout
-    assert "toporank tune has found no order" in own_line(preloaded(*TIMED))
+    assert "toporank tune has found no order" in placed(*TIMED)
     assert "chosen by toporank tune" in toporank("status").stdout
 
 
@@ -52,12 +42,22 @@ def test_tune_says_why_it_has_nothing_to_time():
 def test_a_job_that_fails_only_when_placed_stays_in_launch_order():
     job = ("2,2", PROGRAMS / "lifetime", "fails_if_placed")
     assert "when placed, but not in launch order" in tune(*job, status=3).stderr
-    assert own_line(preloaded(*job)) == "left alone: the job failed when toporank tune placed it"
+    assert placed(*job) == "left alone: the job failed when toporank tune placed it"
 
 
-def test_no_command_removes_the_run_of_a_later_release():
-    preloaded("1,1", TALK)
-    (run,) = Path(".toporank").glob("*/run-*")
-    run.write_text(run.read_text().replace("toporank-run 2", "toporank-run 3"))
-    for done in (toporank("status"), preloaded("1,1", TALK)):
-        assert "passed over" in own_line(done) and run.exists()
+def test_tune_chooses_no_order_whose_results_differ():
+    job = ("4,4", PROGRAMS / "habits", "blocks")
+    done = tune(*job, status=1)
+    assert "results differ" in done.stderr and "blocks 140" in done.stderr and not done.stdout
+    assert "results differed when toporank tune placed it" in placed(*job)
+
+
+def test_tune_leaves_a_restart_file_and_its_choice_holds_for_the_original():
+    program = shutil.copy(PROGRAMS / "lifetime", Path.cwd())
+    job = f'{PRETEND} 2,2 {program} timed "$PWD/restart"; echo step >>restart'
+    write("restart", "step\n")
+    assert "is kept for" in toporank("tune", "--rounds", 3, "--", "sh", "-c", job).stdout
+    assert Path("restart").read_text() == "step\n"
+    assert own_line(toporank("place", "--", "sh", "-c", job)).startswith("placed")
+    (learnt,) = as_json("status")["jobs"]
+    assert learnt["runs"][0]["tuned"]

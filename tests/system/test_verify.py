@@ -1,11 +1,22 @@
+"""`toporank verify`, and the copies in which its trials run."""
+
 import os
+import shutil
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from support import PRETEND, PROGRAMS, TOPORANK, run, toporank, write
+from support import DROP_IN, PRETEND, PROGRAMS, TOPORANK, run, toporank, write
+
+HABITS = PROGRAMS / "habits"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_its_own_parent(in_scratch_folder, monkeypatch):
+    Path("case").mkdir()
+    monkeypatch.chdir("case")
 
 
 def verify(*arguments, flags=(), status):
@@ -30,10 +41,11 @@ def test_reports_a_crash_and_a_hang():
     assert "hangs" in verify("hangs", flags=("--timeout", 8), status=1)
 
 
-def test_compares_named_files_and_leaves_the_plain_runs():
-    run(PRETEND, "4", PROGRAMS / "callers", "ignores_rank", "plain")
-    assert "In result:" in verify("ignores_rank", "result", flags=("--file", "result"), status=1)
-    assert Path("result").read_bytes() == Path("plain").read_bytes()
+def test_compares_named_files_also_outside_the_copy():
+    for name in ("result", "../result"):
+        assert f"In {name}:" in verify("ignores_rank", name, flags=("--file", name), status=1)
+    write("stale", "")
+    assert "does not write stale" in verify("adopts", flags=("--file", "stale"), status=6)
 
 
 def script(text):
@@ -43,7 +55,15 @@ def script(text):
 
 
 def files():
-    return {path.name: path.read_bytes() for path in Path().iterdir()}
+    """All that a write to the working directory would change."""
+    return {
+        path: (path.lstat().st_ctime_ns, path.is_file() and path.read_bytes())
+        for path in (Path(), *Path().rglob("*"))
+    }
+
+
+def copies():
+    return list(Path("..").glob(".toporank-*"))
 
 
 @pytest.mark.parametrize(
@@ -58,44 +78,32 @@ def test_finds_a_result_that_looks_like_noise(job):
     assert toporank("verify", *script(job), status=1).stdout.startswith("UNSAFE")
 
 
-def test_finds_the_files_itself_and_undoes_the_scrambled_runs():
+def test_finds_the_files_itself():
     job = script(
         "heard=$(ring ignores_rank); echo $heard >new; mv new out.dat; echo $heard >>log\n"
         "[ $heard = 3012 ] || { echo x >extra; echo x >notes; rm input; }; echo done"
     )
-    Path(write("notes", "mine")).chmod(0o600)
-    write("input", "mine too")
+    for name in ("notes", "input", "log"):
+        write(name, "mine\n")
     before = files()
-    assert "In out.dat:" in toporank("verify", *job, status=1).stdout
-    assert files() == before | {"out.dat": b"3012\n", "log": b"3012\n"}
-    assert Path("notes").stat().st_mode & 0o777 == 0o600
+    text = toporank("verify", *job, status=1).stdout
+    assert "In out.dat:" in text and "In log:" in text
+    assert files() == before and not copies()
 
 
-def test_every_run_starts_from_the_users_files_and_one_runs_effect_remains():
+def test_every_run_starts_alike_and_its_own_path_and_lines_are_no_result():
     job = script(
         "set -e; rm -r previous; mv out previous; mkdir out out/run.$$; ln -sfn out/run.$$ latest\n"
-        "ring adopts >latest/result; rm input"
+        "ring adopts >latest/result 2>log; rm input; pwd; printf '\\0%s' $PWD >binary\n"
+        "mkdir logs; echo $TOPORANK_MODE | tee logs/mode >mode.txt"
     )
     for folder in ("out", "previous"):
         Path(folder).mkdir()
-        write(f"{folder}/result", folder)
     write("input", "")
-    assert toporank("verify", *job, status=0).stdout.startswith("SAME")
-    assert sorted(os.listdir()) == ["job.sh", "latest", "out", "previous"]
-    assert os.listdir("previous") == ["result"] and Path("previous/result").read_text() == "out"
-    assert len(os.listdir("out")) == 1 and Path("latest/result").read_text() == "3012"
-
-
-def test_ctrl_c_leaves_a_plain_runs_files():
-    job = script("ring ignores_rank >out.dat; [ $(cat out.dat) = 3012 ] || { : >waits; sleep 99; }")
     before = files()
-    with subprocess.Popen([TOPORANK, "verify", *job], stdin=subprocess.DEVNULL) as process:
-        deadline = time.time() + 100
-        while not os.path.exists("waits") and time.time() < deadline and process.poll() is None:
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == -signal.SIGINT
-    assert files() == before | {"out.dat": b"3012"}
+    ignored = ("--ignore-file", "*.txt", "--ignore-file", "./logs/")
+    assert "Binary files: 1." in toporank("verify", *ignored, *job).stdout
+    assert files() == before
 
 
 def test_names_the_one_reason_why_it_cannot_tell():
@@ -109,3 +117,177 @@ def test_names_the_one_reason_why_it_cannot_tell():
     assert "near zero" in reason(*script("echo 1.$(ring ignores_rank)7e-18"))
     assert "no rank loaded the drop-in" in reason("--", "true")
     assert "unreordered" in reason("--", "false")
+
+
+def verify_placing(*command, status):
+    return toporank("verify", "--place", "--", *command, status=status).stdout
+
+
+def test_a_job_that_counts_on_consecutive_ranks_may_not_be_placed():
+    text = verify_placing(PRETEND, "4,4", HABITS, "blocks", status=1)
+    assert text.startswith("UNSAFE") and "plain:     blocks 140" in text
+
+
+def test_a_restart_from_the_nodes_own_disks_may_not_be_placed():
+    launch = f"{PRETEND} 2,2 {HABITS} restart"
+    text = verify_placing("sh", "-c", f"{launch} && {launch}", status=1)
+    assert text.startswith("UNSAFE") and "restart 10" in text
+    assert os.listdir() == []
+
+
+def test_a_job_that_is_right_in_any_order_may_be_placed():
+    text = verify_placing("sh", "-c", f"{PRETEND} 2,2 {PROGRAMS}/callers never_asks 2>&1", status=0)
+    assert text.startswith("SAME") and "Lines compared: 4." in text and "across 2 nodes" in text
+
+
+def test_one_order_that_happens_to_work_is_not_enough():
+    job = f"{PRETEND} 2,2 {PROGRAMS}/callers never_asks && [ ${{TOPORANK_SEED:-1}} = 1 ]"
+    assert verify_placing("sh", "-c", job, status=1).startswith("UNSAFE: when scrambled across")
+
+
+def test_names_the_reason_why_it_cannot_test_placing():
+    assert "two nodes" in verify_placing(PRETEND, "3", PROGRAMS / "callers", "adopts", status=6)
+    silent = f"{PRETEND} 2,2 {PROGRAMS}/callers adopts >/dev/null 2>&1"
+    assert "no output" in verify_placing("sh", "-c", silent, status=6)
+    assert "in launch order, the program fails" in verify_placing("false", status=6)
+    assert "cannot run absent" in verify_placing("absent", status=6)
+
+
+def trials_of(text, *arguments, flags=(), **options):
+    """Runs a script without MPI, which gets two trials. It must succeed in both."""
+    job = ("sh", "-e", write("job.sh", text), *arguments)
+    before = files()
+    done = toporank("verify", *flags, "--", *job, status=6, **options)
+    assert "no rank loaded the drop-in" in done.stdout, done.stdout
+    assert files() == before and not copies()
+    return done
+
+
+def test_a_copy_is_private_and_like_the_original():
+    write("../input", "beside")
+    for folder in ("locked", ".toporank", ".toporank-0123abcd", "learnt"):
+        Path(folder).mkdir()
+    Path(write("locked/tool", "#!/bin/sh\n")).chmod(0o550)
+    os.link(write("one", ""), "other")
+    os.mkfifo("pipe")
+    os.symlink("absent", "dangling")
+    for name in ("locked/tool", "locked"):
+        os.utime(name, (1000, 2000))
+    Path("locked").chmod(0o500)
+    trials_of(
+        """[ $(stat -c %a .) = 700 ]; [ $(cat ../input) = beside ]; locked/tool
+        [ "$(stat -c '%a %Y' locked locked/tool | xargs)" = '500 2000 550 2000' ]
+        [ one -ef other ]; [ -p pipe ]; [ $(readlink dangling) = absent ]
+        [ "$(ls -A | xargs)" = 'dangling job.sh locked one other pipe' ]""",
+        flags=("--preload", os.path.relpath(DROP_IN)),
+        env={"TOPORANK_PROFILE": "learnt"},
+    )
+
+
+def test_every_way_into_the_original_leads_into_the_copy():
+    here = Path.cwd()
+    alias = here.with_name("alias")
+    alias.symlink_to(here)
+    os.symlink(here / "absolute", "link1")
+    os.symlink("../case/roundabout", "link2")
+    os.symlink(alias / "aliased", "link3")
+    done = trials_of(
+        f""": >link1; : >link2; : >link3; : >$1; : >${{2#*=}}; : >$3
+        cd $SLURM_SUBMIT_DIR; : >slurm; cd $PBS_O_WORKDIR; : >pbs
+        cd {here}; : >literal; cd ~/case; : >home; cd ${{HOME}}/case; : >variable
+        [ $(ls | wc -l) = 15 ]; echo {here}2 /old{here} >../unchanged""",
+        here / "first",
+        f"--output={here}/second",
+        "../case/third",
+        env={"SLURM_SUBMIT_DIR": str(here), "PBS_O_WORKDIR": str(alias), "HOME": str(here.parent)},
+    )
+    assert "replaces the working directory's in job.sh" in done.stderr
+    assert Path("../unchanged").read_text() == f"{here}2 /old{here}\n"
+
+
+def test_refuses_a_script_elsewhere_that_leads_back():
+    job = write("../job.sh", f"cd {Path.cwd()}; : >out")
+    assert "names the working directory" in toporank("verify", "--", "sh", job, status=2).stderr
+    assert os.listdir() == [] and not copies()
+
+
+def test_refuses_a_large_directory_and_names_the_way_out():
+    with open("large", "wb") as file:
+        file.truncate(1 << 40)
+    for command in ("verify", "tune"):
+        refusal = toporank(command, "--", "true", status=4, timeout=30).stderr
+        assert "more than 1 GB" in refusal and "--copy-any-size" in refusal
+    os.rename("large", "../large")
+    os.symlink("../large", "large")
+    write("file", "")
+    for number in range(20_000):
+        os.link("file", f"file{number}")
+    assert "more than 20000 files" in toporank("verify", "--", "true", status=4).stderr
+    assert "program fails" in toporank("verify", "--copy-any-size", "--", "false", status=6).stdout
+    assert not copies()
+    shutil.rmtree(Path.cwd())
+
+
+def test_the_copies_go_where_the_user_says():
+    Path("../deep/place").mkdir(parents=True)
+    Path("../a blank").mkdir()
+    os.symlink(write("../input", "beside"), "link")
+    job = "[ $(cat link) = beside ]; pwd | grep /deep/place/"
+    trials_of(job, flags=("--copies", "../deep/place"))
+    assert os.listdir("../deep/place") == []
+    for place, cause in ((".", "is within"), ("absent", "is no folder"), ("../a blank", "quotes")):
+        assert cause in toporank("verify", "--copies", place, "--", "true", status=2).stderr
+
+
+def test_names_the_flag_if_the_parent_cannot_hold_the_copies():
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode != 0:
+        pytest.skip("mount namespaces are not permitted here")
+    job = f"mkdir own; mount -t tmpfs none own; cd own; {TOPORANK} verify -- true"
+    refusal = run("unshare", "-rm", "sh", "-ec", job, status=5).stderr
+    assert "another file system" in refusal and "--copies" in refusal
+
+
+def started(*job, **options):
+    """A verify whose job has made ../waits."""
+    options = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options
+    process = subprocess.Popen([TOPORANK, "verify", *job], **options)
+    deadline = time.time() + 100
+    while not os.path.exists("../waits") and time.time() < deadline and process.poll() is None:
+        time.sleep(0.02)
+    return process
+
+
+def test_what_others_write_meanwhile_is_kept_and_reaches_no_trial():
+    job = script(
+        "echo ours >>results; cat input.dat - >>../seen; : >../waits\n"
+        "for i in $(seq 3000); do [ -e ../go ] || sleep 0.02; done"
+    )
+    write("results", "earlier\n")
+    with open(write("input.dat", "old ")) as file, started(*job, stdin=file) as process:
+        write("input.dat", "edited")
+        with open("results", "a") as results:
+            results.write("theirs\n")
+        write("../go", "")
+        assert "input.dat and 1 more changed" in process.communicate(timeout=100)[1]
+    assert Path("input.dat").read_text() == "edited"
+    assert Path("results").read_text() == "earlier\ntheirs\n"
+    assert Path("../seen").read_text() == "old " * 4
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_ctrl_c_or_a_kill_in_a_scrambled_run_leaves_the_original(ending):
+    job = script(
+        "ring ignores_rank >restart.dat\n"
+        "[ $(cat restart.dat) = 3012 ] || { : >../waits; exec sleep 99; }"
+    )
+    write("restart.dat", "mine")
+    before = files()
+    with started(*job) as process:
+        process.send_signal(ending)
+        assert process.wait(60) == -ending
+    assert files() == before
+    assert ending == signal.SIGKILL or not copies()
+
+
+def test_what_a_trial_leaves_running_does_not_reach_the_next():
+    trials_of("[ ! -e ../pid ] || { ! kill -0 $(cat ../pid); exit; }; sleep 99 & echo $! >../pid")
