@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -144,6 +145,9 @@ def benchmark(arguments: argparse.Namespace) -> None:
     for names, cells in rows.items():
         row(*names, *cells)
     header("verify: MB of log", "Seconds", "Seconds / its runs alone", "Peak MB")
+    # Each trial would copy the inputs above.
+    os.mkdir("trials")
+    os.chdir("trials")
     for lines in (2000, 200_000):
         verify(lines)
 

@@ -21,8 +21,11 @@ bool stands_alone(std::string_view text, size_t begin, size_t end) {
   size_t start = begin;
   while (start > 0 && is_path_character(text[start - 1])) --start;
   const std::string_view lead = text.substr(start, begin - start);
-  // What follows a variable, as in ${ROOT}/a/case, is only the end of a path.
-  if (lead.empty()) return begin == 0 || (text[begin - 1] != '}' && text[begin - 1] != '~');
+  if (lead.empty() && begin > 0) {
+    const bool is_closing_tag = text[begin - 1] == '<' && text.substr(end).starts_with('>');
+    // What follows a variable, as in ${ROOT}/a/case, is only the end of a path.
+    return !is_closing_tag && std::string_view("})~").find(text[begin - 1]) == std::string::npos;
+  }
   return lead.find_first_not_of('/') == std::string_view::npos ||
          (lead.front() == '-' && lead.find('/') == std::string_view::npos);
 }
@@ -110,8 +113,7 @@ std::string PathRedirection::in_word(const std::string& word) const {
 fs::path PathRedirection::in_link(const fs::path& target, const fs::path& folder) const {
   if (target.is_relative() && !climbs_out(folder / target)) return target;
   const fs::path absolute = original_ / folder / target;
-  const fs::path inside = counterpart_of(absolute);
-  if (!inside.empty()) return inside;
+  if (fs::path inside = counterpart_of(absolute); !inside.empty()) return inside;
   return copy_.parent_path() == original_.parent_path() ? target : absolute;
 }
 
