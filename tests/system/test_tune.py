@@ -3,24 +3,23 @@
 import shutil
 from pathlib import Path
 
-from support import PRETEND, PROGRAMS, TALK, as_json, own_line, toporank, write
+from support import HABITS, LIFETIME, PRETEND, TALK, as_json, own_line, placing, toporank, write
 
-TIMED = ("2,2", PROGRAMS / "lifetime", "timed")
+TIMED = ("2,2", LIFETIME, "timed")
 
 
 def tune(*job, **options):
     return toporank("tune", "--rounds", 3, "--", PRETEND, *job, **options)
 
 
-def placed(*job):
-    return own_line(toporank("place", "--", PRETEND, *job))
-
-
-def test_tune_keeps_a_placement_that_is_faster():
+def test_tune_keeps_a_placement_that_is_faster_and_releases_a_held_job():
+    placing(*TIMED)
+    toporank("place", "--", "sh", "-c", '"$@"; false', "sh", PRETEND, *TIMED, status=1)
+    assert as_json("status")["jobs"][0]["held"] == "failed"
     done = tune(*TIMED)
     assert "is kept for toporank place" in done.stdout and "round 3, launch order: " in done.stderr
     assert len(list(Path(".toporank").glob("*/placement-*"))) == 1
-    assert placed(*TIMED).startswith("placed")
+    assert own_line(placing(*TIMED)).startswith("placed")
     runs = as_json("status")["jobs"][0]["runs"]
     assert [run["trial"] for run in runs] == [False, True, True]
     assert [run["tuned"] for run in runs] == [True, False, False]
@@ -29,7 +28,7 @@ def test_tune_keeps_a_placement_that_is_faster():
 def test_tune_keeps_launch_order_against_the_prediction():
     write("far is faster", "")
     assert "launch order is kept" in tune(*TIMED).stdout
-    assert "toporank tune has found no order" in placed(*TIMED)
+    assert "toporank tune has found no order" in own_line(placing(*TIMED))
     assert "chosen by toporank tune" in toporank("status").stdout
 
 
@@ -40,20 +39,20 @@ def test_tune_says_why_it_has_nothing_to_time():
 
 
 def test_a_job_that_fails_only_when_placed_stays_in_launch_order():
-    job = ("2,2", PROGRAMS / "lifetime", "fails_if_placed")
+    job = ("2,2", LIFETIME, "fails_if_placed")
     assert "when placed, but not in launch order" in tune(*job, status=3).stderr
-    assert placed(*job) == "left alone: the job failed when toporank tune placed it"
+    assert own_line(placing(*job)) == "left alone: the job failed when toporank tune placed it"
 
 
 def test_tune_chooses_no_order_whose_results_differ():
-    job = ("4,4", PROGRAMS / "habits", "blocks")
+    job = ("4,4", HABITS, "blocks")
     done = tune(*job, status=1)
     assert "results differ" in done.stderr and "blocks 140" in done.stderr and not done.stdout
-    assert "results differed when toporank tune placed it" in placed(*job)
+    assert "results differed when toporank tune placed it" in own_line(placing(*job))
 
 
 def test_tune_leaves_a_restart_file_and_its_choice_holds_for_the_original():
-    program = shutil.copy(PROGRAMS / "lifetime", Path.cwd())
+    program = shutil.copy(LIFETIME, Path.cwd())
     job = f'{PRETEND} 2,2 {program} timed "$PWD/restart"; echo step >>restart'
     write("restart", "step\n")
     assert "is kept for" in toporank("tune", "--rounds", 3, "--", "sh", "-c", job).stdout

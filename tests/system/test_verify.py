@@ -8,9 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import DROP_IN, PRETEND, PROGRAMS, TOPORANK, run, toporank, write
-
-HABITS = PROGRAMS / "habits"
+from support import DROP_IN, HABITS, PRETEND, PROGRAMS, TOPORANK, run, toporank, write
 
 
 @pytest.fixture(autouse=True)
