@@ -21,7 +21,7 @@ def benchmark(_: argparse.Namespace) -> None:
     header("Drop-in", "MPI alone, ns", "Change", "Range of 7 runs")
     for name, prefix, partner, says in (
         ("not loaded", (), 1, ""),
-        ("counting", (TOPORANK, "run", "--profile", "counting", "--"), 1, "toporank: le"),
+        ("counting", (TOPORANK, "run", "--profile", "counting", "--"), 1, "learnt"),
         ("placed and counting", (TOPORANK, "run", "--graph", "pair.csv", "--"), 2, "placed"),
     ):
         launch = (*prefix, mpiexec, *hosts, BUILD / "bench/ping_pong", partner)

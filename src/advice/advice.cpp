@@ -60,7 +60,7 @@ class Advisor {
       });
     const char* refusal =
         "a Hydra machine file can express nothing as good as the {} order: keep launching as "
-        "you do, choose another --format, or let 'toporank run' place the job";
+        "you do, choose another --format, or use 'toporank place'";
     if (candidates.empty()) fail(Fault::usage, fmt::runtime(refusal), allocation_.baseline_name());
     const SlotList& start = best_between_nodes(candidates);
     Advice advice =
@@ -208,7 +208,7 @@ Advice advise(const Traffic& traffic, const Allocation& allocation, const Launch
   const Comparison& free = best.comparison;
   if (limited.comparison.gain < free.gain) {
     limited.lost = fmt::format(
-        "A machine file cannot express the best placement, with which {}. 'toporank run' can{}.",
+        "A machine file cannot express the best placement, with which {}. 'toporank place' can{}.",
         gain_clause(Goal::time, 1 - 1 / free.after.speedup), why);
   }
   return limited;

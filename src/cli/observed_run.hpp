@@ -25,6 +25,7 @@ struct ObservedRun {
   std::map<std::string, RunOutput> outputs{};  ///< By what messages call them.
   std::vector<std::string> own_lines{};        ///< What toporank said, without its prefix.
   std::vector<JobNote> jobs{};
+  bool has_scrambled_roles = false;
   std::string unwritten_file{};
 
   void add_stream(const std::string& name, std::string text);

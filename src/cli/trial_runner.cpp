@@ -65,6 +65,7 @@ ObservedRun TrialRunner::run(const Variables& variables, double timeout) {
   DeferredSignals::throw_if_pending();
 
   observed.jobs = receipt.jobs();
+  observed.has_scrambled_roles = receipt.has_mark(TOPORANK_HAS_SCRAMBLED);
   observed.child.err = copy_.redirection().undone(std::move(observed.child.err));
   observed.add_stream("standard output", copy_.redirection().undone(std::move(observed.child.out)));
   observed.add_stream("standard error", observed.child.err);

@@ -124,7 +124,7 @@ class Tuner {
     kept.is_tuned = true;
     kept.sketch = sketch_of(options_.workload.given()
                                 ? load_traffic_for(last_.header.ranks, options_.workload)
-                                : traffic_of(last_));
+                                : traffic_of(last_, last_.launch_nodes()));
     job_->keep_placement(last_.header.placement_key, kept);
   }
 

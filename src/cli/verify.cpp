@@ -112,7 +112,7 @@ class Verifier {
   int verify_reordering() {
     const auto launch = [&] { return launch_with_scrambled_roles(); };
     ObservedRun first = launch();
-    if (first.succeeded() && scrambled_calls(first).empty()) return report_unreordered(first);
+    if (first.succeeded() && !first.has_scrambled_roles) return report_unreordered(first);
     const Judgement judgement = check_.judge(std::move(first), launch);
     if (judgement.kind != Kind::same) return report(judgement);
     const ObservedRun control = launch_control();

@@ -35,6 +35,9 @@
 #define TOPORANK_IN_SESSION "in-session"   /* An MPI session was opened. */
 #define TOPORANK_HAS_SPOKEN "has-spoken"   /* The launch has itself said why nothing is done. */
 
+/* For `toporank verify`: a constructor has dealt out roles at random. */
+#define TOPORANK_HAS_SCRAMBLED "has-scrambled"
+
 /* A mark is an empty file, which even a full disk takes. */
 static inline void mark_receipt(const char* mark) {
   const char* path = getenv(TOPORANK_RECEIPT_VARIABLE);

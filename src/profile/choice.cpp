@@ -50,7 +50,7 @@ History History::of(std::vector<RunRecord> recent) {
   for (RunRecord& run : recent) {
     if (history.runs.size() == most) break;
     if (run.is_partial && (run.is_empty() || run.wall_seconds() < longest / 2)) continue;
-    history.traffic.push_back(traffic_of(run));
+    history.traffic.push_back(traffic_of(run, run.launch_nodes()));
     history.runs.push_back(std::move(run));
   }
   return history;

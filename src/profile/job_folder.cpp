@@ -62,8 +62,12 @@ void keep_first(size_t count, const std::vector<fs::path>& paths) {
 /// What killed jobs have left behind.
 void sweep(const fs::path& folder) {
   const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
+  // A folder is the receipt of a launch, which may run for weeks.
+  const auto last_month = yesterday - std::chrono::days(30);
+  std::error_code ignored;
   for (const fs::path& path : entries_of(folder, temporary_pattern)) {
-    if (changed(path) < yesterday) discard(path);
+    if (changed(path) < (fs::is_directory(path, ignored) ? last_month : yesterday))
+      fs::remove_all(path, ignored);
   }
 }
 

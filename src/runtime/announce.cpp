@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "io/job_protocol.h"
 #include "model/error.hpp"
 #include "model/text.hpp"
 
@@ -52,6 +53,7 @@ void announce_problem(const Options& options, std::string_view context, std::str
 void announce_decision(const Options& options, std::string_view call, const Decision& decision,
                        Standstill standstill) {
   const bool advising = options.mode == Mode::advise;
+  if (options.mode == Mode::scramble && decision.moved > 0) mark_receipt(TOPORANK_HAS_SCRAMBLED);
   if (options.verbose == 0) return;
   if (options.verbose == 1 && !is_news(decision.moved > 0 || advising, standstill)) return;
   if (decision.moved == 0) {

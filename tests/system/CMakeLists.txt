@@ -4,7 +4,7 @@ if(NOT TOPORANK_WITH_ADVISOR)
   return()
 endif()
 
-foreach(name advisor allocation back_off forwarding guest launch learning manual network outputs package
+foreach(name advisor allocation back_off collectives forwarding guest launch learning manual network outputs package
              placed_world record reorder report samples slurm started_alike status tune verify watching whole_run)
   add_test(NAME system.${name}
     COMMAND ${TOPORANK_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
@@ -15,4 +15,4 @@ foreach(name advisor allocation back_off forwarding guest launch learning manual
 endforeach()
 
 # Tests beside it would starve TCP of the CPU, and its repeated segments would count as traffic.
-set_tests_properties(system.network PROPERTIES RUN_SERIAL ON)
+set_tests_properties(system.collectives system.network PROPERTIES RUN_SERIAL ON)
