@@ -70,12 +70,15 @@ toporank \- place MPI ranks so that heavy talkers share a node and a socket
 .RB [ \-\-
 .IR "launch command" ]
 .SH DESCRIPTION
-toporank renumbers the ranks of an MPI job so that less of its traffic crosses the network.
+toporank tells what a better order of an MPI job's ranks would save, and on request renumbers them.
 .PP
 .B run
-works with any program. The first run of a job learns its traffic, and keeps it in a folder called
-the profile. Later runs are placed: MPI_COMM_WORLD has a better order for the nodes that they have.
-A job that would gain nothing, or could notice the new order, is left alone.
+watches any program and changes nothing. It keeps the job's traffic in a folder called the profile.
+.B place
+gives MPI_COMM_WORLD a better order for the nodes that the job has. That is for a job that is right in
+any layout, which
+.B verify \-\-place
+tests. A job that would gain nothing, or has failed or was slower when placed, is left alone.
 .PP
 A topology constructor with reorder=1 is honoured only if the program is declared to choose its data
 by its new rank, for example with \-\-guard off.

@@ -57,7 +57,7 @@ def test_the_tutorial():
 @pytest.mark.skipif(not IS_DEBIANS_MPI, reason="the demo installs Debian's packages")
 def test_the_demo():
     done = run(ROOT / "scripts/demo", env={"BUILD_DIR": str(BUILD), "MPI": FAMILY}, timeout=600)
-    for part in ("moved 2 of 4 ranks", "learnt: ", "placed: ", "checksum", "Verdict  move"):
+    for part in ("moved 2 of 4", "learnt: ", "SAME", "placed: ", "checksum", "Verdict  move"):
         assert part in done.stdout
 
 
