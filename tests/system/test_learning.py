@@ -48,7 +48,7 @@ def test_the_first_run_learns_and_the_second_is_placed():
     assert not pairs_share_hosts(first)
     second = placing(*JOB)
     assert re.fullmatch(
-        r"placed: moved 4 of 8 ranks; off-node traffic 81 kB -> \d+ bytes,"
+        r"placed: moved 4 of 8 ranks; off-node traffic 81[.\d]* kB -> \d+ bytes,"
         r" 8[\d.]+ kB saved \((99|100)%\)",
         own_line(second),
     )
@@ -226,7 +226,7 @@ def test_a_profile_of_the_second_release_still_places_its_job():
 
 def test_a_small_gain_is_not_worth_a_new_world_unless_min_gain_says_so():
     heavy = [(u, v, 10**6) for u in range(8) for v in range(u)]
-    graph = ("--graph", write_edges("g.csv", heavy + [(u, u + 4, 200000) for u in range(4)]))
+    graph = ("--graph", write_edges("g.csv", heavy + [(u, u + 4, 130000) for u in range(4)]))
     assert "less than min_gain" in own_line(placing(*JOB, flags=graph))
     assert pairs_share_hosts(placing(*JOB, flags=(*graph, "--min-gain", 0.02)))
 

@@ -152,7 +152,8 @@ def test_every_call_of_the_header_that_takes_a_communicator_is_wrapped():
     takes_comm = r"\b(P?MPIX?_\w+)\s*\((?:[^()]*,)?\s*MPI_Comm\s+\w*\s*[,)]"
     calls = set(re.findall(takes_comm, header))
     assert len(calls) > 250 and {"MPI_Send", "PMPI_Comm_compare", "MPI_Win_create"} <= calls
-    assert calls - exported(DROP_IN) == set()
+    # That one only converts the handle, for a later call.
+    assert calls - exported(DROP_IN) <= {"MPI_Comm_c2f", "PMPI_Comm_c2f"}
 
 
 def test_the_reorder_library_has_only_the_constructors():

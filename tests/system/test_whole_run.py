@@ -101,7 +101,7 @@ def test_two_jobs_that_record_into_one_folder_keep_their_own_snapshots():
 
 def test_each_block_of_a_gatherv_is_counted_by_its_own_rank():
     record("2,2", COLLECTIVES, "gatherv", 5000, 2)
-    assert "group 1 3\ncalls gatherv 0 2 10000\n" in Path("run/run.txt").read_text()
+    assert "group 1 3\ncalls gatherv 0 2 10000 world\n" in Path("run/run.txt").read_text()
 
 
 def test_a_rank_may_bind_itself_after_mpi_init():

@@ -37,10 +37,13 @@ class CallClass {
  public:
   CallClass() = default;
 
-  /// MPI changes its algorithm at sizes that are powers of two.
-  CallClass(Collective kind, unsigned traits, Weight bytes, int root)
-      : word_(std::uint64_t{static_cast<unsigned>(root)} << 32 |
-              std::bit_width(static_cast<std::uint64_t>(bytes) * 2 + 1) << 16 | traits << 8 |
+  /// MPI changes its algorithm at sizes that are powers of two, so those part the classes.
+  static unsigned size_class(Weight bytes) {
+    return std::bit_width(static_cast<std::uint64_t>(bytes) * 2 + 1);
+  }
+
+  CallClass(Collective kind, unsigned traits, unsigned size_class, int root)
+      : word_(std::uint64_t{static_cast<unsigned>(root)} << 32 | size_class << 16 | traits << 8 |
               static_cast<unsigned>(kind)) {}
 
   Collective kind() const { return static_cast<Collective>(word_ & 0xff); }
@@ -51,8 +54,6 @@ class CallClass {
     other.word_ = std::uint64_t{static_cast<unsigned>(root)} << 32 | (word_ & UINT32_MAX);
     return other;
   }
-  /// Its highest bits are the best.
-  std::uint64_t hash() const { return word_ * 0x9e3779b97f4a7c15; }
 
   // NOLINTNEXTLINE(modernize-use-nullptr): the zero that it sees is the compiler's own.
   auto operator<=>(const CallClass&) const = default;

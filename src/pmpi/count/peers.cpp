@@ -166,7 +166,7 @@ void Peers::prepare_to_all(Weight block_bytes, unsigned traits) {
   const bool is_relayed =
       relays_alltoall(ledger.style, traits, size_, static_cast<double>(block_bytes));
   to_all_ = {block_bytes, traits, is_relayed ? 0 : 1, to_all_.blocks,
-             rank_ == 0 ? &counter_for({Collective::alltoall, traits, block_bytes, 0}) : nullptr};
+             rank_ == 0 ? &counter_for(Collective::alltoall, traits, block_bytes, 0) : nullptr};
 }
 
 const std::vector<int>& Peers::find_neighbours() {

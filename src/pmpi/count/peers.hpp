@@ -42,8 +42,13 @@ class Peers {
   const std::vector<int>& neighbours() { return neighbours_ ? *neighbours_ : find_neighbours(); }
 
   /// The collectives of one communicator never overlap, so its threads share no counter here.
-  CallCounter& counter_for(CallClass calls) {
-    auto& [known_class, counter] = recent_[calls.hash() >> (64 - recent_bits)];
+  CallCounter& counter_for(Collective kind, unsigned traits, Weight bytes, int root) {
+    const unsigned size = CallClass::size_class(bytes);
+    const CallClass calls(kind, traits, size, root);
+    // Calls that differ in only one of these seldom push each other out.
+    const unsigned place =
+        size + 9 * root + 19 * static_cast<unsigned>(kind) + 32 * (traits & nonblocking);
+    auto& [known_class, counter] = recent_[place % recent_.size()];
     if (known_class != calls) [[unlikely]] {
       counter = &find_counter(calls);
       known_class = calls;
@@ -89,7 +94,6 @@ class Peers {
   std::vector<int> world_ranks_of(const std::vector<int>& ranks) const;
   GroupCounters* join_group(const std::vector<int>& ranks);
 
-  static constexpr int recent_bits = 6;
   static constinit inline HandleTable<MPI_Comm, Peers*> of_comm_;
   static constinit inline HandleTable<MPI_Win, Peers*> of_window_;
 
@@ -97,7 +101,7 @@ class Peers {
   int rank_ = MPI_UNDEFINED;
   /// By rank. From calloc(), so a large one takes memory only around the ranks that are used.
   Link** links_ = nullptr;
-  std::array<std::pair<CallClass, CallCounter*>, 1 << recent_bits> recent_{};
+  std::array<std::pair<CallClass, CallCounter*>, 64> recent_{};
   MPI_Comm comm_;
   MPI_Win window_;
   MPI_Group group_ = MPI_GROUP_NULL;

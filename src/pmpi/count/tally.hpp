@@ -126,7 +126,7 @@ class Tally {
   void note(Collective kind, int root, Weight bytes) {
     // MPI returns at once from any other collective that has no data.
     if (bytes > 0 || kind == Collective::barrier || kind >= Collective::alltoallv)
-      add({&peers_.counter_for({kind, traits_, bytes, root}), 1, bytes});
+      add({&peers_.counter_for(kind, traits_, bytes, root), 1, bytes});
   }
 
   Peers& peers_;
