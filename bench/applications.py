@@ -53,10 +53,11 @@ def spread(launches: list[Launch]) -> str:
 def measure(program: Program, shape: tuple[int, int]) -> None:
     profile = f"profile-{shape[0]}"
     run(CLUSTER, "rate", "10gbit")
-    learning = launch(program, shape, (TOPORANK, "run", "--profile", profile, "--"))
+    fast = launch(program, shape, ())
     placing = (TOPORANK, "place", "--profile", profile, "--")
-    rate = 8 * learning.megabytes / shape[0] / (NETWORK_TO_COMPUTING * learning.seconds)
+    rate = 8 * fast.megabytes / shape[0] / (NETWORK_TO_COMPUTING * fast.seconds)
     run(CLUSTER, "rate", f"{rate:.2f}mbit")
+    learning = launch(program, shape, (TOPORANK, "run", "--profile", profile, "--"))
     plain: list[Launch] = []
     placed: list[Launch] = []
     while len(plain) < (5 if plain and plain[0].seconds < SHORT_JOB_SECONDS else 3):

@@ -22,37 +22,44 @@ using Stage = JobNote::Stage;
 /// For all jobs of a launch together: the allocation is still being paid for.
 constexpr std::chrono::seconds planning_time{4};
 
-std::string watched_line(const fs::path& run_file, const Options& options) {
-  JobFolder job = JobFolder::of_run(run_file);
+struct Prospect {
+  std::string size_of_run;
+  std::string text;
+};
+
+Prospect prospect_after(const fs::path& run, const Options& options) {
+  JobFolder job = JobFolder::of_run(run);
   const History history = History::of(job.recent_runs());
-  if (history.runs.empty()) return "nothing was learnt: " + job.damage();
-  const std::string line = fmt::format("learnt: {}; {}", size_of_run(history.runs.front()),
-                                       prospect_of(job, history, options));
-  return job.damage().empty() ? line : fmt::format("{}; {}", line, job.damage());
+  if (history.runs.empty())
+    return {"", job.damage().empty() ? "no traffic was kept" : job.damage()};
+  const std::string text = prospect_of(job, history, options);
+  return {size_of_run(history.runs.front()),
+          job.damage().empty() ? text : text + "; " + job.damage()};
 }
 
 /// The search cannot be interrupted, so it is left behind, and ends with the process.
-std::string watched_line_by(Clock::time_point deadline, const fs::path& run_file,
-                            const Options& options) try {
-  std::packaged_task<std::string()> task([=] { return watched_line(run_file, options); });
-  std::future<std::string> line = task.get_future();
+Prospect prospect_by(Clock::time_point deadline, const fs::path& run, const Options& options) try {
+  std::packaged_task<Prospect()> task([=] { return prospect_after(run, options); });
+  std::future<Prospect> prospect = task.get_future();
   if (Clock::now() < deadline) std::thread(std::move(task)).detach();
-  if (line.wait_until(deadline) == std::future_status::ready) return line.get();
-  return fmt::format(
-      "learnt: finding a better order takes over {} s here; 'toporank run --mode "
-      "advise' has the job's own ranks search, and tells what one would save",
-      planning_time.count());
+  if (prospect.wait_until(deadline) == std::future_status::ready) return prospect.get();
+  return {"", fmt::format(
+                  "finding a better order takes over {} s here; with --mode advise the job's own "
+                  "ranks search, and tell what one would save",
+                  planning_time.count())};
 } catch (const std::exception& error) {
-  return fmt::format("learnt, but no better order could be sought: {}", error.what());
+  return {"", fmt::format("no better order could be sought: {}", error.what())};
 }
 
 /// Says what a job that has ended without MPI_Finalize has left. A recording gets its usual files.
-std::string unfinished_line(const fs::path& snapshots, const Options& options) try {
+std::string unfinished_line(const fs::path& snapshots, const Options& options,
+                            bool& is_learnt) try {
   const bool records = options.mode == Mode::record;
   const auto run = snapshots.empty() ? std::nullopt
                    : records         ? publish_snapshots(snapshots)
                                      : read_snapshots(snapshots);
   if (!run) return "nothing was learnt or recorded: the job ended without MPI_Finalize";
+  is_learnt = !records;
   return fmt::format(
       "{} in part: the job ended without MPI_Finalize, and {} from its first {:.2f} s are kept in "
       "{}",
@@ -108,13 +115,18 @@ std::vector<std::string> sum_up_launch(const Receipt& receipt, LaunchEnd end,
     // How the launch has ended tells only of its last job.
     const bool has_failed = settle_failure(*job, job == jobs.rbegin() ? end : LaunchEnd::succeeded);
     std::vector<std::string> parts;
-    if (job->stage == Stage::running) parts.push_back(unfinished_line(job->run, options));
-    if (job->stage == Stage::running && job->is_placed)
+    bool is_learnt = job->stage == Stage::watched;
+    if (job->stage == Stage::running)
+      parts.push_back(unfinished_line(job->run, options, is_learnt));
+    if (job->stage == Stage::running && job->is_placed) {
       parts.emplace_back(
           "it was placed, so the ranks in the launcher's messages are not the program's");
-    if (job->stage == Stage::watched && options.verbose > 0 &&
-        summed_up.insert(job->run.parent_path()).second)
-      parts.push_back(watched_line_by(deadline, job->run, options));
+    } else if (is_learnt && options.verbose > 0 &&
+               summed_up.insert(job->run.parent_path()).second) {
+      const auto [size, text] = prospect_by(deadline, job->run, options);
+      if (parts.empty()) parts.push_back(size.empty() ? "learnt" : "learnt: " + size);
+      parts.push_back(text);
+    }
     if (has_failed) {
       parts.push_back("the placed job has failed, so later runs keep launch order, and " +
                       how_to_retry(JobFolder::of_run(job->run)));

@@ -143,7 +143,8 @@ int run_command(const RunFlags& flags, const Options& options) {
   }
   if (options.mode == Mode::record) expect_recording(options.output);
   // Inside another toporank command, that one awaits the receipt.
-  if (std::getenv(TOPORANK_RECEIPT_VARIABLE)) become_launcher(flags);
+  const char* outer_receipt = std::getenv(TOPORANK_RECEIPT_VARIABLE);
+  if (outer_receipt && access(outer_receipt, F_OK) == 0) become_launcher(flags);
   Outcome outcome;
   {
     const Receipt receipt({options.has_profile() ? options.profile : ".", "."});

@@ -58,7 +58,7 @@ foreach(abi IN LISTS toporank_abis)
   backend_part(${here}/reorder ${abi} LAYERS control reorder SOURCES constructors.cpp control_run.cpp)
   backend_part(${here}/place ${abi} LAYERS place
     SOURCES callbacks.cpp failure_mark.cpp library_symbols.cpp loaded_code.cpp placed_world.cpp placing.cpp
-            rank_variables.cpp reduce_fault.cpp start_conditions.cpp
+            rank_variables.cpp reduce_fault.cpp
     USES toporank_profile)
   set(parts toporank_count_${abi} toporank_reorder_${abi} toporank_place_${abi})
   backend_part(${here} ${abi} LAYERS lifecycle SOURCES backend.cpp lifecycle.cpp roll_call.cpp sessions.cpp USES ${parts})

@@ -99,6 +99,11 @@ void start_task(const Channel& world, Run& run) {
     return;
   }
   Census& census = run.census = take_census(world, run.command, options);
+  if (options.verbose > 1 && !census.header.nodes.empty()) {
+    say(fmt::format("MPI_Init: {} ranks on {} nodes{}", world.size(),
+                    std::ranges::max(census.header.nodes) + 1,
+                    census.folder ? ", in the profile as " + census.folder->name() : ""));
+  }
   if (run.launch) {
     const PlacedJob job{census.place, census.header, census.folder,
                         run.receipt ? run.receipt->earlier_jobs() : 0};

@@ -27,6 +27,10 @@ bool are_alike(const RunRecord& a, const RunRecord& b) {
          std::abs(total_bytes(a) - total_bytes(b)) <= like_work * total_bytes(a);
 }
 
+bool exceeds(double seconds, double factor, double in_launch_order) {
+  return seconds > std::max(factor * in_launch_order, in_launch_order + noise_seconds);
+}
+
 /// The bytes between nodes, by the places that the two ranks have on their nodes.
 using ByLocalRanks = std::map<std::pair<int, int>, double>;
 
@@ -82,14 +86,18 @@ std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRe
                    wire_load(placed, placed.header.nodes, placed.header.launch_nodes).total,
                    off_node_bytes(*plain, plain->header.nodes)};
   }
-  const auto exceeds = [&](double seconds, double factor) {
-    return seconds > std::max(factor * slowest_plain, slowest_plain + noise_seconds);
-  };
   const double seconds = placed.wall_seconds();
-  if (exceeds(seconds, slower_once) ||
-      exceeds(std::min(seconds, placed_before.value_or(0)), slower_twice))
+  if (exceeds(seconds, slower_once, slowest_plain) ||
+      exceeds(std::min(seconds, placed_before.value_or(0)), slower_twice, slowest_plain))
     return Setback{Hold::slower, seconds, slowest_plain};
   return std::nullopt;
+}
+
+bool clears_placing(const RunRecord& plain, std::span<const RunRecord> earlier) {
+  const auto placed =
+      std::ranges::find_if(earlier, [](const RunRecord& run) { return run.header.moved > 0; });
+  return placed != earlier.end() && are_alike(plain, *placed) &&
+         !exceeds(placed->wall_seconds(), slower_twice, plain.wall_seconds());
 }
 
 bool only_leaders_talk(const RunRecord& run) {

@@ -21,6 +21,10 @@ struct Setback {
 /// `earlier` are the job's runs before this one, newest first.
 std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRecord> earlier);
 
+/// Whether this run in launch order is as slow as the last placed one, for which the machine and
+/// not the order was then to blame.
+bool clears_placing(const RunRecord& plain, std::span<const RunRecord> earlier);
+
 /// Whether the program has asked MPI for its nodes, and then only their first ranks have talked.
 /// In another order, other ranks would send the same bytes between the same nodes.
 bool only_leaders_talk(const RunRecord& run);

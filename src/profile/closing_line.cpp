@@ -75,10 +75,16 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
                     const Options& options) {
   Conclusion result;
   std::optional<Setback> setback;
+  bool is_cleared = false;
   std::string not_kept;
   try {
-    if (folder && run.header.moved > 0 && decision.trial.empty())
-      setback = setback_of(run, folder->recent_runs());
+    if (folder && decision.trial.empty()) {
+      if (run.header.moved > 0) {
+        setback = setback_of(run, folder->recent_runs());
+      } else if (folder->hold() == Hold::slower && clears_placing(run, folder->recent_runs())) {
+        is_cleared = folder->lift_hold();
+      }
+    }
     if (folder) result.run_file = folder->add_run(run, snapshots);
     if (setback) JobFolder::set_hold(result.run_file, setback->hold);
   } catch (const std::exception& error) {
@@ -89,6 +95,10 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
     parts.push_back(placed_line(run, decision, setback, options));
     if (setback && not_kept.empty())
       parts.push_back("later runs keep launch order, and " + how_to_retry(*folder));
+  } else if (is_cleared && !decision.reason.empty()) {
+    parts.emplace_back(
+        "left alone: this job was slower when placed; but this run was as slow, so the next is "
+        "placed again");
   } else if (!decision.reason.empty() || !not_kept.empty()) {
     parts.push_back("left alone: " +
                     (decision.reason.empty() ? std::exchange(not_kept, "") : decision.reason));

@@ -90,7 +90,7 @@ static void go_wrong(const char* how) {
   if (strcmp(how, "crashes") == 0) raise(SIGSEGV);
   if (strcmp(how, "exits") == 0) exit(3);
   if (strcmp(how, "kills") == 0) raise(SIGKILL);
-  if (strcmp(how, "lingers") == 0) sleep(3);
+  if (strcmp(how, "lingers") == 0) sleep(2);
   if (strcmp(how, "recovers") == 0 && sigsetjmp(before_fault, 1) == 0) raise(SIGSEGV);
   if (strcmp(how, "waits") != 0) return;
   dprintf(STDOUT_FILENO, "waiting\n");
@@ -153,7 +153,7 @@ int main(int argc, char** argv) {
   } else if (strcmp(name, "if_placed") == 0) {
     /* Hydra waits for ever if only some ranks exit. */
     const int is_culprit = me == size - 1 || strcmp(argv[2], "exits") == 0;
-    if (!partner_is_far() && is_culprit) go_wrong(argv[2]);
+    if ((!partner_is_far() || access("busy machine", F_OK) == 0) && is_culprit) go_wrong(argv[2]);
     MPI_Barrier(MPI_COMM_WORLD);
   } else if (strcmp(name, "churns") == 0) {
     unsigned seed = me;

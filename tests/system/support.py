@@ -109,9 +109,11 @@ def built(program):
 
 
 def python():
-    # Debian's mpi4py is built for Open MPI; an MPI from elsewhere may bring its own.
-    found = sys.executable if IS_DEBIANS_MPI else Path(MPIEXEC).with_name("python")
-    if (IS_DEBIANS_MPI and FAMILY != "openmpi") or not Path(found).exists() or IS_SANITIZED:
+    # Debian's mpi4py is for Open MPI, so scripts/test fetches one for MPICH. An MPI from elsewhere
+    # may bring its own.
+    debians = sys.executable if FAMILY == "openmpi" else BUILD / "mpi4py/bin/python"
+    found = debians if IS_DEBIANS_MPI else Path(MPIEXEC).with_name("python")
+    if not Path(found).exists() or IS_SANITIZED:
         pytest.skip("there is no mpi4py for this build")
     return found
 

@@ -21,6 +21,7 @@ from support import (
     preloaded,
     run,
     toporank,
+    write,
 )
 
 BARE = {"LD_PRELOAD": str(DROP_IN), "TOPORANK_MODE": "place"}
@@ -79,8 +80,16 @@ def test_a_time_limit_is_no_failure(prefix):
 def test_a_job_that_is_slower_when_placed_is_held():
     placing(*job("lingers"))
     slow = own_line(placing(*job("lingers")))
-    assert re.search(r"but it took [3-9]\.\d s, and \d\.\d s in launch order; later runs", slow)
+    assert re.search(r"but it took [2-9]\.\d s, and \d\.\d s in launch order; later runs", slow)
     assert "was slower when placed" in own_line(placing(*job("lingers"))) and held() == "slower"
+
+
+def test_the_hold_ends_if_launch_order_turns_out_as_slow():
+    placing(*job("lingers"))
+    write("busy machine", "")
+    lines = [own_line(placing(*job("lingers"))) for _ in range(2)]
+    assert "later runs keep launch order" in lines[0] and "the next is placed again" in lines[1]
+    assert held() is None
 
 
 def test_traffic_between_the_nodes_leaders_is_never_placed():

@@ -225,8 +225,8 @@ def test_a_profile_of_the_second_release_still_places_its_job():
 
 
 def test_a_small_gain_is_not_worth_a_new_world_unless_min_gain_says_so():
-    heavy = [(u, v, 10**6) for u in range(8) for v in range(u)]
-    graph = ("--graph", write_edges("g.csv", heavy + [(u, u + 4, 130000) for u in range(4)]))
+    edges = [(u, v, 113 if abs(u - v) == 4 else 100) for u in range(8) for v in range(8)]
+    graph = ("--graph", write_edges("g.csv", [(u, v, 10**4 * w) for u, v, w in edges]))
     assert "less than min_gain" in own_line(placing(*JOB, flags=graph))
     assert pairs_share_hosts(placing(*JOB, flags=(*graph, "--min-gain", 0.02)))
 

@@ -72,7 +72,8 @@ def test_a_job_that_is_ended_leaves_half_its_run_and_is_placed_from_that(end):
     )
     sent = scipy.io.mmread("run/traffic.mtx").toarray()
     assert 30 * 10000 <= sent[0, 2] <= 62 * 10000 and "partial" in notes()
-    assert "learnt in part" in own_lines(preloaded("2,2", LIFETIME, end, status=None))[-1]
+    line = own_lines(preloaded("2,2", LIFETIME, end, status=None))[-1]
+    assert "learnt in part" in line and line.endswith("'toporank place' gets it")
     assert "it was placed" in own_lines(placing("2,2", LIFETIME, end, status=None))[-1]
     newest, oldest = as_json("status")["jobs"][0]["runs"]
     assert newest["partial"] and newest["placed"] and newest["off_node"] < oldest["off_node"] / 5

@@ -1,11 +1,12 @@
 #include "place/placing.hpp"
 
 #include "model/collective_algorithms.hpp"
+#include "model/random.hpp"
 #include "place/library_symbols.hpp"
 #include "place/placed_world.hpp"
 #include "place/reduce_fault.hpp"
-#include "place/start_conditions.hpp"
 #include "plan/plan.hpp"
+#include "profile/start_conditions.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/rank_workers.hpp"
 
@@ -33,6 +34,14 @@ std::vector<int> ranks_for_probe(const std::vector<int>& nodes) {
     return {static_cast<int>(lone - nodes.begin()), first->second, rank};
   }
   return {};
+}
+
+void add_section_of_launch(StartConditions& start) {
+  int* section = nullptr;
+  int found = 0;
+  check(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &section, &found));
+  start[{Condition::Kind::setting, "their section of the launch command"}] = {
+      mix(found ? *section : 0), false};
 }
 
 /// The collective steps.
@@ -85,7 +94,7 @@ class Placing {
     work.run(Phase::locate, [&] {
       Fingerprint fingerprint{differences(launch.start, of_root.first),
                               launch.code.digest(),
-                              place_digest(options_.switches),
+                              place_digest(own_identity(), options_.switches),
                               gpus_named_in_environment(),
                               launch.reads.local_rank,
                               launch.obstacle};
@@ -116,9 +125,6 @@ class Placing {
   }
 
   void explain(bool is_cached) const {
-    say(fmt::format("MPI_Init: {} ranks on {} nodes{}", world_.size(),
-                    std::ranges::max(job_.header.launch_nodes) + 1,
-                    job_.folder ? ", in the profile as " + job_.folder->name() : ""));
     if (!decision_.placement) {
       say("MPI_Init: launch order is kept: " +
           (decision_.reason.empty() ? "the profile has no run of this job" : decision_.reason));

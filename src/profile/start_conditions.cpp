@@ -1,12 +1,14 @@
-#include "place/start_conditions.hpp"
+#include "profile/start_conditions.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <glob.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "hardware/own_cpus.hpp"
@@ -15,7 +17,6 @@
 #include "io/job_protocol.h"
 #include "model/random.hpp"
 #include "model/text.hpp"
-#include "runtime/locate.hpp"
 
 namespace toporank {
 namespace {
@@ -153,14 +154,6 @@ StartConditions observe_start(std::uint64_t command) {
   return start;
 }
 
-void add_section_of_launch(StartConditions& start) {
-  int* section = nullptr;
-  int found = 0;
-  check(PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &section, &found));
-  start[{Kind::setting, "their section of the launch command"}] = {mix(found ? *section : 0),
-                                                                   false};
-}
-
 int gpus_named_in_environment() {
   int fewest = -1;
   for (const char* name : gpu_variables) {
@@ -174,7 +167,7 @@ int gpus_named_in_environment() {
   return fewest;
 }
 
-std::uint64_t place_digest(const std::string& switches) {
+std::uint64_t place_digest(const NodeIdentity& node, const std::string& switches) {
   glob_t devices{};
   glob("/dev/{nvidia[0-9]*,dri/renderD*,accel/accel*}", GLOB_BRACE | GLOB_NOSORT, nullptr,
        &devices);
@@ -184,7 +177,6 @@ std::uint64_t place_digest(const std::string& switches) {
     if (const char* value = std::getenv(name)) result = digest(value, result);
   }
   for (const int cpu : own_cpus()) result = mix(result, cpu);
-  const NodeIdentity node = own_identity();
   if (!switches.empty()) result = digest(node.host, result);
   return digest(node.switch_address.substr(0, node.switch_address.rfind('.')), result);
 }
