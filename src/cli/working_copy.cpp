@@ -80,8 +80,9 @@ fs::path place_for_copies(const std::string& given, const fs::path& original) {
   return place;
 }
 
-/// Such as SLURM_SUBMIT_DIR and PBS_O_WORKDIR. The options keep their meaning.
-std::map<std::string, std::string> redirected_variables(const PathRedirection& redirection) {
+/// Variables such as SLURM_SUBMIT_DIR and PBS_O_WORKDIR lead into the copy. The options keep their
+/// meaning.
+ChildSetting setting_in(const fs::path& copy, const PathRedirection& redirection) {
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry; ++entry) {
     const char* equals = std::strchr(*entry, '=');
@@ -89,7 +90,8 @@ std::map<std::string, std::string> redirected_variables(const PathRedirection& r
     if (std::string value = redirection.in_word(equals + 1); value != equals + 1)
       variables[std::string(*entry, equals - *entry)] = std::move(value);
   }
-  return variables;
+  variables["PWD"] = copy;
+  return {copy, {}, std::move(variables)};
 }
 
 /// A batch job's log is often in the working directory.
@@ -116,10 +118,7 @@ WorkingCopy::WorkingCopy(const CopyFlags& flags, const fs::path& profile) try
       store_(copy_.path().parent_path() / ".toporank-store-"),
       redirection_(original_, copy_.path()),
       snapshot_(original_, original_listing_, store_.path(), redirection_),
-      setting_{copy_.path(), {}, redirected_variables(redirection_)
-}  // namespace toporank
-{
-  setting_.environment["PWD"] = path();
+      setting_(setting_in(copy_.path(), redirection_)) {
   std::vector<std::string> redirected = snapshot_.redirected_files();
   constexpr const char* own_input = "/proc/self/fd/0";
   if (access(own_input, R_OK) == 0 && fs::is_regular_file(own_input)) {
@@ -131,8 +130,7 @@ WorkingCopy::WorkingCopy(const CopyFlags& flags, const fs::path& profile) try
   if (!redirected.empty())
     fmt::print(stderr, "toporank: there, that path replaces the working directory's in {}\n",
                first_and_count(redirected));
-}
-catch (const fs::filesystem_error& error) {
+} catch (const fs::filesystem_error& error) {
   fail_to_copy(error);
 }
 
