@@ -58,7 +58,10 @@ std::string unfinished_line(const fs::path& snapshots, const Options& options,
   const auto run = snapshots.empty() ? std::nullopt
                    : records         ? publish_snapshots(snapshots)
                                      : read_snapshots(snapshots);
-  if (!run) return "nothing was learnt or recorded: the job ended without MPI_Finalize";
+  if (!run) {
+    return fmt::format("nothing was {}: the job ended without MPI_Finalize, and left no snapshots",
+                       records ? "recorded" : "learnt");
+  }
   is_learnt = !records;
   return fmt::format(
       "{} in part: the job ended without MPI_Finalize, and {} from its first {:.2f} s are kept in "
@@ -79,6 +82,14 @@ bool settle_failure(const JobNote& job, LaunchEnd end) {
   if (end == LaunchEnd::failed) JobFolder::set_hold(job.run, Hold::failed);
   if (end == LaunchEnd::stopped) fs::remove(mark, ignored);
   return fs::exists(mark, ignored);
+}
+
+/// As under `srun toporank run -- ./app`, where only the command of rank 0 hears of the job.
+bool is_inside_a_later_rank() {
+  for (const char* name : {TOPORANK_RANK_VARIABLES}) {
+    if (const char* rank = std::getenv(name)) return std::string_view(rank) != "0";
+  }
+  return false;
 }
 
 std::string why_no_job_began(const Receipt& receipt, LaunchEnd end, const Options& options) {
@@ -104,7 +115,8 @@ std::vector<std::string> sum_up_launch(const Receipt& receipt, LaunchEnd end,
                                        const Options& options) {
   const std::vector<JobNote> jobs = receipt.jobs();
   if (jobs.empty()) {
-    const bool knows = !receipt.folder().empty() && !receipt.has_mark(TOPORANK_HAS_SPOKEN);
+    const bool knows = !receipt.folder().empty() && !is_inside_a_later_rank() &&
+                       !receipt.has_mark(TOPORANK_HAS_SPOKEN);
     return knows ? std::vector{why_no_job_began(receipt, end, options)}
                  : std::vector<std::string>();
   }
@@ -128,8 +140,11 @@ std::vector<std::string> sum_up_launch(const Receipt& receipt, LaunchEnd end,
       parts.push_back(text);
     }
     if (has_failed) {
-      parts.push_back("the placed job has failed, so later runs keep launch order, and " +
-                      how_to_retry(JobFolder::of_run(job->run)));
+      parts.push_back(fmt::format("{}, so later runs keep launch order, and {}",
+                                  job->stage == Stage::running
+                                      ? "it has failed"
+                                      : "the launch ended with an error after a placed job",
+                                  how_to_retry(JobFolder::of_run(job->run))));
     }
     if (parts.empty()) continue;
     const bool is_named = jobs.size() > 1 && !job->run.empty() && options.mode != Mode::record;

@@ -12,6 +12,7 @@ enum class LaunchEnd {
   succeeded,
   failed,
   stopped,  ///< From outside, as by a time limit or Ctrl-C.
+  unclear,  ///< With a status that tells of such a signal, but that a program can give too.
 };
 
 /// The closing lines that the jobs of a launch have left to the command. It also keeps what an

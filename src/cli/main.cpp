@@ -327,8 +327,9 @@ class CommandLine {
         "place", "Launch a job with its ranks in a better order, going by what has been learnt");
     add_placing_options(place);
     place->callback([this] {
-      // A site or a user can still switch it off, without editing the job's script.
-      if (options(false).mode != Mode::off) given_[&option_named("mode")] = "place";
+      // A site or a user can still keep ranks from moving, without editing the job's script.
+      const Mode mode = options(false).mode;
+      if (mode != Mode::off && mode != Mode::advise) given_[&option_named("mode")] = "place";
       exit_code_ = run_launch();
     });
 

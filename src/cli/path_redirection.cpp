@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 namespace toporank {
 namespace {
@@ -67,6 +68,21 @@ std::vector<std::string> other_spellings(const fs::path& folder) {
   return spellings;
 }
 
+/// Each must be looked up on the disk, so a long list of files is not read to its end.
+std::set<std::string> absolute_paths_in(std::string_view text) {
+  constexpr size_t most = 256;
+  std::set<std::string> paths;
+  for (size_t at = text.find('/'); at != std::string_view::npos && paths.size() < most;) {
+    size_t end = at;
+    while (end < text.size() && is_path_character(text[end])) ++end;
+    const std::string_view path = text.substr(at, end - at);
+    const size_t length = path.find_last_not_of('/') + 1;
+    if (length > 0 && stands_alone(text, at, end)) paths.emplace(path.substr(0, length));
+    at = text.find('/', end);
+  }
+  return paths;
+}
+
 bool climbs_out(const fs::path& relative) {
   const fs::path normal = relative.lexically_normal();
   return !normal.empty() && *normal.begin() == "..";
@@ -95,6 +111,13 @@ PathRedirection::PathRedirection(fs::path original, fs::path copy)
 std::string PathRedirection::in_text(std::string text) const {
   for (const std::string& spelling : spellings_)
     text = replaced(std::move(text), spelling, copy_.native());
+  if (!needs_no_quotes(copy_)) return text;
+  // A link may lead here under a name that no variable has, as /home does to /gpfs/home.
+  for (const std::string& path : absolute_paths_in(text)) {
+    const fs::path inside = counterpart_of(path);
+    if (!inside.empty() && needs_no_quotes(inside))
+      text = replaced(std::move(text), path, inside.native());
+  }
   return text;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
@@ -66,15 +67,21 @@ void prepend_to_variable(const char* name, std::string item) {
 struct Outcome {
   int wait_status = 0;
   bool was_signalled = false;  ///< This process, as a scheduler does with all of a job's.
+  double seconds = 0;
 
   LaunchEnd end() const {
-    const bool has_exited = WIFEXITED(wait_status);
-    const int code = has_exited ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
-    // A launcher tells of a signal to its ranks as a shell does, but Hydra by its bare number.
-    const bool tells_of_stop = code == timeouts_status || code == SIGTERM || code == SIGXCPU ||
-                               std::ranges::count(stopping_signals, code - 128) > 0;
+    const int code =
+        WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
     if (code == 0) return LaunchEnd::succeeded;
-    return was_signalled || tells_of_stop ? LaunchEnd::stopped : LaunchEnd::failed;
+    const char* limit = std::getenv("MPIEXEC_TIMEOUT");
+    const double allowed = parse_number<double>(limit ? limit : "").value_or(0);
+    if (was_signalled || code == timeouts_status || (allowed > 0 && seconds >= allowed))
+      return LaunchEnd::stopped;
+    // A launcher tells of a signal to its ranks as a shell does, but Hydra by its bare number. Open
+    // MPI ends its own --timeout with ETIMEDOUT.
+    const bool tells_of_stop = std::ranges::count(stopping_signals, code - 128) > 0 ||
+                               code == SIGTERM || code == SIGXCPU || code == ETIMEDOUT;
+    return tells_of_stop ? LaunchEnd::unclear : LaunchEnd::failed;
   }
 };
 
@@ -87,6 +94,7 @@ Outcome supervise(const RunFlags& flags) {
   for (const int signal : stopping_signals) sigaddset(&awaited, signal);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &before);
+  const auto started = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child < 0) fail(Fault::internal, "cannot start a process: {}", std::strerror(errno));
   if (child == 0) {
@@ -103,6 +111,8 @@ Outcome supervise(const RunFlags& flags) {
     // The terminal signals the launcher itself, which takes a second Ctrl-C as an order to kill.
     if (sender.si_code != SI_KERNEL) kill(child, signal);
   }
+  outcome.seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   // A signal to the whole job may have ended the launcher first.
   sigdelset(&awaited, SIGCHLD);
   const timespec at_once{};

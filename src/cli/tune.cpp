@@ -142,7 +142,7 @@ class Tuner {
                                     : fmt::format("ended with status {}", run.child.status);
     const auto placement = candidate > 0 ? placement_of(candidate) : std::nullopt;
     if (!placement || placement->new_rank.empty()) fail(Fault::input, "the job {}", failure);
-    keep_launch_order(*placement, "the job failed when toporank tune placed it");
+    job_->set_hold(Hold::failed);
     fail(Fault::input,
          "the job {} when placed, but not in launch order; launch order is kept for toporank place",
          failure);
@@ -166,8 +166,7 @@ class Tuner {
       return launch(entrant.candidate, fmt::format("checking the results, {}", entrant.name()));
     });
     if (judgement.kind == Judgement::Kind::same) return;
-    if (const auto placement = placement_of(entrant.candidate))
-      keep_launch_order(*placement, "the job's results differed when toporank tune placed it");
+    job_->set_hold(Hold::differs);
     throw ResultsDiffer{
         fmt::format("toporank: the job's results differ when it is placed for '{}'; launch order "
                     "is kept for toporank place\n{}",

@@ -25,6 +25,11 @@ add_library(toporank_loader OBJECT
 compile_as_loader(toporank_objects)
 compile_as_loader(toporank_loader)
 
+add_library(toporank_old_libdl MODULE loader/old_libdl.c)
+compile_as_loader(toporank_old_libdl)
+target_link_options(toporank_old_libdl PRIVATE LINKER:-soname,libdl.so.2)
+set_target_properties(toporank_old_libdl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # backend_part(FOLDER ABI LAYERS layers... SOURCES files... USES targets...): as with toporank_layer(),
 # a folder can include only what it uses.
 function(backend_part folder abi)
@@ -82,15 +87,15 @@ foreach(name pmpi reorder)
   add_library(${preload} SHARED ${name}.c
     $<TARGET_OBJECTS:toporank_loader> $<TARGET_OBJECTS:toporank_objects>)
   compile_as_loader(${preload})
-  # Before glibc 2.34, as in an older container, dlopen() is only in libdl.
-  target_link_libraries(${preload} PRIVATE -Wl,--push-state,--no-as-needed,-l:libdl.so.2,--pop-state INTERFACE MPI::MPI_C)
-  target_link_options(${preload} PRIVATE LINKER:--no-undefined)
+  target_link_libraries(${preload} INTERFACE MPI::MPI_C)
+  target_link_options(${preload} PRIVATE LINKER:--no-undefined
+    LINKER:--push-state,--no-as-needed,$<TARGET_FILE:toporank_old_libdl>,--pop-state)
   toporank_export_only(${preload} ${here}/loader/exports.map)
   set_target_properties(${preload} PROPERTIES EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   # A Fortran program calls none of its names directly, and the linker would drop it as unneeded.
   target_link_options(${preload} INTERFACE LINKER:--no-as-needed)
-  add_dependencies(${preload} ${backends})
+  add_dependencies(${preload} ${backends} toporank_old_libdl)
   add_library(toporank::${name} ALIAS ${preload})
 endforeach()
 target_sources(toporank_pmpi PRIVATE loader/early_reads.c)

@@ -93,6 +93,23 @@ std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRe
   return std::nullopt;
 }
 
+bool has_overrun_twice(std::span<const RunRecord> runs) {
+  const auto has_overrun = [&](const RunRecord& placed) {
+    double slowest_plain = 0;
+    for (const RunRecord& run : runs) {
+      if (run.is_partial || run.header.moved > 0 || run.launch_nodes() != placed.launch_nodes() ||
+          total_bytes(placed) > (1 + like_work) * total_bytes(run))
+        continue;
+      slowest_plain = std::max(slowest_plain, run.wall_seconds());
+    }
+    return slowest_plain > 0 && exceeds(placed.wall_seconds(), slower_once, slowest_plain);
+  };
+  return runs.size() > 2 && std::ranges::all_of(runs.first(2), [&](const RunRecord& run) {
+           return run.is_partial && run.header.moved > 0 && run.header.trial.empty() &&
+                  has_overrun(run);
+         });
+}
+
 bool clears_placing(const RunRecord& plain, std::span<const RunRecord> earlier) {
   const auto placed =
       std::ranges::find_if(earlier, [](const RunRecord& run) { return run.header.moved > 0; });
@@ -114,10 +131,11 @@ std::string how_to_retry(const JobFolder& job) {
 }
 
 std::string reason_for(Hold hold, const JobFolder& job) {
-  const char* cause = hold == Hold::failed   ? "a placed run of this job has failed"
-                      : hold == Hold::slower ? "this job was slower when placed"
-                                             : "the traffic follows the nodes and not the ranks";
-  return fmt::format("{}; {}", cause, how_to_retry(job));
+  constexpr std::array causes{"the job's results differed when toporank tune placed it",
+                              "a placed run of this job has failed",
+                              "this job was slower when placed",
+                              "the traffic follows the nodes and not the ranks"};
+  return fmt::format("{}; {}", causes[static_cast<int>(hold)], how_to_retry(job));
 }
 
 }  // namespace toporank

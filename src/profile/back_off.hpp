@@ -21,6 +21,10 @@ struct Setback {
 /// `earlier` are the job's runs before this one, newest first.
 std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRecord> earlier);
 
+/// Whether the last two runs were placed and then ended from outside, each after it had taken far
+/// longer than a whole run in launch order, and done no more work. So ends a job that hangs.
+bool has_overrun_twice(std::span<const RunRecord> runs);
+
 /// Whether this run in launch order is as slow as the last placed one, for which the machine and
 /// not the order was then to blame.
 bool clears_placing(const RunRecord& plain, std::span<const RunRecord> earlier);

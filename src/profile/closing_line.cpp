@@ -73,7 +73,7 @@ std::string effect_on(const RunRecord& run, std::span<const int> before,
 Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
                     std::optional<JobFolder> folder, const std::filesystem::path& snapshots,
                     const Options& options) {
-  Conclusion result;
+  Conclusion result{"", snapshots};
   std::optional<Setback> setback;
   bool is_cleared = false;
   std::string not_kept;
@@ -85,23 +85,23 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
         is_cleared = folder->lift_hold();
       }
     }
+    if (setback) folder->set_hold(setback->hold);
     if (folder) result.run_file = folder->add_run(run, snapshots);
-    if (setback) JobFolder::set_hold(result.run_file, setback->hold);
   } catch (const std::exception& error) {
     not_kept = fmt::format("this run's traffic was not kept: {}", error.what());
   }
   std::vector<std::string> parts;
   if (decision.placement) {
     parts.push_back(placed_line(run, decision, setback, options));
-    if (setback && not_kept.empty())
-      parts.push_back("later runs keep launch order, and " + how_to_retry(*folder));
+    if (setback) parts.push_back("later runs keep launch order, and " + how_to_retry(*folder));
   } else if (is_cleared && !decision.reason.empty()) {
     parts.emplace_back(
         "left alone: this job was slower when placed; but this run was as slow, so the next is "
         "placed again");
-  } else if (!decision.reason.empty() || !not_kept.empty()) {
-    parts.push_back("left alone: " +
-                    (decision.reason.empty() ? std::exchange(not_kept, "") : decision.reason));
+  } else if (!decision.reason.empty()) {
+    parts.push_back("left alone: " + decision.reason);
+  } else if (!not_kept.empty()) {
+    parts.push_back("nothing was learnt: " + std::exchange(not_kept, ""));
   } else {
     parts.push_back(
         fmt::format("learnt: {}, kept in {} for {}", size_of_run(run), options.profile,

@@ -8,8 +8,8 @@ namespace toporank {
 
 /// How a run has ended.
 struct Conclusion {
-  std::string line;  ///< What was done, or why nothing was.
-  std::filesystem::path run_file{};
+  std::string line;                  ///< What was done, or why nothing was.
+  std::filesystem::path run_file{};  ///< Or only its name, if it could not be written.
   /// There is no more to say than that, so the command that awaits the job can say more.
   bool is_only_learnt = false;
 };

@@ -174,7 +174,11 @@ fs::path JobFolder::begin_run(const RunHeader& header) const {
   const bool is_new = !fs::exists(folder_);
   fs::path snapshots = path_of_next_run();
   make_own_folder();
-  begin_snapshots(snapshots, header);
+  try {
+    begin_snapshots(snapshots, header);
+  } catch (const Error&) {
+    remove_snapshots(snapshots);
+  }
   trim_own_files();
   if (is_new) trim_other_jobs();
   return snapshots;
@@ -201,10 +205,11 @@ void JobFolder::set_hold(const fs::path& run, Hold hold) {
 }
 
 std::optional<Hold> JobFolder::hold() const {
-  for (const fs::path& mark : descending(entries_of(folder_, hold_pattern))) {
-    for (const Hold hold : {Hold::failed, Hold::slower, Hold::follows_nodes}) {
-      if (mark == hold_mark(mark, hold)) return hold;
-    }
+  const std::vector<fs::path> marks = entries_of(folder_, hold_pattern);
+  for (const Hold hold : {Hold::differs, Hold::failed, Hold::slower, Hold::follows_nodes}) {
+    if (std::ranges::any_of(marks,
+                            [&](const fs::path& mark) { return mark == hold_mark(mark, hold); }))
+      return hold;
   }
   return std::nullopt;
 }

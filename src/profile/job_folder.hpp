@@ -19,8 +19,8 @@ struct ProfileLimits {
 };
 
 /// Why a job is held in launch order.
-enum class Hold { failed, slower, follows_nodes };
-inline constexpr std::array hold_names{"failed", "slower", "follows-nodes"};
+enum class Hold { differs, failed, slower, follows_nodes };
+inline constexpr std::array hold_names{"differs", "failed", "slower", "follows-nodes"};
 
 /// One job's part of a profile folder: its last runs, and its cached placements. Every file appears
 /// whole and is never changed, so jobs that share a folder need no lock.
@@ -43,7 +43,8 @@ class JobFolder {
   /// Newest first, partial ones included. A damaged file is removed, and named in damage().
   std::vector<RunRecord> recent_runs();
 
-  /// Makes the folder for a new run's snapshots, and returns it.
+  /// Returns the folder for a new run's snapshots, which also names the run. On a full disk the
+  /// folder is not made.
   std::filesystem::path begin_run(const RunHeader& header) const;
 
   /// The run takes the place of its snapshots, if there are any. Returns its file.
@@ -63,6 +64,9 @@ class JobFolder {
   /// that is crashing can make.
   static std::filesystem::path hold_mark(std::filesystem::path run, Hold hold);
   static void set_hold(const std::filesystem::path& run, Hold hold);
+  void set_hold(Hold hold) const { set_hold(path_of_next_run(), hold); }
+
+  /// The gravest, if there are several.
   std::optional<Hold> hold() const;
 
   /// Lets the job be placed again. Returns whether it was held in launch order.

@@ -64,9 +64,13 @@ std::optional<WorldDecision> Placer::decide_from_cache() {
   if (scrambles_ && std::ranges::max(nodes_) == 0)
     return refuse("the job has only one node, and scrambling its ranks needs two nodes");
   if (scrambles_) return std::nullopt;
-  if (const auto hold = folder_ && !trial_ ? folder_->hold() : std::nullopt)
-    return refuse(reason_for(*hold, *folder_));
-  if (folder_) history_ = History::of(folder_->recent_runs());
+  if (folder_) {
+    std::vector<RunRecord> runs = folder_->recent_runs();
+    if (!trial_ && !folder_->hold() && has_overrun_twice(runs)) folder_->set_hold(Hold::slower);
+    if (const auto hold = folder_->hold(); hold && !trial_)
+      return refuse(reason_for(*hold, *folder_));
+    history_ = History::of(std::move(runs));
+  }
   if (options_.workload.given())
     history_.traffic = {load_traffic_for(static_cast<int>(ranks_.size()), options_.workload)};
   if (history_.traffic.empty()) return refuse("");

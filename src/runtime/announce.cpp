@@ -1,6 +1,7 @@
 #include "runtime/announce.hpp"
 
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <mutex>
 #include <set>
@@ -35,8 +36,15 @@ std::string off_node_change(const Decision& decision) {
 }  // namespace
 
 void say(std::string_view text) {
-  std::fputs(fmt::format("toporank: {}\n", printable(text)).c_str(), stderr);
+  const std::string line = fmt::format("toporank: {}\n", printable(text));
+  // Nobody may be reading any more, which must not end the job.
+  struct sigaction ignore {};
+  struct sigaction before {};
+  ignore.sa_handler = SIG_IGN;
+  sigaction(SIGPIPE, &ignore, &before);
+  std::fputs(line.c_str(), stderr);
   std::fflush(stderr);
+  sigaction(SIGPIPE, &before, nullptr);
 }
 
 void let_launcher_pass_on_output() { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }

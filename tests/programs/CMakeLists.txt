@@ -14,7 +14,7 @@ foreach(name callers calls_again habits lifetime order_free reads_rank talk traf
 endforeach()
 
 # These are preloaded into the launcher too.
-foreach(name ARRAYS BYPASS COLLECTIVES FAST_CLOCK LATE LIKE_DARSHAN PGAS READS_RANK WORLD_CALLS)
+foreach(name ARRAYS BYPASS COLLECTIVES FAST_CLOCK FULL_DISK LATE LIKE_DARSHAN PGAS READS_RANK WORLD_CALLS)
   add_library(guest_${name} SHARED guests.c)
   target_compile_definitions(guest_${name} PRIVATE ${name})
   target_link_libraries(guest_${name} PRIVATE ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -28,6 +29,16 @@ int clock_gettime(clockid_t clock, struct timespec* now) {
     *now =
         (struct timespec){100 * now->tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
   return status;
+}
+
+#elif defined(FULL_DISK)
+/* A file of toporank's can be made, but not be given any contents. */
+FILE* fdopen(int descriptor, const char* mode) {
+  char link[32], path[4096] = "";
+  snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+  if (readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/.toporank/"))
+    return fopen("/dev/full", mode);
+  return ((FILE * (*)(int, const char*)) dlsym(RTLD_NEXT, "fdopen"))(descriptor, mode);
 }
 
 #elif defined(LATE)

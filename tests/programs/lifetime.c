@@ -6,7 +6,7 @@
  *   idle               rank 0 finishes at once, and the job is aborted later
  *   binds              binds itself to one CPU
  *   fails_if_placed    aborts if partners share a host
- *   if_placed HOW      then crashes, exits, kills itself, lingers, waits for a signal, or recovers
+ *   if_placed HOW      then aborts, crashes, exits, kills itself, lingers, waits, or recovers
  *   churns             makes, uses and frees many communicators, and prints its heap's growth
  *   closes_files       closes all descriptors of files, and then opens some of its own
  *   session_alone      opens a session, and makes no communicator
@@ -88,6 +88,7 @@ static void recover(int number) { siglongjmp(before_fault, number); }
 
 static void go_wrong(const char* how) {
   if (strcmp(how, "crashes") == 0) raise(SIGSEGV);
+  if (strcmp(how, "aborts") == 0) MPI_Abort(MPI_COMM_WORLD, SIGTERM);
   if (strcmp(how, "exits") == 0) exit(3);
   if (strcmp(how, "kills") == 0) raise(SIGKILL);
   if (strcmp(how, "lingers") == 0) sleep(2);

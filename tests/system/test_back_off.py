@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import subprocess
+import time
 
 import pytest
 from support import (
@@ -13,6 +14,7 @@ from support import (
     HABITS,
     LIFETIME,
     PRETEND,
+    PROGRAMS,
     TOPORANK,
     as_json,
     own_line,
@@ -33,6 +35,17 @@ def job(how):
 
 def held():
     return as_json("status")["jobs"][0]["held"]
+
+
+def stop_when_waiting(prefix, after=0):
+    """As a scheduler does, which signals all processes of the job."""
+    command = list(map(str, (*prefix, PRETEND, *job("waits"))))
+    options = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True)
+    with subprocess.Popen(command, **options) as process:
+        assert process.stdout.readline() == b"waiting\n"
+        time.sleep(after)
+        os.killpg(process.pid, signal.SIGTERM)
+        process.communicate(timeout=50)
 
 
 def retry(line):
@@ -68,13 +81,34 @@ def test_a_signal_that_the_program_gets_over_is_no_failure():
 )
 def test_a_time_limit_is_no_failure(prefix):
     placing(*job("waits"))
-    command = list(map(str, (*prefix, PRETEND, *job("waits"))))
-    options = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True)
-    with subprocess.Popen(command, **options) as process:
-        assert process.stdout.readline() == b"waiting\n"
-        os.killpg(process.pid, signal.SIGTERM)
-        process.communicate(timeout=50)
+    stop_when_waiting(prefix)
     assert held() is None
+
+
+def test_a_job_that_twice_overruns_its_time_only_when_placed_is_held():
+    placing(*job("waits"))
+    for _ in range(2):
+        stop_when_waiting((TOPORANK, "place", "--"), after=2)
+    assert "was slower when placed" in own_line(placing(*job("waits")))
+
+
+def test_the_launchers_own_time_limit_is_no_failure():
+    placing(*job("waits"))
+    placing(*job("waits"), env={"MPIEXEC_TIMEOUT": "2"}, status=None)
+    assert held() is None
+
+
+def test_an_abort_is_a_failure_also_with_the_code_of_a_signal():
+    for status in (0, None):
+        placing(*job("aborts"), status=status)
+    assert held() == "failed"
+
+
+def test_a_failure_is_marked_where_no_file_can_be_written():
+    command = ("2,2", LIFETIME, "fails_if_placed")
+    placing(*command)
+    placing(*command, env={"LD_PRELOAD": str(PROGRAMS / "libguest_FULL_DISK.so")}, status=None)
+    assert held() == "failed" and len(as_json("status")["jobs"][0]["runs"]) == 1
 
 
 def test_a_job_that_is_slower_when_placed_is_held():

@@ -62,6 +62,9 @@ def test_only_our_names_and_mpis_are_exported():
 def test_a_preload_asks_for_nothing_that_an_old_containers_glibc_lacks(preload):
     versions = re.findall(r"GLIBC_2\.(\d+)", run("readelf", "--version-info", preload).stdout)
     assert max(map(int, versions)) <= 17
+    # An old glibc refuses a symbol that is said to be in libc and is in libdl.
+    assert "libdl.so.2" in run("readelf", "-d", preload).stdout
+    assert not re.search(r" dl[a-z]\w*@", run("nm", "-D", preload).stdout)
 
 
 def test_a_back_end_links_nothing_that_a_program_may_bring_in_another_version():

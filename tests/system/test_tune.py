@@ -41,14 +41,15 @@ def test_tune_says_why_it_has_nothing_to_time():
 def test_a_job_that_fails_only_when_placed_stays_in_launch_order():
     job = ("2,2", LIFETIME, "fails_if_placed")
     assert "when placed, but not in launch order" in tune(*job, status=3).stderr
-    assert own_line(placing(*job)) == "left alone: the job failed when toporank tune placed it"
+    assert own_line(placing(*job)).startswith("left alone: a placed run of this job has failed")
 
 
 def test_tune_chooses_no_order_whose_results_differ():
     job = ("4,4", HABITS, "blocks")
     done = tune(*job, status=1)
     assert "results differ" in done.stderr and "blocks 140" in done.stderr and not done.stdout
-    assert "results differed when toporank tune placed it" in own_line(placing(*job))
+    for done in (placing(*job), placing("4,3,1", *job[1:], flags=("--effort", "high"))):
+        assert "results differed when toporank tune placed it" in own_line(done)
 
 
 def test_tune_leaves_a_restart_file_and_its_choice_holds_for_the_original():

@@ -289,3 +289,12 @@ def test_ctrl_c_or_a_kill_in_a_scrambled_run_leaves_the_original(ending):
 
 def test_what_a_trial_leaves_running_does_not_reach_the_next():
     trials_of("[ ! -e ../pid ] || { ! kill -0 $(cat ../pid); exit; }; sleep 99 & echo $! >../pid")
+
+
+def test_a_script_that_comes_back_through_a_link_stays_in_the_copy(tmp_path, monkeypatch):
+    Path("real").mkdir()
+    os.symlink("real", "alias")
+    monkeypatch.chdir("real")
+    write("job.sh", f"cd {tmp_path}/alias/; echo 1 >>{tmp_path}/alias/count; echo 1 >>other\n")
+    toporank("verify", "--place", "--", "sh", "job.sh", status=6)
+    assert os.listdir() == ["job.sh"]

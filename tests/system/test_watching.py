@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from support import (
     PROGRAMS,
     REORDER,
     TALK,
+    TOPORANK,
     column,
     own_line,
     own_lines,
@@ -76,6 +78,13 @@ def test_the_bare_drop_in_plans_nothing_and_writes_no_snapshots():
     assert pairs_share_hosts(placing("4,4", TALK))
 
 
+def test_the_bare_drop_in_makes_four_collectives_at_each_end():
+    env = {"LD_PRELOAD": f"{DROP_IN}:{PROGRAMS}/libguest_COLLECTIVES.so"}
+    told = run(PRETEND, "2,2", TALK, env=env).stderr
+    assert set(re.findall(r"collectives (\d+)", told)) == {"4"}
+    assert max(map(int, re.findall(r"at the end (\d+)", told))) == 4
+
+
 @pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer cannot be traced")
 def test_a_rank_opens_its_snapshots_once():
     traced = ("sh", "-c", f'exec strace -f -e trace=openat,pwrite64 -o calls.{RANK} "$0" "$1"')
@@ -106,6 +115,16 @@ def test_each_job_of_a_script_gets_a_line():
     script = f"{PRETEND} 2,2 {TALK}; {PRETEND} 2,2 ./other"
     first, second = own_lines(toporank("run", "--", "sh", "-c", script))
     assert "the job talk.4-ranks" in first and "the job other.4-ranks" in second
+
+
+def test_the_command_inside_each_rank_says_one_line():
+    assert own_line(run(PRETEND, "2,2", TOPORANK, "run", "--", TALK)).startswith("learnt")
+
+
+def test_a_closed_pipe_on_stderr_does_not_end_the_job():
+    script = "import os, signal, sys; r, w = os.pipe(); os.close(r); os.dup2(w, 2)\n"
+    script += "signal.signal(signal.SIGPIPE, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])"
+    assert len(column(bare("2", sys.executable, "-c", script, TALK), "host")) == 2
 
 
 def test_a_launch_without_an_mpi_job_gets_the_cause():

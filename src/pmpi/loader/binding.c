@@ -1,4 +1,5 @@
 /* Finds out which MPI the process uses, loads the back end for its ABI, and joins the two. */
+#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -11,7 +12,6 @@
 #include "loader/entry_point.h"
 #include "loader/environment.h"
 #include "loader/objects.h"
-#include "loader/old_glibc.h"
 #include "loader/weak_references.h"
 
 static char own_folder[PATH_MAX];

@@ -1,8 +1,7 @@
 #include "loader/objects.h"
 
+#include <dlfcn.h>
 #include <string.h>
-
-#include "loader/old_glibc.h"
 
 typedef struct {
   ElfW(Addr) address;

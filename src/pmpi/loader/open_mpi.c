@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -6,7 +7,6 @@
 #include "loader/environment.h"
 #include "loader/launcher_flags.h"
 #include "loader/launchers.h"
-#include "loader/old_glibc.h"
 
 #define CARRIED OPEN_MPI_CARRIER "TOPORANK_"
 enum { carrier_length = sizeof OPEN_MPI_CARRIER - 1 };
