@@ -130,10 +130,10 @@ def test_python_has_the_placed_rank_in_its_variables_whatever_it_did_before(name
     variable = "OMPI_COMM_WORLD_RANK" if name == "Open MPI 5" else "PMI_RANK"
     script = f"""import os, platform, subprocess; platform.platform(); subprocess.run(['true'])
 from mpi4py import MPI
-os.write(1, b'%d' % (int(os.environ['{variable}']) - MPI.COMM_WORLD.rank))"""
+os.write(1, b'%d\\n' % (int(os.environ['{variable}']) - MPI.COMM_WORLD.rank))"""
     program = (mpi.prefix / "bin/python", write("job.py", script))
     done = mpi.launch(*program, before=(TOPORANK, "run", *across(4), "--"))
-    assert done.stdout == "0000" and own_line(done).startswith("placed")
+    assert done.stdout == "0\n" * 4 and own_line(done).startswith("placed")
 
 
 def test_a_declared_program_is_reordered(mpi):

@@ -3,7 +3,6 @@
 #include <mpi.h>
 
 #include <atomic>
-#include <bit>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -32,14 +31,15 @@ struct Link {
   std::atomic<Weight> declared{0};  ///< Weights from topology constructors.
 };
 
-/// What the collectives that share a CallCounter have in common, in one word that is never zero.
+/// What the collectives that share a CallCounter have in common, in one word. It differs from the
+/// default one.
 class CallClass {
  public:
   CallClass() = default;
 
   /// MPI changes its algorithm at sizes that are powers of two, so those part the classes.
   static unsigned size_class(Weight bytes) {
-    return std::bit_width(static_cast<std::uint64_t>(bytes) * 2 + 1);
+    return 63 ^ __builtin_clzll(static_cast<std::uint64_t>(bytes) * 2 + 1);
   }
 
   CallClass(Collective kind, unsigned traits, unsigned size_class, int root)
@@ -49,6 +49,11 @@ class CallClass {
   Collective kind() const { return static_cast<Collective>(word_ & 0xff); }
   unsigned traits() const { return word_ >> 8 & 0xff; }
   int root() const { return static_cast<int>(word_ >> 32); }
+  CallClass with(CallTrait trait) const {
+    CallClass other = *this;
+    other.word_ |= std::uint64_t{trait} << 8;
+    return other;
+  }
   CallClass with_root(int root) const {
     CallClass other;
     other.word_ = std::uint64_t{static_cast<unsigned>(root)} << 32 | (word_ & UINT32_MAX);
@@ -59,7 +64,7 @@ class CallClass {
   auto operator<=>(const CallClass&) const = default;
 
  private:
-  std::uint64_t word_ = 0;
+  std::uint64_t word_ = UINT64_MAX;
 };
 
 using GroupCounters = std::map<CallClass, CallCounter>;

@@ -134,6 +134,7 @@ GroupCounters* Peers::join_group(const std::vector<int>& ranks) {
 
 CallCounter& Peers::find_counter(CallClass calls) {
   if (follows_node_ || size_ == 1) return Ledger::nowhere.sent;
+  if (comm_ == MPI_COMM_WORLD) calls = calls.with(on_world);
   const auto lock = Ledger::instance().lock();
   if (calls.kind() == Collective::gatherv || calls.kind() == Collective::scatterv) {
     GroupCounters* pair = join_group({calls.root(), rank_});

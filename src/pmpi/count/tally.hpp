@@ -20,10 +20,7 @@ enum class CallForm { blocking, nonblocking, persistent };
 template <CallForm form>
 class Tally {
  public:
-  Tally(Peers& peers, bool is_world, EachStart* each_start)
-      : peers_(peers), each_start_(each_start) {
-    if (is_world) traits_ |= on_world;
-  }
+  Tally(Peers& peers, EachStart* each_start) : peers_(peers), each_start_(each_start) {}
 
   void sent(int rank, MPI_Count count, MPI_Datatype type) {
     add({&peers_.link_to(rank).sent, 1, bytes_of(count, type)});
@@ -134,9 +131,6 @@ class Tally {
   unsigned traits_ = form == CallForm::blocking ? 0U : nonblocking;
 };
 
-inline bool is_world(OnComm on) { return on.comm == MPI_COMM_WORLD; }
-inline bool is_world(OnWindow /*on*/) { return false; }
-
 /// Called after the program's call, while its message is already on the way.
 template <CallForm form>
 void count_call(auto handle, const MPI_Request* persistent, auto rule) try {
@@ -144,7 +138,7 @@ void count_call(auto handle, const MPI_Request* persistent, auto rule) try {
     if (Ledger::state == Ledger::State::off || Inside::now()) return;
     EachStart each_start;
     Peers& peers = Peers::of(handle);
-    Tally<form> tally(peers, is_world(handle), &each_start);
+    Tally<form> tally(peers, &each_start);
     rule(tally);
     Ledger& ledger = Ledger::instance();
     const auto lock = ledger.lock();
@@ -154,7 +148,7 @@ void count_call(auto handle, const MPI_Request* persistent, auto rule) try {
     if (Inside::detours != 0) [[unlikely]] {
       if (Ledger::state != Ledger::State::counting || Inside::now()) return;
     }
-    Tally<form> tally(Peers::of(handle), is_world(handle), nullptr);
+    Tally<form> tally(Peers::of(handle), nullptr);
     rule(tally);
   }
 } catch (const std::exception&) {
