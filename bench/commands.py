@@ -1,4 +1,4 @@
-"""The readers, the report and verify, on small and large inputs, beside their peers."""
+"""The readers, the report, the forecast and verify, on small and large inputs."""
 
 from __future__ import annotations
 
@@ -125,6 +125,24 @@ def verify(lines: int) -> None:
     row(f"{size:.1f}", f"{spent.seconds:.1f}", f"{ratio:.2f}", f"{spent.megabytes:.0f}")
 
 
+def forecast(side: int, rng: Generator) -> None:
+    """The end of `toporank run`, after a stand-in for a job on a torus with random weights."""
+    ranks = side**3
+    file = Path(f"profile/torus.{ranks}-ranks.{0:016}/run-{1:010}-{0:08}.txt").resolve()
+    file.parent.mkdir(parents=True)
+    nodes = " ".join(str(rank // 128) for rank in range(ranks))
+    with file.open("w") as text:
+        text.write(f"toporank-run 2\nranks {ranks}\nnodes {nodes}\n")
+        for step in (1, side, side**2):
+            for rank, size in enumerate(10**5 * rng.integers(1, 10, ranks)):
+                peer = (rank + step) % ranks
+                text.write(f"flow {rank} {peer} {size} 10\nflow {peer} {rank} {size} 10\n")
+        text.write("end\n")
+    job = 'ln -s "w-$0" "$TOPORANK_INTERNAL_RECEIPT/job-0"'
+    spent = run(TOPORANK, "run", "--profile", "profile", "--", "sh", "-c", job, file)
+    row(f"{ranks:,}", f"{spent.seconds:.1f}", "no" if "takes over" in spent.err else "yes")
+
+
 def benchmark(arguments: argparse.Namespace) -> None:
     rng = np.random.default_rng(arguments.seed)
     rows: dict[tuple[str, str], list[str]] = {}
@@ -144,6 +162,9 @@ def benchmark(arguments: argparse.Namespace) -> None:
     header("CPU, its ratio to the peer's, memory", "Peer", *(f"{ranks:,} ranks" for ranks in SIZES))
     for names, cells in rows.items():
         row(*names, *cells)
+    header("run's forecast: ranks", "Seconds", "In time")
+    for side in (16, 32, 50, 100):
+        forecast(side, rng)
     header("verify: MB of log", "Seconds", "Seconds / its runs alone", "Peak MB")
     # Each trial would copy the inputs above.
     os.mkdir("trials")

@@ -51,9 +51,8 @@ def test_only_our_names_and_mpis_are_exported():
     def exported(library):
         return run("nm", "-D", "--defined-only", "-j", library).stdout.split()
 
-    assert all(
-        re.match(r"p?mpi[xr]?_|toporank_|__asan_default_options", name.lower()) for name in exported(DROP_IN)
-    )
+    ours = r"p?mpi[xr]?_|toporank_|__asan_default_options"
+    assert all(re.match(ours, name.lower()) for name in exported(DROP_IN))
     for library in (BUILD / "lib/libtoporank.so", *BUILD.glob("lib/toporank/backend-*.so")):
         assert all(name.startswith("toporank_") for name in exported(library))
 

@@ -111,7 +111,8 @@ def test_ranks_with_different_options_do_not_hang():
     script = 'case "$PMI_RANK$OMPI_COMM_WORLD_RANK" in 3) export "$1";; esac; exec "$0"'
     for setting in ("TOPORANK_MODE=place", "TOPORANK_MODE=record", "TOPORANK_CONSTRUCTORS=all"):
         done = preloaded("2,2", "sh", "-c", script, FOUR[1], setting, flags=("--guard", "off"))
-        assert re.search("disagree on .*the option", own_lines(done)[-1]) and "same node" not in done.stdout
+        assert re.search("disagree on .*the option", own_lines(done)[-1])
+        assert "same node" not in done.stdout
 
 
 @pytest.mark.parametrize("example", ["heat3d", "heat3d_fortran", "mesh_halo"])

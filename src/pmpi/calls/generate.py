@@ -146,7 +146,7 @@ def preload(headers: list[Path], only_constructors: bool) -> str:
     functions = {name: f for header in headers for name, f in known_functions(header).items()}
     wrapped = {f.name: f for layer in rules.HANDLERS for f in bodies(layer, functions)}
     text = f'{NOTICE}#include "loader/entry_point.h"\n\n'
-    for name in rules.CONSTRUCTORS if only_constructors else wrapped:
+    for name in list(rules.CONSTRUCTORS) if only_constructors else list(wrapped):
         if name in functions:
             text += entry_point(name, wrapped[name], "P" + name)
         text += entry_point("P" + name if name in functions else name, wrapped[name], None)

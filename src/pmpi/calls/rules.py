@@ -16,7 +16,7 @@ CONSTRUCTORS = {
 }
 
 # A handler takes the next layer's function and then the call's arguments, and does all the rest.
-HANDLERS = {
+HANDLERS: dict[str, dict[str, str]] = {
     "lifecycle": {
         "MPI_Init": "initialise",
         "MPI_Init_thread": "initialise",
