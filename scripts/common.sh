@@ -59,7 +59,7 @@ unpack_slurm() {
 # Debian's mpi4py is for Open MPI. conda-forge's takes any library that has MPICH's ABI.
 fetch_mpi4py_for_mpich() {
   local prefix=$build/mpi4py library
-  library=$(PATH=$PATH:/sbin ldconfig -p | awk '$1 == "libmpich.so.12" { print $NF; exit }')
+  library=$(PATH=$PATH:/sbin ldconfig -p | awk '$1 == "libmpich.so.12" && !seen++ { print $NF }')
   if [ -d "$prefix" ] || [ -z "$library" ] || ! command -v micromamba >/dev/null; then return; fi
   if micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge mpi4py mpich; then
     ln -sf "$library" "$prefix/lib/libmpi.so.12"

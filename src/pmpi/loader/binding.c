@@ -95,12 +95,13 @@ void* target_of(const char* symbol, const char* call, const char* profiling_name
     dprintf(STDERR_FILENO, "toporank: the program calls %s, which its MPI lacks\n", symbol);
     return (void*)missing_call;
   }
-  pthread_mutex_lock(&binding);
-  if (!has_looked) load_backend();
-  has_looked = 1;
   void* profiled = profiling_name ? next_definition(profiling_name) : NULL;
   /* The work is done underneath any profiler, which so sees the program's own arguments. */
   const int is_profilers = profiled && object_at(profiled) != object_at(next);
+  /* Only now, since those take the dynamic linker's lock, whose holder may be waiting for ours. */
+  pthread_mutex_lock(&binding);
+  if (!has_looked) load_backend();
+  has_looked = 1;
   void* target = !wrap || is_profilers ? next : wrap(call, profiled ? profiled : next);
   pthread_mutex_unlock(&binding);
   return target;
