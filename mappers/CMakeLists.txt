@@ -1,3 +1,3 @@
 toporank_layer(mappers
   SOURCES exhaustive.cpp multisection.cpp table.cpp tiling.cpp
-  USES toporank_objective toporank_partition)
+  USES toporank_search)

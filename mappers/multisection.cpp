@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "model/limits.hpp"
-#include "partition/best_partition.hpp"
+#include "search/best_partition.hpp"
 
 namespace toporank {
 namespace {

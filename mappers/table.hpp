@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "objective/objective.hpp"
-#include "partition/task.hpp"
+#include "model/objective.hpp"
+#include "search/task.hpp"
 
 namespace toporank {
 

@@ -1,7 +1,7 @@
 #include "mappers/tiling.hpp"
 
-#include "partition/grid_recognition.hpp"
-#include "partition/tiles.hpp"
+#include "search/grid_recognition.hpp"
+#include "search/tiles.hpp"
 
 namespace toporank {
 namespace {

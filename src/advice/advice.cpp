@@ -5,7 +5,7 @@
 
 #include "advice/host_turns.hpp"
 #include "launchers/hydra.hpp"
-#include "profile/world_order.hpp"
+#include "runs/world_order.hpp"
 
 namespace toporank {
 namespace {

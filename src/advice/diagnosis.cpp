@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/error.hpp"
-#include "profile/chance.hpp"
+#include "runs/chance.hpp"
 
 namespace toporank {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/traffic.hpp"
-#include "partition/grid_recognition.hpp"
+#include "search/grid_recognition.hpp"
 
 namespace toporank {
 

@@ -13,7 +13,7 @@ toporank_layer(commands
           child_process.cpp folder_listing.cpp folder_snapshot.cpp observed_run.cpp output_comparison.cpp
           path_redirection.cpp private_folder.cpp result_check.cpp run_comparison.cpp trial_runner.cpp
           tune.cpp verify.cpp working_copy.cpp
-  USES toporank_advice toporank_profile nlohmann_json::nlohmann_json)
+  USES toporank_advice toporank_runs nlohmann_json::nlohmann_json)
 target_include_directories(toporank_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_TO_LIB="${bin_to_lib}")
 

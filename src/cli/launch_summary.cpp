@@ -8,9 +8,9 @@
 #include "io/job_protocol.h"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
-#include "profile/back_off.hpp"
-#include "profile/closing_line.hpp"
-#include "profile/prospect.hpp"
+#include "runs/back_off.hpp"
+#include "runs/closing_line.hpp"
+#include "runs/prospect.hpp"
 
 namespace toporank {
 namespace {

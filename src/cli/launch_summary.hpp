@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/options.hpp"
-#include "profile/receipt.hpp"
+#include "runs/receipt.hpp"
 
 namespace toporank {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/child_process.hpp"
-#include "profile/receipt.hpp"
+#include "runs/receipt.hpp"
 
 namespace toporank {
 

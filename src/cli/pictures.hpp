@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/problem.hpp"
-#include "partition/grid_recognition.hpp"
+#include "search/grid_recognition.hpp"
 
 /// The report's SVG. Large jobs are binned, so that each picture has a bounded number of marks.
 namespace toporank {

@@ -10,8 +10,8 @@
 #include "cli/summary.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
-#include "profile/back_off.hpp"
-#include "profile/job_folder.hpp"
+#include "runs/back_off.hpp"
+#include "runs/job_folder.hpp"
 
 namespace toporank {
 namespace {

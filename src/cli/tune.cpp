@@ -9,9 +9,9 @@
 #include "io/job_protocol.h"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
-#include "profile/choice.hpp"
-#include "profile/job_folder.hpp"
-#include "profile/trials.hpp"
+#include "runs/choice.hpp"
+#include "runs/job_folder.hpp"
+#include "runs/trials.hpp"
 
 namespace toporank {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <functional>
 
-#include "partition/tiles.hpp"
+#include "search/tiles.hpp"
 
 namespace toporank {
 namespace {

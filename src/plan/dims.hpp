@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "objective/cost.hpp"
+#include "model/cost.hpp"
 
 namespace toporank {
 

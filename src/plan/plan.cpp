@@ -3,7 +3,7 @@
 #include "mappers/multisection.hpp"
 #include "model/random.hpp"
 #include "plan/renumbered.hpp"
-#include "refine/refiners.hpp"
+#include "search/refiners.hpp"
 
 namespace toporank {
 namespace {

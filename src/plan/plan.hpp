@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "model/objective.hpp"
 #include "model/options.hpp"
 #include "model/problem.hpp"
-#include "objective/objective.hpp"
-#include "partition/task.hpp"
+#include "search/task.hpp"
 
 namespace toporank {
 

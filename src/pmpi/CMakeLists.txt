@@ -59,12 +59,12 @@ foreach(abi IN LISTS toporank_abis)
 
   backend_part(${here}/count ${abi} LAYERS count
     SOURCES census.cpp gather_run.cpp monitor.cpp mpi_time.cpp peers.cpp recording_writer.cpp traffic_counter.cpp
-    USES toporank_profile)
+    USES toporank_runs)
   backend_part(${here}/reorder ${abi} LAYERS control reorder SOURCES constructors.cpp control_run.cpp)
   backend_part(${here}/place ${abi} LAYERS place
     SOURCES callbacks.cpp failure_mark.cpp library_symbols.cpp loaded_code.cpp placed_world.cpp placing.cpp
             rank_variables.cpp reduce_fault.cpp
-    USES toporank_profile)
+    USES toporank_runs)
   set(parts toporank_count_${abi} toporank_reorder_${abi} toporank_place_${abi})
   backend_part(${here} ${abi} LAYERS lifecycle SOURCES backend.cpp lifecycle.cpp roll_call.cpp sessions.cpp USES ${parts})
 

@@ -17,9 +17,9 @@
 #include "place/placing.hpp"
 #include "pmpi/roll_call.hpp"
 #include "pmpi/sessions.hpp"
-#include "profile/closing_line.hpp"
-#include "profile/receipt.hpp"
 #include "reorder/constructors.hpp"
+#include "runs/closing_line.hpp"
+#include "runs/receipt.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/world.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "partition/task.hpp"
 #include "runtime/channel.hpp"
+#include "search/task.hpp"
 
 namespace toporank {
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "model/binding.hpp"
-#include "partition/task.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/comm_memory.hpp"
 #include "runtime/constructor_args.hpp"
 #include "runtime/decision.hpp"
+#include "search/task.hpp"
 
 /// The steps of a topology constructor. They are collective and go in the order below. The doors
 /// differ in which they take, and in what they do when one throws, which it does on all ranks.

@@ -3,7 +3,7 @@ add_executable(unit_tests collectives_test.cpp core_test.cpp graph_formats_test.
                           hardware_test.cpp launchers_test.cpp objective_test.cpp parser_inputs_test.cpp
                           partition_test.cpp plan_test.cpp profile_test.cpp refiners_test.cpp started_alike_test.cpp back_off_test.cpp
                           run_record_test.cpp scotch_test.cpp)
-target_link_libraries(unit_tests PRIVATE toporank_profile toporank_launchers toporank_parsers rapidcheck GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE toporank_runs toporank_launchers toporank_parsers rapidcheck GTest::gmock_main)
 set_source_files_properties(parser_inputs_test.cpp PROPERTIES
   COMPILE_DEFINITIONS FUZZ_INPUTS="${PROJECT_SOURCE_DIR}/tests/fuzz/inputs")
 if(TOPORANK_WITH_ADVISOR)

@@ -1,4 +1,4 @@
-#include "profile/back_off.hpp"
+#include "runs/back_off.hpp"
 
 #include "support.hpp"
 

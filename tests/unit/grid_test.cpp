@@ -1,6 +1,6 @@
-#include "partition/grid_recognition.hpp"
-#include "partition/tiles.hpp"
 #include "plan/dims.hpp"
+#include "search/grid_recognition.hpp"
+#include "search/tiles.hpp"
 #include "support.hpp"
 
 namespace toporank {

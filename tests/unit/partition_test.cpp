@@ -1,9 +1,9 @@
-#include "partition/coarsening.hpp"
-#include "partition/districts.hpp"
-#include "partition/packing.hpp"
-#include "partition/uplink_loads.hpp"
-#include "partition/windows.hpp"
 #include "random_case.hpp"
+#include "search/coarsening.hpp"
+#include "search/districts.hpp"
+#include "search/packing.hpp"
+#include "search/uplink_loads.hpp"
+#include "search/windows.hpp"
 
 namespace toporank {
 namespace {

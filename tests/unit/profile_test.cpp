@@ -7,10 +7,10 @@
 
 #include "formats/snapshots.hpp"
 #include "model/random.hpp"
-#include "profile/chance.hpp"
-#include "profile/choice.hpp"
-#include "profile/job_folder.hpp"
-#include "profile/trials.hpp"
+#include "runs/chance.hpp"
+#include "runs/choice.hpp"
+#include "runs/job_folder.hpp"
+#include "runs/trials.hpp"
 #include "support.hpp"
 
 namespace toporank {

@@ -1,4 +1,4 @@
-#include "refine/refiners.hpp"
+#include "search/refiners.hpp"
 
 #include "random_case.hpp"
 

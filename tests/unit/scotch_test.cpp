@@ -1,4 +1,4 @@
-#include "partition/scotch.hpp"
+#include "search/scotch.hpp"
 
 #include <dlfcn.h>
 

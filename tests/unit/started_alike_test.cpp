@@ -1,6 +1,6 @@
-#include "profile/started_alike.hpp"
+#include "runs/started_alike.hpp"
 
-#include "profile/world_order.hpp"
+#include "runs/world_order.hpp"
 #include "support.hpp"
 
 namespace toporank {

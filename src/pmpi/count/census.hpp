@@ -4,7 +4,7 @@
 #include <string>
 
 #include "model/options.hpp"
-#include "profile/job_folder.hpp"
+#include "runs/job_folder.hpp"
 #include "runtime/locate.hpp"
 
 namespace toporank {

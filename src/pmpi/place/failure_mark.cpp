@@ -8,7 +8,7 @@
 
 #include "io/output_files.hpp"
 #include "place/placed_world.hpp"
-#include "profile/job_folder.hpp"
+#include "runs/job_folder.hpp"
 #include "runtime/announce.hpp"
 
 namespace toporank::failure_mark {

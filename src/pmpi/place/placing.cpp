@@ -6,7 +6,7 @@
 #include "place/placed_world.hpp"
 #include "place/reduce_fault.hpp"
 #include "plan/plan.hpp"
-#include "profile/start_conditions.hpp"
+#include "runs/start_conditions.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/rank_workers.hpp"
 

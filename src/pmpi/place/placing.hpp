@@ -2,7 +2,7 @@
 
 #include "place/loaded_code.hpp"
 #include "place/rank_variables.hpp"
-#include "profile/placer.hpp"
+#include "runs/placer.hpp"
 #include "runtime/locate.hpp"
 
 namespace toporank {
