@@ -42,7 +42,7 @@ file(RELATIVE_PATH modulefile_to_prefix ${CMAKE_INSTALL_FULL_DATADIR}/modulefile
 configure_file(packaging/modulefile.in modulefile @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/modulefile RENAME ${PROJECT_VERSION} DESTINATION ${modulefile_folder})
 install(FILES LICENSE NOTICE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-get_directory_property(scotch_is_static DIRECTORY src/partition DEFINITION Scotch_IS_STATIC)
+get_directory_property(scotch_is_static DIRECTORY src/search DEFINITION Scotch_IS_STATIC)
 if(scotch_is_static)
   install(FILES /usr/share/doc/libscotch-dev/CeCILL-C_V1-en.txt.gz DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 endif()

@@ -31,7 +31,7 @@ endforeach()
 
 # A program's own Scotch: the very library that we load, or beside our archive, Debian's 64-bit one.
 foreach(name Scotch_IS_STATIC Scotch_INCLUDE_DIR Scotch_LINK_LIBRARIES)
-  get_directory_property(${name} DIRECTORY ${PROJECT_SOURCE_DIR}/src/partition DEFINITION ${name})
+  get_directory_property(${name} DIRECTORY ${PROJECT_SOURCE_DIR}/src/search DEFINITION ${name})
 endforeach()
 set(scotch64 /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scotch-int64)
 if(NOT Scotch_IS_STATIC)
