@@ -3,6 +3,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(call_time call_time.cpp)
 target_link_libraries(call_time PRIVATE toporank::toporank)
 
+add_executable(steps steps.cpp)
+target_link_libraries(steps PRIVATE toporank_runs)
+
 add_executable(collectives collectives.c)
 target_link_libraries(collectives PRIVATE MPI::MPI_C)
 

@@ -99,6 +99,33 @@ def all_to_all_lines(rows: int, columns: int) -> Graph:
     return from_edges(rows * columns, u, v, weight)
 
 
+def halo_and_rings(rng: Generator, ranks: int, rings: int) -> Graph:
+    """A ring in launch order, and rings through partners that are drawn anew for each run."""
+    orders = [np.arange(ranks)] + [rng.permutation(ranks) for _ in range(rings)]
+    weights = np.array([1000] + [2000 // rings] * rings)[:, None]
+    return from_edges(ranks, np.array(orders), np.roll(orders, 1, axis=1), weights)
+
+
+def mapping_cases(rng: Generator) -> dict[str, tuple[Graph, tuple[int, int, int]]]:
+    """Graphs of many kinds, each with its nodes, sockets and ranks a socket."""
+    return {
+        "2-D grid, shuffled": (shuffled(rng, grid((48, 36))), (24, 2, 36)),
+        "2-D grid, prime side": (grid((29, 40)), (29, 2, 20)),
+        "3-D torus": (grid((16, 12, 12), True), (36, 2, 32)),
+        "3-D grid, irregular weights": (reweighted(rng, grid((12,) * 3)), (27, 2, 32)),
+        "27-point halo": (grid((12, 10, 8), block=12), (20, 2, 24)),
+        "2-D mesh": (mesh(rng, 3072, 2), (32, 2, 48)),
+        "2-D mesh, sorted": (mesh(rng, 560, 2, True), (10, 2, 28)),
+        "3-D mesh": (mesh(rng, 1536, 3), (48, 2, 16)),
+        "3-D mesh, sorted": (mesh(rng, 4096, 3, True), (32, 4, 32)),
+        "hubs": (hubs(rng, 768), (12, 2, 32)),
+        "pencil FFT": (all_to_all_lines(20, 24), (12, 2, 20)),
+        "3-D mesh, skewed": (skewed(rng, mesh(rng, 1280, 3), 2.0), (20, 2, 32)),
+        "tight groups": (tight_groups(rng, 1152, 3), (24, 2, 24)),
+        "heavy faces": (heavy_faces(rng, (12, 10, 8)), (15, 2, 32)),
+    }
+
+
 def write_matrix_market(path: str, graph: Graph) -> str:
     lower = sparse.tril(graph).tocoo()
     ranks = graph.shape[0]

@@ -18,29 +18,6 @@ PEER = "scotch_gmap"
 Result = tuple[float, float, float, float]  # Cost, busiest node, CPU, memory.
 
 
-def cases(seed: int) -> dict[str, tuple[graphs.Graph, tuple[int, int, int]]]:
-    rng = np.random.default_rng(seed)
-    return {
-        "2-D grid, shuffled": (graphs.shuffled(rng, graphs.grid((48, 36))), (24, 2, 36)),
-        "2-D grid, prime side": (graphs.grid((29, 40)), (29, 2, 20)),
-        "3-D torus": (graphs.grid((16, 12, 12), True), (36, 2, 32)),
-        "3-D grid, irregular weights": (
-            graphs.reweighted(rng, graphs.grid((12,) * 3)),
-            (27, 2, 32),
-        ),
-        "27-point halo": (graphs.grid((12, 10, 8), block=12), (20, 2, 24)),
-        "2-D mesh": (graphs.mesh(rng, 3072, 2), (32, 2, 48)),
-        "2-D mesh, sorted": (graphs.mesh(rng, 560, 2, True), (10, 2, 28)),
-        "3-D mesh": (graphs.mesh(rng, 1536, 3), (48, 2, 16)),
-        "3-D mesh, sorted": (graphs.mesh(rng, 4096, 3, True), (32, 4, 32)),
-        "hubs": (graphs.hubs(rng, 768), (12, 2, 32)),
-        "pencil FFT": (graphs.all_to_all_lines(20, 24), (12, 2, 20)),
-        "3-D mesh, skewed": (graphs.skewed(rng, graphs.mesh(rng, 1280, 3), 2.0), (20, 2, 32)),
-        "tight groups": (graphs.tight_groups(rng, 1152, 3), (24, 2, 24)),
-        "heavy faces": (graphs.heavy_faces(rng, (12, 10, 8)), (15, 2, 32)),
-    }
-
-
 def measure(graph: graphs.Graph, shape: tuple[int, int, int]) -> dict[str, Result]:
     problem = (graphs.write_matrix_market("g.mtx", graph), "--machine", "x".join(map(str, shape)))
 
@@ -76,7 +53,8 @@ def plot(path: Path, means: dict[str, list[float]]) -> None:
 
 def benchmark(arguments: argparse.Namespace) -> None:
     ratios: dict[str, list[list[float]]] = defaultdict(list)
-    for case, (graph, shape) in cases(arguments.seed).items():
+    cases = graphs.mapping_cases(np.random.default_rng(arguments.seed))
+    for case, (graph, shape) in cases.items():
         results = measure(graph, shape)
         if not ratios:
             header(f"Cost / {PEER}'s", "Ranks", *results)

@@ -12,19 +12,21 @@ class Enumeration {
   explicit Enumeration(const Objective& objective)
       : objective_(objective),
         problem_(objective.problem()),
-        links_(objective.empty_links()),
+        network_(objective.empty_network()),
+        links_(objective.empty_node_links()),
         slots_(problem_.launch.size()),
         best_(objective.launch()) {
     for (int index = 0; index < std::ssize(slots_); ++index) {
       const auto traits = [&](int of) {
-        return std::pair(problem_.machine.levels().back().group_of[of], links_.card_of(Slot{of}));
+        return std::pair(problem_.machine.levels().back().group_of[of],
+                         links_.cards.link_of(of, 0));
       };
       class_of_.push_back(index > 0 && traits(index) == traits(index - 1) ? class_of_.back()
                                                                           : index);
     }
     Score nothing;
     nothing.node_load.resize(problem_.machine.nodes().group_count());
-    if (objective.is_time()) objective.set_times(nothing, links_.times());
+    if (objective.is_time()) objective.set_times(nothing, times());
     place(0, 0, nothing, 0);
   }
 
@@ -41,6 +43,7 @@ class Enumeration {
   }
 
  private:
+  Times times() const { return links_.added_to(times_on(network_)); }
   int class_of(Slot slot) const { return class_of_[index_of(slot)]; }
 
   void place(Vertex v, unsigned used, const Score& so_far, int moved) {
@@ -60,8 +63,8 @@ class Enumeration {
       const bool is_next_in_class =
           (used >> index & 1) == 0 && (class_of(slot) == index || (used >> (index - 1) & 1) != 0);
       const bool moves = class_of(slot) != class_of(home);
-      if (!is_next_in_class || (v == 0 && problem_.pin_first && moves)) continue;
-      if (problem_.keep_nodes && nodes.group(slot) != nodes.group(home)) continue;
+      if (!is_next_in_class || (v == 0 && problem_.constraints.pins_first && moves)) continue;
+      if (problem_.constraints.keeps_nodes && nodes.group(slot) != nodes.group(home)) continue;
       slots_[v] = slot;
       load_links(v, 1);
       place(v + 1, used | 1U << index, with(v, so_far), moved + moves);
@@ -71,11 +74,13 @@ class Enumeration {
 
   void load_links(Vertex v, double sign) {
     if (!objective_.is_time()) return;
-    objective_.to_solve().traffic.graph().for_each_flow(
-        v, [&](Vertex u, double sent, double received) {
-          if (u < v)
-            links_.add(slots_[v], slots_[u], {sign * sent, sign * received}, [](int, int) {});
-        });
+    const Level& nodes = problem_.machine.nodes();
+    objective_.traffic().graph().for_each_flow(v, [&](Vertex u, double sent, double received) {
+      if (u > v) return;
+      const Load flow = Load::of(sign * sent, sign * received);
+      network_.add_flow(nodes.group(slots_[v]), nodes.group(slots_[u]), flow);
+      links_.add_flow(slots_[v], slots_[u], flow);
+    });
   }
 
   Score with(Vertex v, Score score) const {
@@ -89,13 +94,14 @@ class Enumeration {
     });
     score.busiest_node = static_cast<int>(
         std::max_element(score.node_load.begin(), score.node_load.end()) - score.node_load.begin());
-    if (objective_.is_time()) objective_.set_times(score, links_.times());
+    if (objective_.is_time()) objective_.set_times(score, times());
     return score;
   }
 
   const Objective& objective_;
   const Problem& problem_;
-  LinkLoads links_;
+  LinkLoads network_;
+  NodeLinks links_;
   std::vector<int> class_of_;  ///< The first slot of each slot's class.
   std::vector<Slot> slots_;
   Score best_;
@@ -105,12 +111,13 @@ class Enumeration {
 
 }  // namespace
 
-Proposal propose_exhaustively(const Objective& objective, Workers& /*workers*/) {
-  const int ranks = objective.problem().launch.size();
+Proposal propose_exhaustively(const Search& search) {
+  const int ranks = search.problem().launch.size();
   if (ranks > exhaustive_rank_limit)
     fail(Fault::limit, "the exhaustive mapper takes up to {} ranks, not {}", exhaustive_rank_limit,
          ranks);
-  return {MapperName::exhaustive, {Enumeration(objective).best()}, Proposal::Finish::optimal};
+  return {
+      MapperName::exhaustive, {Enumeration(search.objective).best()}, Proposal::Finish::optimal};
 }
 
 }  // namespace toporank

@@ -9,16 +9,34 @@
 namespace toporank {
 namespace {
 
+/// What the option `mapper` leaves of a budget.
+Budget for_mapper(Budget budget, MapperName mapper) {
+  if (mapper == MapperName::grid) return {};
+  if (mapper == MapperName::scotch) return {.starts = budget.starts, .uses_strips = false};
+  return budget;
+}
+
+Budget budget_for(const Search& search, const std::vector<BestPartition>& searches,
+                  bool is_inside) {
+  const Presets& presets = search.presets;
+  Budget budget = is_inside                    ? presets.inside_nodes
+                  : search.objective.is_time() ? presets.nodes_for_time
+                                               : presets.nodes;
+  // Annealing finds the tiles of a small grid sooner than they are recognised.
+  if (is_inside) budget.uses_strips = false;
+  if (!is_inside && searches.size() == 1 &&
+      searches.front().problem->graph->edge_count() < presets::small_graph_edges)
+    budget.starts *= presets::small_graph_tries;
+  return for_mapper(std::move(budget), search.options().mapper);
+}
+
 class Multisection {
  public:
-  Multisection(const Graph& graph, const Placement& launch, Vertex pinned, Methods methods,
-               const Options& options, Workers& workers)
-      : graph_(graph),
+  Multisection(const Search& search, const Graph& graph, const Placement& launch, Vertex pinned)
+      : search_(search),
+        graph_(graph),
         launch_(launch),
         pinned_(pinned),
-        methods_(methods),
-        options_(options),
-        workers_(workers),
         occupants_(graph.vertex_count()),
         first_slot_{0, graph.vertex_count()} {
     std::iota(occupants_.begin(), occupants_.end(), 0);
@@ -38,12 +56,14 @@ class Multisection {
       }
       if (sizes.size() == members.size()) place_pinned_among(members, begin);
       if (sizes.size() == 1 || sizes.size() == members.size()) continue;
-      searches.emplace_back(PartitionProblem{graph_.induced(members, scratch), sizes});
+      const bool is_whole = members.size() == occupants_.size();
+      searches.emplace_back(PartitionProblem{
+          is_whole ? SharedGraph::borrowing(graph_) : graph_.induced(members, scratch), sizes});
       begins.push_back(begin);
-      if (members.size() == occupants_.size()) searches.back().launched = launch_parts(level);
+      if (is_whole) searches.back().launched = launch_parts(level);
     }
-    const bool minor = level.kind > LevelKind::node && first_slot_.size() > 2;
-    improve(searches, methods_, options_, minor, workers_);
+    const bool is_inside = level.kind > LevelKind::node && first_slot_.size() > 2;
+    improve(searches, budget_for(search_, searches, is_inside), search_.seed, search_.workers);
     for (size_t s = 0; s < searches.size(); ++s) {
       honour_pin(searches[s], level, begins[s]);
       rearrange(searches[s].parts, level, begins[s]);
@@ -78,7 +98,7 @@ class Multisection {
     const auto local = std::find(members, members + std::ssize(search.parts), pinned_) - members;
     if (local == std::ssize(search.parts)) return;
     const int part = level.group(launch_.slot_of(pinned_)) - level.group_of[begin];
-    force_into_part(search, static_cast<Vertex>(local), part, options_, workers_);
+    force_into_part(search, static_cast<Vertex>(local), part, search_.seed, search_.workers);
   }
 
   /// Each group's occupants stay in ascending order, as Graph::induced() needs them.
@@ -90,19 +110,17 @@ class Multisection {
     for (size_t i = 0; i < parts.size(); ++i) occupants_.at(next[parts[i]]++) = members[i];
   }
 
+  const Search& search_;
   const Graph& graph_;
   const Placement& launch_;
   Vertex pinned_;
-  Methods methods_;
-  const Options& options_;
-  Workers& workers_;
   std::vector<Vertex> occupants_;
   std::vector<int> first_slot_;
 };
 
 /// Moves whole nodes' worth of vertices between equal nodes, to cut the least between switches.
-std::vector<Vertex> regroup_nodes(const Problem& problem, const std::vector<Vertex>& occupants,
-                                  Methods methods, const Options& options, Workers& workers) {
+std::vector<Vertex> regroup_nodes(const Search& search, const std::vector<Vertex>& occupants) {
+  const Problem& problem = search.problem();
   const Level& nodes = problem.machine.nodes();
   const std::vector<int> shapes = problem.machine.shapes()[problem.machine.node_depth()];
   if (*std::max_element(shapes.begin(), shapes.end()) > 0) return occupants;
@@ -110,10 +128,9 @@ std::vector<Vertex> regroup_nodes(const Problem& problem, const std::vector<Vert
   Partition node_of(occupants.size());
   for (size_t slot = 0; slot < occupants.size(); ++slot)
     node_of[occupants[slot]] = nodes.group_of[slot];
-  const Graph graph = problem.traffic.graph().contracted(node_of, nodes.group_count());
+  const Graph graph = search.objective.traffic().contracted(node_of, nodes.group_count());
   const Placement in_order = Placement::in_order(nodes.group_count());
-  Multisection walk(graph, in_order, problem.pin_first ? node_of[0] : -1, methods, options,
-                    workers);
+  Multisection walk(search, graph, in_order, problem.constraints.pins_first ? node_of[0] : -1);
   for (const Level& level :
        std::span(problem.machine.levels()).first(problem.machine.node_depth())) {
     std::vector<int> first_node = level.first_slot;
@@ -128,27 +145,24 @@ std::vector<Vertex> regroup_nodes(const Problem& problem, const std::vector<Vert
   return regrouped;
 }
 
-Methods methods_for(MapperName mapper) {
-  return {.scotch = mapper != MapperName::grid,
-          .strips = mapper != MapperName::scotch,
-          .anneal = mapper != MapperName::grid && mapper != MapperName::scotch};
-}
-
-/// Divides along the levels from `top` to before `end`.
-std::vector<Vertex> walk(const Problem& problem, int top, int end, const Options& options,
-                         Workers& workers) {
-  Multisection walker(problem.traffic.graph(), problem.launch, problem.pin_first ? 0 : -1,
-                      methods_for(options.mapper), options, workers);
-  if (problem.keep_nodes) walker.keep(problem.machine.nodes());
+/// Divides along the levels from `top` to before `end`. With `nodes_of`, within that placement's
+/// nodes.
+std::vector<Vertex> walk(const Search& search, int top, int end,
+                         const Placement* nodes_of = nullptr) {
+  const Problem& problem = search.problem();
+  Multisection walker(search, search.objective.traffic().graph(),
+                      nodes_of ? *nodes_of : problem.launch,
+                      problem.constraints.pins_first ? 0 : -1);
+  if (nodes_of) walker.keep(problem.machine.nodes());
   for (int depth = top; depth < end; ++depth) walker.descend(problem.machine.levels()[depth]);
   return walker.occupants();
 }
 
 }  // namespace
 
-Proposal propose_multisection(const Objective& objective, Workers& workers) {
-  const Problem& problem = objective.to_solve();
-  const Options& options = objective.options();
+Proposal propose_multisection(const Search& search) {
+  const Problem& problem = search.problem();
+  const Options& options = search.options();
   const Machine& machine = problem.machine;
   if (problem.traffic.grid() && problem.traffic.edge_count() > options.max_edges) {
     fail(Fault::limit,
@@ -159,20 +173,20 @@ Proposal propose_multisection(const Objective& objective, Workers& workers) {
   }
   Proposal proposal{options.mapper == MapperName::automatic ? MapperName::anneal : options.mapper,
                     {}};
-  if (objective.is_time() && !problem.keep_nodes && machine.nodes().group_count() > 1)
-    proposal.finish = Proposal::Finish::nodes_only;
-  const int end =
-      proposal.finish == Proposal::Finish::nodes_only ? machine.node_depth() + 1 : machine.depth();
-  std::vector<std::vector<Vertex>> walks{
-      walk(problem, machine.node_depth(), end, options, workers)};
-  if (machine.node_depth() > 0 && !problem.keep_nodes) {
-    walks = {regroup_nodes(problem, walks.front(), methods_for(options.mapper), options, workers),
-             walk(problem, 0, end, options, workers)};
+  const bool is_time = search.objective.is_time();
+  if (is_time) proposal.finish = Proposal::Finish::nodes_only;
+  if (problem.constraints.keeps_nodes || machine.nodes().group_count() == 1) {
+    if (!is_time) proposal.placements.push_back(map_inside_nodes(search, problem.launch));
+    return proposal;
   }
+  const int end = is_time ? machine.node_depth() + 1 : machine.depth();
+  std::vector<std::vector<Vertex>> walks{walk(search, machine.node_depth(), end)};
+  if (machine.node_depth() > 0)
+    walks = {regroup_nodes(search, walks.front()), walk(search, 0, end)};
   for (const std::vector<Vertex>& occupants : walks) {
     Placement& placement = proposal.placements.emplace_back(Placement::from_occupants(occupants));
     const Slot home = problem.launch.slot_of(0);
-    if (problem.pin_first && end < machine.depth()) {
+    if (problem.constraints.pins_first && end < machine.depth()) {
       // Any node of the same shape will do, but not any slot of it.
       const Level& nodes = machine.nodes();
       const int offset = index_of(home) - nodes.first_slot[nodes.group(home)];
@@ -183,12 +197,9 @@ Proposal propose_multisection(const Objective& objective, Workers& workers) {
   return proposal;
 }
 
-Placement map_inside_nodes(const Objective& objective, const Placement& placement,
-                           Workers& workers) {
-  const Problem& whole = objective.to_solve();
-  const Problem inside{whole.traffic, whole.machine, placement, whole.pin_first, true};
-  return Placement::from_occupants(walk(inside, whole.machine.node_depth(), whole.machine.depth(),
-                                        objective.options(), workers));
+Placement map_inside_nodes(const Search& search, const Placement& placement) {
+  const Machine& machine = search.problem().machine;
+  return Placement::from_occupants(walk(search, machine.node_depth(), machine.depth(), &placement));
 }
 
 }  // namespace toporank

@@ -11,32 +11,33 @@ namespace {
 
 struct Mapper {
   /// Given the option `mapper`.
-  bool (*applies)(MapperName chosen, const Problem& problem);
-  Proposal (*propose)(const Objective& objective, Workers& workers);
+  bool (*applies)(MapperName chosen, const Search& search);
+  Proposal (*propose)(const Search& search);
 };
 
 constexpr std::array mappers{
-    Mapper{[](MapperName chosen, const Problem& problem) {
+    Mapper{[](MapperName chosen, const Search& search) {
              return chosen == MapperName::exhaustive ||
-                    (chosen == MapperName::automatic &&
-                     problem.launch.size() <= exhaustive_rank_limit);
+                    (chosen == MapperName::automatic && search.presets.enumerates &&
+                     search.problem().launch.size() <= exhaustive_rank_limit);
            },
            propose_exhaustively},
-    Mapper{[](MapperName chosen, const Problem& problem) {
+    Mapper{[](MapperName chosen, const Search& search) {
              return (chosen == MapperName::automatic || chosen == MapperName::grid) &&
-                    !problem.keep_nodes && problem.machine.is_even();
+                    search.presets.tiles && !search.problem().constraints.keeps_nodes &&
+                    search.problem().machine.is_even();
            },
            propose_tilings},
-    Mapper{[](MapperName, const Problem&) { return true; }, propose_multisection},
+    Mapper{[](MapperName, const Search&) { return true; }, propose_multisection},
 };
 
 }  // namespace
 
-std::vector<Proposal> propose(const Objective& objective, Workers& workers) {
+std::vector<Proposal> propose(const Search& search) {
   std::vector<Proposal> proposals;
   for (const Mapper& mapper : mappers) {
-    if (!mapper.applies(objective.options().mapper, objective.problem())) continue;
-    proposals.push_back(mapper.propose(objective, workers));
+    if (!mapper.applies(search.options().mapper, search)) continue;
+    proposals.push_back(mapper.propose(search));
     if (proposals.back().finish >= Proposal::Finish::compact) break;
   }
   return proposals;

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "model/objective.hpp"
-#include "search/task.hpp"
+#include "search/search.hpp"
 
 namespace toporank {
 
@@ -24,6 +23,6 @@ struct Proposal {
 };
 
 /// Runs the mappers of the table that apply, in order, until one leaves nothing to search for.
-std::vector<Proposal> propose(const Objective& objective, Workers& workers);
+std::vector<Proposal> propose(const Search& search);
 
 }  // namespace toporank

@@ -6,12 +6,7 @@
 namespace toporank {
 namespace {
 
-/// Tilings of equal cost differ in their busiest node, but comparing them means scoring each.
-constexpr std::int64_t edges_for_ties = 1 << 20;
-constexpr std::int64_t max_ties = 6;
-
-/// Past this a search takes seconds, and would at best trim the corners of compact tiles.
-constexpr std::int64_t large_grid_edges = 1 << 21;
+using namespace presets::tiling;
 
 /// With diagonals or a longer reach, rounded shapes beat boxes.
 bool joins_faces_only(const Grid& grid) {
@@ -22,20 +17,22 @@ bool joins_faces_only(const Grid& grid) {
   });
 }
 
-double good_enough_surface(Effort effort, bool large) {
-  if (large) return 1.15;
-  return effort == Effort::fast ? 1.05 : effort == Effort::standard ? 1.02 : 1.001;
+double compact_surface(const Search& search, bool is_large) {
+  const Presets& presets = search.presets;
+  if (is_large) return compact_surface_if_large;
+  return search.objective.is_time() ? presets.compact_surface_for_time : presets.compact_surface;
 }
 
 }  // namespace
 
-Proposal propose_tilings(const Objective& objective, Workers& /*workers*/) {
-  const Problem& problem = objective.to_solve();
-  const Options& options = objective.options();
+Proposal propose_tilings(const Search& search) {
+  const Problem& problem = search.problem();
+  const Traffic& traffic = search.objective.traffic();
+  const Options& options = search.options();
   Proposal proposal{MapperName::grid, {}};
   const Machine& machine = problem.machine;
-  const std::optional<Grid>& declared = problem.traffic.grid();
-  const auto found = declared ? std::nullopt : recognise_grid(problem.traffic.graph());
+  const std::optional<Grid>& declared = traffic.grid();
+  const auto found = declared ? std::nullopt : recognise_grid(traffic.graph());
   if (!declared && !found) return proposal;
   const Grid& grid = declared ? *declared : found->grid;
 
@@ -56,8 +53,8 @@ Proposal propose_tilings(const Objective& objective, Workers& /*workers*/) {
   // The tiles that matter are the nodes', or on a single node those of the level below.
   const bool one_node = machine.nodes().group_count() == 1 && machine.depth() > 1;
   const Tile& tile = tilings.front()[machine.node_depth() + one_node];
-  const bool large = edges > large_grid_edges && options.effort != Effort::high;
-  const bool compact = surface_ratio(grid, tile) <= good_enough_surface(options.effort, large);
+  const bool large = edges > large_grid_edges && search.presets.trusts_large_tilings;
+  const bool compact = surface_ratio(grid, tile) <= compact_surface(search, large);
   const bool is_conclusive =
       ((declared || found->regular) && compact && (large || joins_faces_only(grid))) ||
       (declared && edges > options.max_edges);

@@ -5,6 +5,6 @@
 namespace toporank {
 
 /// Exact tilings of a declared or recognised grid on an even machine; otherwise nothing.
-Proposal propose_tilings(const Objective& objective, Workers& workers);
+Proposal propose_tilings(const Search& search);
 
 }  // namespace toporank

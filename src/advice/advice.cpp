@@ -5,7 +5,7 @@
 
 #include "advice/host_turns.hpp"
 #include "launchers/hydra.hpp"
-#include "runs/world_order.hpp"
+#include "plan/explain.hpp"
 
 namespace toporank {
 namespace {
@@ -33,6 +33,10 @@ SlotList spare_slots(const Allocation& allocation, int ranks) {
   return spare;
 }
 
+int moved_between(const SlotList& a, const SlotList& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(), std::not_equal_to());
+}
+
 class Advisor {
  public:
   Advisor(const Traffic& traffic, const Allocation& allocation, const Options& options,
@@ -41,11 +45,12 @@ class Advisor {
 
   /// With `may_spread`, it also has the slots that the baseline leaves empty.
   Advice best(bool may_spread) {
-    if (has_rules()) return by_the_rules();
-    const SlotList spare =
-        may_spread ? spare_slots(allocation_, traffic_.vertex_count()) : SlotList{};
-    return plan_on(union_of(allocation_, {&spare, &allocation_.baseline()}), allocation_.baseline(),
-                   false);
+    const SlotList& baseline = allocation_.baseline();
+    const Constraints constraints = allocation_.constraints();
+    const SlotList spare = may_spread && !constraints.pins_first
+                               ? spare_slots(allocation_, traffic_.vertex_count())
+                               : SlotList{};
+    return plan_on(union_of(allocation_, {&spare, &baseline}), baseline, constraints);
   }
 
   /// The best way for the nodes to take turns, and then the best order inside each.
@@ -54,142 +59,84 @@ class Advisor {
     const std::int64_t work = 1 + traffic_.edge_count() + traffic_.vertex_count();
     std::vector<SlotList> candidates =
         host_turns(allocation_, std::clamp<std::int64_t>(edges_to_score / work, 16, 512));
-    if (allocation_.terms().keeps_widths)
+    const Constraints constraints = allocation_.constraints();
+    if (!constraints.classes.empty())
       std::erase_if(candidates, [&](const SlotList& slots) {
-        return widths_of(slots) != widths_of(allocation_.baseline());
+        return allocation_.widths_of(slots) != constraints.classes;
       });
     const char* refusal =
         "a Hydra machine file can express nothing as good as the {} order: keep launching as "
         "you do, choose another --format, or use 'toporank place'";
     if (candidates.empty()) fail(Fault::usage, fmt::runtime(refusal), allocation_.baseline_name());
-    const SlotList& start = best_between_nodes(candidates);
-    Advice advice =
-        has_rules() ? with_slots(start) : plan_on(union_of(allocation_, {&start}), start, true);
-    if (start == allocation_.baseline()) return advice;
-    advice.comparison = Comparison::of(traffic_, allocation_, advice.comparison.slots, options_);
-    if (advice.comparison.gain < 0)
+    SlotList slots = best_between_nodes(candidates);
+    if (!constraints.pins_first) {
+      Advice inside = plan_on(union_of(allocation_, {&slots}), slots, {.keeps_nodes = true});
+      if (slots == allocation_.baseline()) return inside;
+      slots = std::move(inside.slots);
+    }
+    Advice advice = evaluate(traffic_, allocation_, std::move(slots), options_);
+    if (advice.plan.best_gain < 0)
       fail(Fault::usage, fmt::runtime(refusal), allocation_.baseline_name());
-    advice.plan.verdict = Verdict::moved;
-    advice.plan.best_gain = advice.comparison.gain;
+    advice.plan.mapper = name_of(options_.mapper);
+    advice.plan.cpu_seconds = cpu_seconds_;
+    advice.plan.path_seconds = path_seconds_;
     return advice;
   }
 
  private:
-  bool has_rules() const {
-    return allocation_.terms().keeps_widths || allocation_.terms().keeps_local_order;
-  }
-
-  std::vector<int> widths_of(SlotList slots) const {
-    for (int& slot : slots)
-      slot = allocation_.terms().keeps_widths ? allocation_.width_of(slot) : 0;
-    return slots;
-  }
-
-  Advice with_slots(SlotList slots) const {
-    Advice advice{Comparison::of(traffic_, allocation_, std::move(slots), options_), {}};
-    Plan& plan = advice.plan;
-    plan.moved = advice.comparison.moved();
-    plan.verdict = plan.moved > 0 ? Verdict::moved : Verdict::already_best;
-    plan.goal = options_.objective;
-    plan.best_gain = advice.comparison.gain;
-    plan.mapper = name_of(options_.mapper);
-    plan.cpu_seconds = thread_cpu_seconds() + workers_.extra_cpu_seconds() - cpu_at_start_;
-    plan.path_seconds =
-        plan.cpu_seconds - workers_.extra_cpu_seconds() + workers_.extra_path_seconds();
-    return advice;
-  }
-
-  /// Ranks trade places as they do inside a job.
-  Advice by_the_rules() {
-    const SlotList& baseline = allocation_.baseline();
-    const WorldOrder order = plan_world(
-        traffic_, allocation_.layout(baseline),
-        {widths_of(baseline), allocation_.terms().keeps_local_order}, options_, workers_);
-    SlotList slots = baseline;
-    for (size_t process = 0; process < order.new_rank.size(); ++process)
-      slots[order.new_rank[process]] = baseline[process];
-    Advice advice = with_slots(std::move(slots));
-    advice.obstacle = order.reason == unlike_ranks_reason
-                          ? "a better order would change the number of cores that a rank has"
-                          : order.reason;
-    return advice;
-  }
-
   /// The order inside the nodes is still open, so this judges on a machine of nodes alone. The
-  /// baseline, if it is a candidate, is the first and is left only for min_gain.
-  const SlotList& best_between_nodes(const std::vector<SlotList>& candidates) const {
-    SlotList slots = allocation_.baseline();
+  /// baseline, if it is a candidate, is the first.
+  SlotList best_between_nodes(const std::vector<SlotList>& candidates) const {
+    SlotList slots;
     for (const SlotList& candidate : candidates)
-      slots = union_of(allocation_, {&slots, &candidate});
+      slots = union_of(allocation_, {&candidate, &slots});
     Options by_nodes = options_;
     std::fill(by_nodes.distances.of_kind.begin() + static_cast<int>(LevelKind::socket),
               by_nodes.distances.of_kind.end(), 0);
     const Submachine submachine(allocation_, slots);
-    const Placement launch = submachine.placement(allocation_.baseline());
-    const Problem problem{traffic_, submachine.machine(),      launch, false,
-                          false,    submachine.nodes_by_name()};
-    const Objective objective(problem, by_nodes);
-    size_t best = 0;
-    Score best_score = objective.quick_score(submachine.placement(candidates.front()));
-    for (size_t i = 1; i < candidates.size(); ++i) {
-      Score score = objective.quick_score(submachine.placement(candidates[i]));
-      if (!objective.is_better(score, best_score)) continue;
-      best = i;
-      best_score = std::move(score);
-    }
-    const bool stays = candidates.front() == allocation_.baseline() &&
-                       objective.gain(best_score) < options_.min_gain;
-    return candidates[stays ? 0 : best];
+    std::vector<Placement> placements;
+    for (const SlotList& candidate : candidates)
+      placements.push_back(submachine.placement(candidate));
+    const Plan best =
+        choose({traffic_, submachine.machine(), placements.front()}, by_nodes, placements);
+    return submachine.slots(best.placement, traffic_.vertex_count());
   }
 
-  Advice plan_on(SlotList slots, const SlotList& start, bool keep_nodes) {
+  Advice plan_on(SlotList slots, const SlotList& start, Constraints constraints) {
     const int ranks = traffic_.vertex_count();
     Submachine submachine(allocation_, std::move(slots));
     std::optional<Traffic> padded;
     if (submachine.machine().slot_count() > ranks)
       padded = traffic_.padded(submachine.machine().slot_count());
-    const Placement launch = submachine.placement(start);
-    Plan result = plan({padded ? *padded : traffic_, submachine.machine(), launch, false,
-                        keep_nodes, submachine.nodes_by_name()},
+    Plan result = plan({padded ? *padded : traffic_, submachine.machine(),
+                        submachine.placement(start), std::move(constraints)},
                        options_, workers_);
     result.cpu_seconds = cpu_seconds_ += result.cpu_seconds;
     result.path_seconds = path_seconds_ += result.path_seconds;
     SlotList chosen = submachine.slots(result.placement, ranks);
-    const double gain = result.moved > 0 ? result.best_gain : 0;
-    return {{std::move(submachine), allocation_.baseline(), std::move(chosen), result.before,
-             result.after, gain},
-            std::move(result)};
+    result.moved = moved_between(chosen, start);
+    return {std::move(submachine), std::move(chosen), std::move(result)};
   }
 
   const Traffic& traffic_;
   const Allocation& allocation_;
   const Options& options_;
   Workers& workers_;
-  double cpu_at_start_ = thread_cpu_seconds();
   double cpu_seconds_ = 0;
   double path_seconds_ = 0;
 };
 
 }  // namespace
 
-Comparison Comparison::of(const Traffic& traffic, const Allocation& allocation, SlotList slots,
-                          const Options& options) {
+Advice evaluate(const Traffic& traffic, const Allocation& allocation, SlotList slots,
+                const Options& options) {
   const SlotList spare = spare_slots(allocation, traffic.vertex_count());
   Submachine submachine(allocation, union_of(allocation, {&slots, &allocation.baseline(), &spare}));
-  const Placement launch = submachine.placement(allocation.baseline());
-  const Problem problem{traffic, submachine.machine(),      launch, false,
-                        false,   submachine.nodes_by_name()};
-  const Objective objective(problem, options);
-  Score after = objective.score(submachine.placement(slots));
-  const double gain = objective.gain(after);
-  return {std::move(submachine), allocation.baseline(), std::move(slots),
-          objective.launch(),    std::move(after),      gain};
-}
-
-int Comparison::moved() const {
-  int count = 0;
-  for (size_t rank = 0; rank < slots.size(); ++rank) count += slots[rank] != baseline[rank];
-  return count;
+  Plan result =
+      evaluate({traffic, submachine.machine(), submachine.placement(allocation.baseline())},
+               options, submachine.placement(slots));
+  result.moved = moved_between(slots, allocation.baseline());
+  return {std::move(submachine), std::move(slots), std::move(result)};
 }
 
 Advice advise(const Traffic& traffic, const Allocation& allocation, const Launcher* launcher,
@@ -199,17 +146,17 @@ Advice advise(const Traffic& traffic, const Allocation& allocation, const Launch
   Advice best = advisor.best(reach != Reach::same_slots);
   if (reach == Reach::anywhere || reach == Reach::same_slots) return best;
 
-  const std::vector<int> nodes = allocation.nodes_of(best.comparison.slots);
+  const std::vector<int> nodes = allocation.nodes_of(best.slots);
   if (fits_machine_file(nodes)) return best;
   std::string why = rankmap_obstacle(nodes);
   if (why.empty() && reach == Reach::rankmap) return best;
   why = why.empty() ? "; so can --format hydra-rankmap, with MPICH 4.1 or later" : ". And " + why;
   Advice limited = advisor.block_cyclic();
-  const Comparison& free = best.comparison;
-  if (limited.comparison.gain < free.gain) {
+  const auto gain_of = [](const Plan& plan) { return plan.moved > 0 ? plan.best_gain : 0; };
+  if (gain_of(limited.plan) < gain_of(best.plan)) {
     limited.lost = fmt::format(
         "A machine file cannot express the best placement, with which {}. 'toporank place' can{}.",
-        gain_clause(Goal::time, 1 - 1 / free.after.speedup), why);
+        gain_clause(Goal::time, share_saved(best.plan.after.speedup)), why);
   }
   return limited;
 }

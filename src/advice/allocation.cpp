@@ -37,6 +37,18 @@ int Allocation::width_of(int slot) const {
   return static_cast<int>(slots_on(node)[slot - first_slot_[node]].cores.size());
 }
 
+std::vector<int> Allocation::widths_of(SlotList slots) const {
+  for (int& slot : slots) slot = width_of(slot);
+  return slots;
+}
+
+/// Ranks that are tied to their processes trade places as they do inside a job, where rank 0 stays.
+Constraints Allocation::constraints() const {
+  return {.pins_first = terms().keeps_widths || terms().keeps_local_order,
+          .keeps_local_order = terms().keeps_local_order,
+          .classes = terms().keeps_widths ? widths_of(baseline()) : std::vector<int>()};
+}
+
 std::vector<Location> Allocation::locations(const SlotList& slots) const {
   std::vector<Location> result;
   result.reserve(slots.size());

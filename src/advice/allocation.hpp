@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/binding.hpp"
+#include "model/problem.hpp"
 
 namespace toporank {
 
@@ -59,6 +60,10 @@ class Allocation {
     return parts_.kinds[parts_.nodes[node].kind];
   }
   int width_of(int slot) const;
+  std::vector<int> widths_of(SlotList slots) const;
+
+  /// What a placement of the baseline's ranks must respect.
+  Constraints constraints() const;
 
   /// The locations of some slots, which are in ascending order.
   std::vector<Location> locations(const SlotList& slots) const;

@@ -1,29 +1,13 @@
 #include "advice/submachine.hpp"
 
-#include "hardware/switches.hpp"
+#include <utility>
 
 namespace toporank {
-
-Submachine::Submachine(const Allocation& allocation, SlotList slots)
-    : Submachine(allocation, std::move(slots), {}) {}
-
-Submachine::Submachine(const Allocation& allocation, SlotList&& slots,
-                       std::vector<Slot>&& tree_slots)
-    : slots_(std::move(slots)),
-      machine_(Machine::over(allocation.locations(slots_), allocation.switches(), tree_slots)),
-      index_of_slot_(std::move(tree_slots)) {
-  std::vector<std::string> names;
-  for (int node = 0; node < machine_.nodes().group_count(); ++node)
-    names.push_back(
-        allocation.nodes()[allocation.node_of(number_of(Slot{machine_.nodes().first_slot[node]}))]
-            .host);
-  nodes_by_name_ = order_by_name(names);
-}
 
 Placement Submachine::placement(const SlotList& slot_of_rank) const {
   constexpr Slot taken{-1};
   std::vector<Slot> tree_slot_of(slots_.back() + 1, taken);
-  for (int i = 0; i < std::ssize(slots_); ++i) tree_slot_of[slots_[i]] = index_of_slot_.slot_of(i);
+  for (int i = 0; i < std::ssize(slots_); ++i) tree_slot_of[slots_[i]] = located_.launch.slot_of(i);
   std::vector<Slot> tree_slots;
   tree_slots.reserve(slots_.size());
   for (const int slot : slot_of_rank)

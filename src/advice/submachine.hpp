@@ -1,7 +1,7 @@
 #pragma once
 
 #include "advice/allocation.hpp"
-#include "model/placement.hpp"
+#include "hardware/switches.hpp"
 
 namespace toporank {
 
@@ -9,23 +9,21 @@ namespace toporank {
 class Submachine {
  public:
   /// `slots` are in ascending order.
-  Submachine(const Allocation& allocation, SlotList slots);
+  Submachine(const Allocation& allocation, SlotList slots)
+      : slots_(std::move(slots)),
+        located_(
+            machine_of(allocation.locations(slots_), allocation.nodes(), allocation.switches())) {}
 
-  const Machine& machine() const { return machine_; }
-  const std::vector<int>& nodes_by_name() const { return nodes_by_name_; }
-  int number_of(Slot tree_slot) const { return slots_[index_of_slot_.vertex_in(tree_slot)]; }
+  const Machine& machine() const { return located_.machine; }
+  int number_of(Slot tree_slot) const { return slots_[located_.launch.vertex_in(tree_slot)]; }
 
   /// Slots that no rank has go to vertices past the last rank.
   Placement placement(const SlotList& slot_of_rank) const;
   SlotList slots(const Placement& placement, int ranks) const;
 
  private:
-  Submachine(const Allocation& allocation, SlotList&& slots, std::vector<Slot>&& tree_slots);
-
   SlotList slots_;
-  Machine machine_;
-  Placement index_of_slot_;  ///< Its vertices are positions in `slots_`.
-  std::vector<int> nodes_by_name_;
+  Located located_;  ///< Its processes are positions in `slots_`.
 };
 
 }  // namespace toporank

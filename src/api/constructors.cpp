@@ -7,24 +7,15 @@
 namespace toporank {
 namespace {
 
-/// Takes a call as far as its decision and then runs `finish`. The root tells of a failure as well.
-int decide_and(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info, bool reorder,
-               const void* result, const std::function<void(ConstructorCall&, Decision)>& finish) {
+/// The library takes every call, and returns a failure as its status.
+int reorder_and(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info, bool reorder,
+                const void* result, const std::function<void(ConstructorCall&, Report)>& finish) {
   return as_status([&] {
     require_intracommunicator(comm);
     ConstructorCall call(name, comm, args, info, reorder);
-    try {
-      const Agreement agreement = agree_on(call, true, [&](const Options&) {
-        require(result, "the result's pointer is null");
-        return std::nullopt;
-      });
-      const Decision decision = decide(call, agreement);
-      finish(call, in_force(call, agreement.options, decision));
-      announce(call, agreement.options, decision);
-    } catch (const MpiFailure& failure) {
-      announce_failure(call, failure.what());
-      throw;
-    }
+    run_constructor(call, {.is_declared = true,
+                           .check = [&] { require(result, "the result's pointer is null"); },
+                           .finish = [&](const Report& report) { finish(call, report); }});
   });
 }
 
@@ -33,13 +24,13 @@ int decide_and(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info 
 int create_communicator(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info,
                         bool reorder, MPI_Comm* result) {
   if (result) *result = MPI_COMM_NULL;
-  return decide_and(name, comm, args, info, reorder, result,
-                    [&](ConstructorCall& call, Decision decision) {
-                      *result = construct(call, decision, [&](MPI_Comm made) {
-                                  decision.phase_seconds = call.phase_seconds();
-                                  attach_report(made, decision);
-                                }).release();
-                    });
+  return reorder_and(name, comm, args, info, reorder, result,
+                     [&](ConstructorCall& call, Report report) {
+                       *result = construct(call, report, [&](MPI_Comm made) {
+                                   report.phase_seconds = call.phase_seconds();
+                                   attach_report(made, report);
+                                 }).release();
+                     });
 }
 
 }  // namespace toporank
@@ -65,8 +56,8 @@ int toporank_dist_graph_create(MPI_Comm comm, int n, const int sources[], const 
 int toporank_compute_rank(MPI_Comm comm, int outdegree, const int destinations[],
                           const int* weights, MPI_Info info, int* new_rank) {
   AdjacentGraph graph({}, {outdegree, destinations, weights}, info);
-  return decide_and(__func__, comm, graph, info, true, new_rank,
-                    [&](const ConstructorCall& call, const Decision& decision) {
-                      *new_rank = decision.new_rank[call.channel.rank()];
-                    });
+  return reorder_and(__func__, comm, graph, info, true, new_rank,
+                     [&](const ConstructorCall& call, const Report& report) {
+                       *new_rank = report.new_rank[call.channel.rank()];
+                     });
 }

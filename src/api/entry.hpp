@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "runtime/constructor_args.hpp"
-#include "runtime/decision.hpp"
+#include "runtime/report.hpp"
 
 /// What the C functions share.
 namespace toporank {
@@ -18,9 +18,9 @@ void require_intracommunicator(MPI_Comm comm);
 int create_communicator(const char* name, MPI_Comm comm, ConstructorArgs& args, MPI_Info info,
                         bool reorder, MPI_Comm* result);
 
-void attach_report(MPI_Comm comm, const Decision& report);
+void attach_report(MPI_Comm comm, const Report& report);
 
 /// Throws if `comm` has none.
-const Decision& report_of(MPI_Comm comm);
+const Report& report_of(MPI_Comm comm);
 
 }  // namespace toporank

@@ -10,7 +10,7 @@ namespace {
 /// A report with the C view that points into it.
 class StoredReport {
  public:
-  explicit StoredReport(Decision source) : report_(std::move(source)) {
+  explicit StoredReport(Report source) : report_(std::move(source)) {
     for (const LevelTraffic& level : report_.levels)
       levels_.push_back({level.name.c_str(), level.before, level.after});
     double seconds = 0;
@@ -41,11 +41,11 @@ class StoredReport {
   StoredReport(const StoredReport&) = delete;
   StoredReport& operator=(const StoredReport&) = delete;
 
-  const Decision& report() const { return report_; }
+  const Report& report() const { return report_; }
   const toporank_report* view() const { return &view_; }
 
  private:
-  Decision report_;
+  Report report_;
   std::vector<toporank_level> levels_;
   std::vector<toporank_phase> phases_;
   toporank_report view_{};
@@ -83,11 +83,11 @@ const StoredReport& stored_report(MPI_Comm comm) {
 
 }  // namespace
 
-void attach_report(MPI_Comm comm, const Decision& report) {
+void attach_report(MPI_Comm comm, const Report& report) {
   check(PMPI_Comm_set_attr(comm, report_key(), new Share(std::make_shared<StoredReport>(report))));
 }
 
-const Decision& report_of(MPI_Comm comm) { return stored_report(comm).report(); }
+const Report& report_of(MPI_Comm comm) { return stored_report(comm).report(); }
 
 }  // namespace toporank
 
@@ -102,10 +102,10 @@ int toporank_get_figure(MPI_Comm comm, const char* name, double* value) {
   using namespace toporank;
   return as_status([&] {
     require(name && value, "the name or the result's pointer is null");
-    const Decision& decision = report_of(comm);
+    const Report& report = report_of(comm);
     const std::string_view wanted = name;
     require(wanted == "speedup" || wanted == "least_speedup",
             "the figures are speedup and least_speedup");
-    *value = wanted == "speedup" ? decision.speedup : decision.least_speedup;
+    *value = wanted == "speedup" ? report.speedup : report.least_speedup;
   });
 }

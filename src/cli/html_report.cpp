@@ -28,11 +28,11 @@ std::string section(const char* title, const std::string& explanation, const Pic
 }  // namespace
 
 std::string report_html(const Summary& summary, const Outcome& outcome) {
-  const Comparison& comparison = summary.comparison;
+  const Advice& advice = summary.advice;
   const Traffic& traffic = summary.workload.traffic;
-  const Machine& machine = comparison.submachine.machine();
-  const Placement before = comparison.submachine.placement(comparison.baseline);
-  const Placement after = comparison.submachine.placement(comparison.slots);
+  const Machine& machine = advice.submachine.machine();
+  const Placement before = advice.submachine.placement(summary.allocation.baseline());
+  const Placement after = advice.submachine.placement(advice.slots);
   const std::string& baseline = summary.allocation.baseline_name();
 
   std::string sections =
@@ -50,7 +50,7 @@ std::string report_html(const Summary& summary, const Outcome& outcome) {
   sections += section(
       "Off-node load of each node",
       "What each node sends and receives over the network. An exchange waits for the tallest bar.",
-      load_pictures(comparison.before.node_load, comparison.after.node_load, names,
+      load_pictures(advice.plan.before.node_load, advice.plan.after.node_load, names,
                     [&](Weight load) { return summary.quantity(load); }),
       baseline);
 

@@ -15,6 +15,7 @@
 #include "io/input_guard.hpp"
 #include "model/random.hpp"
 #include "model/text.hpp"
+#include "plan/explain.hpp"
 
 namespace toporank {
 namespace {
@@ -66,8 +67,8 @@ void write_sparing_inputs(const std::vector<OutputFile>& files, const InputGuard
 
 /// What a placement does to the time and the traffic, as a clause.
 std::string effect_of(const Summary& summary) {
-  const Score& before = summary.comparison.before;
-  const Score& after = summary.comparison.after;
+  const Score& before = summary.advice.plan.before;
+  const Score& after = summary.advice.plan.after;
   std::string text = fmt::format(
       "the exchange is predicted to run {:.2f} times as fast as in launch order", after.speedup);
   if (after.least_speedup < 0.995 && after.speedup > 1)
@@ -79,22 +80,23 @@ std::string effect_of(const Summary& summary) {
 }
 
 std::string verdict_of(const Advice& advice, const Summary& summary) {
-  const Comparison& comparison = advice.comparison;
-  if (comparison.moved() > 0)
-    return fmt::format("move {} of {} ranks: {}", comparison.moved(), comparison.slots.size(),
+  if (advice.plan.moved > 0)
+    return fmt::format("move {} of {} ranks: {}", advice.plan.moved, advice.slots.size(),
                        effect_of(summary));
   if (!advice.lost.empty()) return "this launcher's file can do no better than launch order";
-  if (!advice.obstacle.empty()) return "keep launch order: " + advice.obstacle;
-  return advice.plan.verdict == Verdict::already_best
-             ? advice.plan.reason()
-             : "keep launch order: " + advice.plan.reason();
+  switch (advice.plan.reason) {
+    case Reason::given:
+    case Reason::already_best: return "launch order is already best";
+    case Reason::unlike_ranks:
+      return "keep launch order: a better order would change the number of cores that a rank has";
+    default: return "keep launch order: " + reason_clause(advice.plan);
+  }
 }
 
 std::vector<std::string> notes_on(const Advice& advice, const Summary& summary,
                                   const Options& options) {
-  const Comparison& comparison = advice.comparison;
   std::vector<std::string> notes = summary.notes();
-  if (advice.plan.moved > 0 && comparison.after.times.flat() >= comparison.before.times.flat() &&
+  if (advice.plan.moved > 0 && advice.plan.after.times.flat() >= advice.plan.before.times.flat() &&
       options.objective == Goal::time)
     notes.emplace_back("The gain is on the switches' uplinks, and not on the nodes' own links.");
   if (!advice.lost.empty()) notes.push_back(advice.lost);
@@ -111,13 +113,13 @@ std::vector<std::string> notes_on(const Advice& advice, const Summary& summary,
 LaunchFiles launch_files(const Launcher& launcher, const std::string& path,
                          const Summary& summary) {
   const Allocation& allocation = summary.allocation;
-  const Comparison& comparison = summary.comparison;
-  const SlotList& slots = comparison.slots;
+  const Advice& advice = summary.advice;
+  const SlotList& slots = advice.slots;
   AdviceFile stored{
       allocation.layout(allocation.baseline()), allocation.layout(slots),
       summary.workload.run
           ? saving(summary.wire_bytes(allocation.baseline()), summary.wire_bytes(slots))
-          : saving(comparison.before.off_node, comparison.after.off_node),
+          : saving(advice.plan.before.off_node, advice.plan.after.off_node),
       launcher.name};
   LaunchFiles launch =
       launcher.write({stored.advised, slots, path, allocation.terms().binds_relatively,
@@ -151,8 +153,8 @@ int map_command(const AdviceFlags& flags, const Options& given) {
       std::in_place, fmt::format("placing {} ranks", workload.traffic.vertex_count()));
   const Advice advice = advise(workload.traffic, allocation, launcher, options, workers);
   progress.reset();
-  const SlotList& slots = advice.comparison.slots;
-  const Summary summary{workload, allocation, advice.comparison};
+  const SlotList& slots = advice.slots;
+  const Summary summary{workload, allocation, advice};
 
   Outcome outcome{verdict_of(advice, summary), "", notes_on(advice, summary, options)};
   std::vector<OutputFile> files;
@@ -202,9 +204,8 @@ int score_command(const AdviceFlags& flags, const Options& given) {
   InputGuard guard;
   const auto [workload, placement, allocation, options] = load(flags, nullptr, given, guard);
   SlotList slots = placement ? placement->slots_in(allocation) : allocation.baseline();
-  const Comparison comparison =
-      Comparison::of(workload.traffic, allocation, std::move(slots), options);
-  const Summary summary{workload, allocation, comparison};
+  const Advice advice = evaluate(workload.traffic, allocation, std::move(slots), options);
+  const Summary summary{workload, allocation, advice};
   const Outcome outcome{effect_of(summary), "", summary.notes()};
   if (!flags.report.empty())
     write_sparing_inputs({{flags.report, report_html(summary, outcome)}}, guard);

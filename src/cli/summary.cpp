@@ -52,12 +52,12 @@ Cost Summary::wire_bytes(const SlotList& slots) const {
 std::string Summary::run_line() const { return workload.run ? describe_time(*workload.run) : ""; }
 
 std::vector<std::string> Summary::notes() const {
-  return diagnose(workload, comparison.after.speedup, allocation.nodes_of(comparison.baseline),
-                  allocation.nodes_of(comparison.slots));
+  return diagnose(workload, advice.plan.after.speedup, allocation.nodes_of(allocation.baseline()),
+                  allocation.nodes_of(advice.slots));
 }
 
 std::string Summary::speedup_line() const {
-  const Score& after = comparison.after;
+  const Score& after = advice.plan.after;
   const std::string mean = fmt::format("{:.2f}", after.speedup);
   const std::string least = fmt::format("{:.2f}", after.least_speedup);
   return fmt::format(
@@ -79,7 +79,7 @@ std::string Summary::traffic_line() const {
 }
 
 std::string Summary::machine_line() const {
-  const Machine& machine = comparison.submachine.machine();
+  const Machine& machine = advice.submachine.machine();
   const int idle = allocation.slot_count() - machine.slot_count();
   std::string text =
       machine.describe() + (idle > 0 ? fmt::format(", and {} slots left out", idle) : "");
@@ -93,14 +93,14 @@ std::string Summary::machine_line() const {
 }
 
 std::string Summary::node_name(int machine_node) const {
-  const Slot first{comparison.submachine.machine().nodes().first_slot[machine_node]};
-  return allocation.node_name(allocation.node_of(comparison.submachine.number_of(first)));
+  const Slot first{advice.submachine.machine().nodes().first_slot[machine_node]};
+  return allocation.node_name(allocation.node_of(advice.submachine.number_of(first)));
 }
 
 std::vector<TableRow> Summary::rows() const {
-  const Machine& machine = comparison.submachine.machine();
-  const Score& before = comparison.before;
-  const Score& after = comparison.after;
+  const Machine& machine = advice.submachine.machine();
+  const Score& before = advice.plan.before;
+  const Score& after = advice.plan.after;
   std::vector<TableRow> result;
   const auto add_as = [&](std::string label, Cost from, Cost to, auto shown) {
     const std::string change = from == to  ? "same"
@@ -116,7 +116,7 @@ std::vector<TableRow> Summary::rows() const {
   }
   if (machine.node_depth() > 0) add("off node in all", before.off_node, after.off_node);
   if (workload.run)
-    add("bytes on the wire", wire_bytes(comparison.baseline), wire_bytes(comparison.slots));
+    add("bytes on the wire", wire_bytes(allocation.baseline()), wire_bytes(advice.slots));
   add("busiest node", before.busiest_load(), after.busiest_load());
   add_as("cost (weight x distance)", before.cost, after.cost,
          [&](Cost cost) { return amount(static_cast<double>(cost) * workload.unit); });
@@ -132,17 +132,18 @@ std::string Summary::text() const {
   for (const TableRow& row : rows())
     text += fmt::format(layout, row.label, row.before, row.after, row.change);
   text += "\n";
-  if (comparison.before.off_node > 0 && comparison.after.off_node > 0) {
-    text += fmt::format("Busiest  {} before, {} after\n", node_name(comparison.before.busiest_node),
-                        node_name(comparison.after.busiest_node));
+  if (advice.plan.before.off_node > 0 && advice.plan.after.off_node > 0) {
+    text +=
+        fmt::format("Busiest  {} before, {} after\n", node_name(advice.plan.before.busiest_node),
+                    node_name(advice.plan.after.busiest_node));
   }
   return text;
 }
 
 Json Summary::json() const {
-  const Machine& machine = comparison.submachine.machine();
-  const Score& before = comparison.before;
-  const Score& after = comparison.after;
+  const Machine& machine = advice.submachine.machine();
+  const Score& before = advice.plan.before;
+  const Score& after = advice.plan.after;
   const double unit = workload.unit;
   Json levels = Json::array();
   for (int depth = 0; depth <= machine.depth(); ++depth) {
@@ -170,10 +171,10 @@ Json Summary::json() const {
       {"busiest_node", node_name(after.busiest_node)},
       {"busiest_node_before", node_name(before.busiest_node)},
       {"levels", levels},
-      {"moved", comparison.moved()}};
+      {"moved", advice.plan.moved}};
   if (workload.run) {
-    json.update({{"wire_bytes", number(wire_bytes(comparison.slots), 1)},
-                 {"wire_bytes_before", number(wire_bytes(comparison.baseline), 1)},
+    json.update({{"wire_bytes", number(wire_bytes(advice.slots), 1)},
+                 {"wire_bytes_before", number(wire_bytes(allocation.baseline()), 1)},
                  {"run", run_json(workload)}});
   }
   return json;

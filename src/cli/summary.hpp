@@ -23,7 +23,7 @@ struct TableRow {
 struct Summary {
   const Workload& workload;
   const Allocation& allocation;
-  const Comparison& comparison;
+  const Advice& advice;
 
   /// A weight with its unit: bytes, where the input says so.
   std::string quantity(Cost weight) const;

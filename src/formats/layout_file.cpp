@@ -140,14 +140,19 @@ std::string placement_file_text(const PlacementFile& placement) {
   json["reason"] = placement.reason;
   json["sketch"] = placement.sketch;
   json["tuned"] = placement.is_tuned;
+  json["unlike_ranks"] = placement.is_held_by_classes;
   return text_of(json);
 }
 
 PlacementFile read_placement_file(const TextFile& file) {
   return read_document(file, "toporank-placement", [](const Json& json) {
-    PlacementFile placement{layout_of(json, "ranks"), {},
-                            json.at("gain"),          json.at("reason"),
-                            json.at("sketch"),        json.value("tuned", false)};
+    PlacementFile placement{layout_of(json, "ranks"),
+                            {},
+                            json.at("gain"),
+                            json.at("reason"),
+                            json.at("sketch"),
+                            json.value("tuned", false),
+                            json.value("unlike_ranks", false)};
     std::vector<char> taken(placement.layout.bindings.size());
     for (const Json& rank : json.at("new_rank")) {
       if (!rank.is_number_unsigned() || rank >= taken.size() || std::exchange(taken[rank], 1) != 0)

@@ -40,6 +40,7 @@ struct PlacementFile {
   std::string reason;          ///< Why no rank moves, or what has held some back.
   std::vector<double> sketch;  ///< Of the traffic that it was planned for; empty for any traffic.
   bool is_tuned = false;       ///< It was chosen by timing the job, and so needs no predicted gain.
+  bool is_held_by_classes = false;  ///< No rank moves, since the ranks were not started alike.
 };
 std::string placement_file_text(const PlacementFile& placement);
 PlacementFile read_placement_file(const TextFile& file);

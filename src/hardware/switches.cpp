@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "hardware/host_list.hpp"
@@ -118,30 +116,33 @@ SwitchPaths switches_above(const std::vector<NodeIdentity>& nodes, const std::st
   return paths.empty() ? from_addresses(nodes) : paths;
 }
 
-std::vector<int> order_by_name(const std::vector<std::string>& names) {
-  std::vector<int> order(names.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto compare = [&](int a, int b) { return strverscmp(names[a].c_str(), names[b].c_str()); };
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(a, b) < 0; });
-  const bool repeats = std::adjacent_find(order.begin(), order.end(), [&](int a, int b) {
-                         return compare(a, b) == 0;
-                       }) != order.end();
-  return repeats || std::is_sorted(order.begin(), order.end()) ? std::vector<int>{} : order;
+Located machine_of(std::span<const Location> locations, const std::vector<NodeIdentity>& nodes,
+                   const SwitchPaths& switches) {
+  std::vector<std::string> hosts;
+  for (const NodeIdentity& node : nodes) hosts.push_back(node.host);
+  std::vector<Slot> slots;
+  Machine machine = Machine::over(locations, switches, slots, hosts);
+  return {std::move(machine), Placement(std::move(slots))};
 }
 
 Located machine_of(const RankLayout& layout, int count, const std::string& switches_option) {
   std::vector<Location> locations;
   for (const Binding& binding : std::span(layout.bindings).first(count))
     locations.push_back(binding.location);
-  std::vector<Slot> slots;
-  Machine machine = Machine::over(locations, switches_above(layout.nodes, switches_option), slots);
-  std::vector<std::string> names(machine.nodes().group_count());
-  for (int rank = 0; rank < count; ++rank) {
-    std::string& name = names[machine.nodes().group(slots[rank])];
-    if (name.empty()) name = layout.nodes[locations[rank].node].host;
-  }
-  std::vector<int> by_name = order_by_name(names);
-  return {std::move(machine), Placement(std::move(slots)), std::move(names), std::move(by_name)};
+  return machine_of(locations, layout.nodes, switches_above(layout.nodes, switches_option));
+}
+
+std::vector<int> Located::new_ranks(const Placement& placement) const {
+  std::vector<int> new_rank(launch.size());
+  for (int rank = 0; rank < launch.size(); ++rank)
+    new_rank[rank] = placement.vertex_in(launch.slot_of(rank));
+  return new_rank;
+}
+
+Placement Located::placement_for(std::span<const int> new_rank) const {
+  std::vector<Slot> slots(launch.size());
+  for (int rank = 0; rank < launch.size(); ++rank) slots[new_rank[rank]] = launch.slot_of(rank);
+  return Placement(std::move(slots));
 }
 
 std::string usable_switch_address(const char* address, const char* pattern) {

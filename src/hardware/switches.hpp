@@ -16,22 +16,27 @@ inline bool is_xname_option(std::string_view option) {
   return option == "xname" || option.starts_with("xname:");
 }
 
-/// The nodes in the order of their names, with numbers taken as numbers. Empty if that is the order
-/// that they are in, or if the names do not tell them apart.
-std::vector<int> order_by_name(const std::vector<std::string>& names);
-
-/// The machine that the first `count` ranks form, and their launch order on it.
+/// The machine that some processes form, and where each is on it.
 struct Located {
   Machine machine;
   Placement launch;
-  std::vector<std::string> node_names;  ///< In the order of the machine.
-  std::vector<int> nodes_by_name;
 
-  /// In which vertex 0 keeps its slot. It refers to this and to the traffic.
-  Problem problem(const Traffic& traffic) const {
-    return {traffic, machine, launch, true, false, nodes_by_name};
+  /// Inside MPI rank 0 keeps its slot. The result refers to this and to the traffic.
+  Problem problem(const Traffic& traffic, Constraints constraints = {}) const {
+    constraints.pins_first = true;
+    return {traffic, machine, launch, std::move(constraints)};
   }
+
+  /// Processes stay where they are: each takes the rank that a placement puts in its slot.
+  std::vector<int> new_ranks(const Placement& placement) const;
+  Placement placement_for(std::span<const int> new_rank) const;
 };
+
+/// The one route to a Machine, for the advisor and inside MPI.
+Located machine_of(std::span<const Location> locations, const std::vector<NodeIdentity>& nodes,
+                   const SwitchPaths& switches);
+
+/// The same for the first `count` ranks of a job.
 Located machine_of(const RankLayout& layout, int count, const std::string& switches_option);
 
 /// SLURM_TOPOLOGY_ADDR, or nothing if its pattern shows that a name in it contains a dot.

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/distances.hpp"
-#include "model/link_loads.hpp"
+#include "model/machine_links.hpp"
 #include "model/placement.hpp"
 #include "model/traffic.hpp"
 
@@ -22,6 +22,7 @@ struct Score {
   Times times{};
   double speedup = 1;        ///< Over launch order: the geometric mean on the plausible networks.
   double least_speedup = 1;  ///< On the least favourable of them.
+  double sure_speedup = 1;   ///< Without the switches that are only guessed.
 
   Weight busiest_load() const { return node_load.empty() ? 0 : node_load[busiest_node]; }
 };

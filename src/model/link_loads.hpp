@@ -1,121 +1,126 @@
 #pragma once
 
-#include <algorithm>
+#include <cmath>
+#include <span>
 #include <vector>
-
-#include "model/options.hpp"
-#include "model/switch_layouts.hpp"
 
 namespace toporank {
 
-/// The load of a full-duplex link, which is as busy as its busier direction.
-struct Duplex {
-  double out = 0;
-  double in = 0;
+/// The traffic through a full-duplex link, or to and from a rank.
+struct Load {
+  double both = 0;     ///< The two directions together.
+  double surplus = 0;  ///< What goes out, less what comes in.
 
-  double peak() const { return std::max(out, in); }
+  static Load of(double sent, double received) { return {sent + received, sent - received}; }
+
+  /// The busier direction, which is what takes time.
+  double peak() const { return (both + std::abs(surplus)) / 2; }
+
+  Load operator+(Load other) const { return {both + other.both, surplus + other.surplus}; }
+  Load operator-(Load other) const { return {both - other.both, surplus - other.surplus}; }
+  void serialize(auto& archive) { archive(both, surplus); }
 };
 
-/// Links of one kind, such as all network cards.
+/// Links of one kind, such as all network cards, or the uplinks of one tier of switches.
 struct LinkSet {
-  std::vector<Duplex> loads;
+  std::span<const int> link_of;  ///< For each place.
+  int link_count;
   double slowness;  ///< Its time for a byte, over a network card's.
-
-  double time() const;
 };
 
-/// The times of the busiest links, in the bytes that a network card would move meanwhile.
-struct Times {
-  double cards = 0;
-  double inside = 0;            ///< Of the links between sockets, and others inside a node.
-  std::vector<double> uplinks;  ///< For each SwitchLayout, if its uplinks were not tapered.
-
-  /// On a network that never limits.
-  double flat() const { return std::max(cards, inside); }
-};
-
-/// What traffic puts on each link of a machine. The sets are the network cards, then one for each
-/// level inside a node, then the uplinks of each layout.
+/// The model of load. Places, such as nodes or slots, each lie behind one link of every set, and a
+/// link carries what its places exchange with the others.
 class LinkLoads {
  public:
-  /// `layouts` must outlive it. Each node begins with the load `background`.
-  LinkLoads(const Machine& machine, const Options& options, double background,
-            std::vector<const SwitchLayout*> layouts);
+  LinkLoads() = default;
+  LinkLoads(int place_count, std::span<const LinkSet> sets);
 
-  /// Adds all of the traffic.
-  void add(const Traffic& traffic, const Placement& placement);
+  int set_count() const { return static_cast<int>(slowness_.size()); }
+  double slowness(int set) const { return slowness_[set]; }
 
-  /// Adds traffic between two slots; negative amounts take it away. Calls before(set, link) ahead
-  /// of each change.
-  template <class Before>
-  void add(Slot a, Slot b, Duplex flow, Before before) {
-    if (add_below_switches(a, b, flow, before))
-      add_to_uplinks(machine_.nodes().group(a), machine_.nodes().group(b), flow, before);
+  /// Links are numbered through all sets, the first set's first.
+  int link_of(int place, int set) const { return links_of(place)[set]; }
+  Load load(int link) const { return loads_[link]; }
+  std::span<const Load> loads_of(int set) const {
+    return {loads_.data() + first_link_[set], loads_.data() + first_link_[set + 1]};
   }
 
-  /// Calls visit(set, link) for each link that a slot's traffic may take.
+  /// Of the set's busiest link, in the bytes that a network card would move meanwhile.
+  double time(int set) const;
+
+  /// Whether the loads are the same, but for rounding: for checking running totals.
+  bool agrees_with(const LinkLoads& recount) const;
+
+  /// Adds what `a` exchanges with `b`. Negative amounts take it away.
+  void add_flow(int a, int b, Load flow) {
+    for (int set = 0; set < set_count(); ++set) {
+      const int near = link_of(a, set);
+      const int far = link_of(b, set);
+      if (near == far) continue;
+      loads_[near] = loads_[near] + flow;
+      loads_[far] = loads_[far] + Load{flow.both, -flow.surplus};
+    }
+  }
+  void add_to_link(int link, Load load) { loads_[link] = loads_[link] + load; }
+
+  /// The same loads for some sets and places, which are numbered anew. Only the links of the first
+  /// `own` places are kept, in their order; all other places share one idle link in each set.
+  LinkLoads restricted(std::span<const int> sets, std::span<const int> places, int own) const;
+
+  /// A shift is weighed before it is made. It takes a sender, whose traffic is `own` in all, from
+  /// one place to another. For an exchange, subtract the other sender and its partners.
+  void begin_shift(int from, int to, Load own);
+
+  /// Says that `weight` of the sender's traffic is with a place.
+  void add_partner(int place, float weight) {
+    const int* __restrict theirs = links_of(place);
+    const int* __restrict from = links_of(from_);
+    const int* __restrict to = links_of(to_);
+    float* __restrict behind_from = behind_from_.data();
+    float* __restrict behind_to = behind_to_.data();
+    for (int set = 0, end = stride_ & -lane_count; set < end; ++set) {
+      behind_from[set] += theirs[set] == from[set] ? weight : 0;
+      behind_to[set] += theirs[set] == to[set] ? weight : 0;
+    }
+  }
+
+  /// Calls visit(set, link, load after the shift) for the links that it changes, from a set on.
   template <class Visit>
-  void for_each_link_of(Slot slot, Visit visit) const {
-    visit(0, card_of(slot));
-    for (int set = 1; set < first_uplink_set(); ++set)
-      visit(set, group_of(slot, machine_.node_depth() + set));
-    for (int i = 0; i < std::ssize(layouts_); ++i)
-      visit(first_uplink_set() + i, layouts_[i]->switch_of_node[machine_.nodes().group(slot)]);
+  void for_each_change(int first_set, Visit visit) const {
+    for (int set = first_set; set < set_count(); ++set) {
+      const int left = link_of(from_, set);
+      const int entered = link_of(to_, set);
+      if (left == entered) continue;
+      visit(set, left, loads_[left] - own_ + Load{2.0 * behind_from_[set]});
+      visit(set, entered, loads_[entered] + own_ - Load{2.0 * behind_to_[set]});
+    }
   }
 
-  std::vector<LinkSet>& sets() { return sets_; }
-  int first_uplink_set() const { return machine_.depth() - machine_.node_depth() + 1; }
-  Times times() const;
+  void make_shift() {
+    for_each_change(0, [&](int /*set*/, int link, Load load) { loads_[link] = load; });
+  }
 
-  /// A node's slots share out its cards in the order of the tree.
-  int card_of(Slot slot) const {
-    const Level& nodes = machine_.nodes();
-    const int node = nodes.group(slot);
-    if (cards_ == 1) return node;
-    return node * cards_ + (index_of(slot) - nodes.first_slot[node]) * cards_ / nodes.size(node);
+  void serialize(auto& archive) {
+    archive(stride_, links_, first_link_, slowness_, loads_, behind_from_, behind_to_);
   }
 
  private:
-  int group_of(Slot slot, int depth) const {
-    return depth < machine_.depth() ? machine_.levels()[depth].group(slot) : index_of(slot);
-  }
+  /// A place's links are padded to whole vector registers.
+  static constexpr int lane_count = 4;
 
-  template <class Before>
-  void add_to(int set, int from, int to, Duplex flow, Before& before) {
-    before(set, from);
-    before(set, to);
-    std::vector<Duplex>& loads = sets_[set].loads;
-    loads[from].out += flow.out;
-    loads[from].in += flow.in;
-    loads[to].out += flow.in;
-    loads[to].in += flow.out;
-  }
+  const int* links_of(int place) const { return &links_[static_cast<size_t>(place) * stride_]; }
 
-  /// Returns whether the traffic leaves its node.
-  template <class Before>
-  bool add_below_switches(Slot a, Slot b, Duplex flow, Before& before) {
-    for (int depth = machine_.node_depth();; ++depth) {
-      if (group_of(a, depth) == group_of(b, depth)) continue;
-      const int set = depth - machine_.node_depth();
-      add_to(set, set == 0 ? card_of(a) : group_of(a, depth),
-             set == 0 ? card_of(b) : group_of(b, depth), flow, before);
-      return set == 0;
-    }
-  }
+  int stride_ = 0;
+  std::vector<int> links_;  ///< By place and set.
+  std::vector<int> first_link_{0};
+  std::vector<double> slowness_;
+  std::vector<Load> loads_;
 
-  template <class Before>
-  void add_to_uplinks(int node, int other, Duplex flow, Before& before) {
-    for (int i = 0; i < std::ssize(layouts_); ++i) {
-      const std::vector<int>& above = layouts_[i]->switch_of_node;
-      if (above[node] != above[other])
-        add_to(first_uplink_set() + i, above[node], above[other], flow, before);
-    }
-  }
-
-  const Machine& machine_;
-  int cards_;
-  std::vector<const SwitchLayout*> layouts_;
-  std::vector<LinkSet> sets_;
+  int from_ = 0;
+  int to_ = 0;
+  Load own_;
+  std::vector<float> behind_from_;  ///< By set: the sender's weight towards the link it leaves.
+  std::vector<float> behind_to_;
 };
 
 }  // namespace toporank

@@ -1,6 +1,7 @@
 #include "model/machine.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -38,6 +39,17 @@ Machine::Machine(std::vector<Level> levels) {
   }
 }
 
+std::vector<int> order_by_name(std::span<const std::string> names) {
+  std::vector<int> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto compare = [&](int a, int b) { return strverscmp(names[a].c_str(), names[b].c_str()); };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return compare(a, b) < 0; });
+  const bool repeats = std::adjacent_find(order.begin(), order.end(), [&](int a, int b) {
+                         return compare(a, b) == 0;
+                       }) != order.end();
+  return repeats || std::is_sorted(order.begin(), order.end()) ? std::vector<int>{} : order;
+}
+
 std::vector<ShapeTerm> parse_shape(std::string_view shape) {
   std::vector<ShapeTerm> terms;
   double slots = 0;
@@ -62,7 +74,7 @@ std::vector<ShapeTerm> parse_shape(std::string_view shape) {
 }
 
 Machine Machine::over(std::span<const Location> locations, const SwitchPaths& switches,
-                      std::vector<Slot>& slots) {
+                      std::vector<Slot>& slots, std::span<const std::string> hosts) {
   const int count = static_cast<int>(locations.size());
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 0);
@@ -102,7 +114,31 @@ Machine Machine::over(std::span<const Location> locations, const SwitchPaths& sw
   }
   for (const LevelTraits& level : located_levels)
     add_level(level.kind, 0, [&](const Location& location) { return location.*level.id; });
-  return Machine(std::move(levels));
+  Machine machine(std::move(levels));
+  const Level& nodes = machine.nodes();
+  for (int node = 0; !hosts.empty() && node < nodes.group_count(); ++node)
+    machine.hosts_.push_back(hosts[locations[order[nodes.first_slot[node]]].node]);
+  return machine;
+}
+
+Machine Machine::restricted(std::span<const Slot> slots) const {
+  std::vector<Level> levels;
+  std::vector<std::string> hosts;
+  for (const Level& level : levels_) {
+    std::vector<int> first;
+    for (int i = 0; i < std::ssize(slots); ++i) {
+      if (i > 0 && level.group(slots[i]) == level.group(slots[i - 1])) continue;
+      first.push_back(i);
+      if (level.kind == LevelKind::node && !hosts_.empty())
+        hosts.push_back(hosts_[level.group(slots[i])]);
+    }
+    first.push_back(static_cast<int>(slots.size()));
+    levels.emplace_back(level.kind, level.tier, std::move(first));
+  }
+  Machine machine(std::move(levels));
+  machine.hosts_ = std::move(hosts);
+  machine.knows_switches_ = knows_switches_;
+  return machine;
 }
 
 std::vector<std::vector<int>> Machine::shapes() const {

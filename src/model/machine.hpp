@@ -33,13 +33,13 @@ struct Level {
 /// A possibly uneven tree whose leaves are slots, numbered depth first.
 class Machine {
  public:
-  /// Each level subdivides the one before, and one is the nodes. Other levels vanish unless they
-  /// branch.
-  explicit Machine(std::vector<Level> levels);
-
-  /// Builds the tree over `locations`, and sets slots[i] to the slot of locations[i].
+  /// Builds the tree over `locations`, and sets slots[i] to the slot of locations[i]. `switches`
+  /// and `hosts` are by the locations' numbers for their nodes, and either may be empty.
   static Machine over(std::span<const Location> locations, const SwitchPaths& switches,
-                      std::vector<Slot>& slots);
+                      std::vector<Slot>& slots, std::span<const std::string> hosts = {});
+
+  /// The machine that some of its slots form, which are in ascending order.
+  Machine restricted(std::span<const Slot> slots) const;
 
   int slot_count() const { return levels_.front().first_slot.back(); }
   const std::vector<Level>& levels() const { return levels_; }
@@ -50,6 +50,9 @@ class Machine {
   bool knows_switches() const { return knows_switches_; }
 
   const Level& nodes() const { return levels_[node_depth_]; }
+
+  /// The name of each node; empty if none has one.
+  const std::vector<std::string>& hosts() const { return hosts_; }
 
   /// The name of a level, where depth() stands for the slots themselves.
   std::string level_name(int depth) const;
@@ -71,10 +74,19 @@ class Machine {
   std::string describe() const;
 
  private:
+  /// Each level subdivides the one before, and one is the nodes. Other levels vanish unless they
+  /// branch.
+  explicit Machine(std::vector<Level> levels);
+
   std::vector<Level> levels_;
+  std::vector<std::string> hosts_;
   int node_depth_ = 0;
   bool knows_switches_ = false;
 };
+
+/// The nodes in the order of their names, with numbers taken as numbers. Empty if that is the order
+/// that they are in, or if the names do not tell them apart.
+std::vector<int> order_by_name(std::span<const std::string> names);
 
 /// One term of a machine's shape.
 struct ShapeTerm {

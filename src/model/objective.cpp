@@ -1,5 +1,6 @@
 #include "model/objective.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
@@ -16,35 +17,59 @@ bool is_slower(const Score& score) { return score.least_speedup < 1 - equal_time
 
 }  // namespace
 
+double share_saved(double speedup) {
+  return std::abs(speedup - 1) > equal_times ? 1 - 1 / speedup : 0;
+}
+
 Objective::Objective(const Problem& problem, const Options& options)
     : problem_(problem),
       options_(options),
-      to_solve_{is_time() ? problem.traffic.on_the_wire() : problem.traffic,
-                problem.machine,
-                problem.launch,
-                problem.pin_first,
-                problem.keep_nodes,
-                problem.nodes_by_name},
       distance_(options.distances.by_level(problem.machine)),
-      layouts_(plausible_layouts(problem)),
-      tapers_(options.taper > 0 ? std::vector{options.taper} : std::vector{1.0, 2.0, 4.0}) {
-  launch_ = toporank::score(problem.traffic, problem.machine, options.distances, problem.launch);
-  LinkLoads links = empty_links();
-  links.add(problem.traffic.on_the_wire(), problem.launch);
-  launch_.times = links.times();
+      layouts_(plausible_layouts(problem.machine)),
+      tapers_(options.taper > 0 ? std::vector{options.taper} : std::vector{1.0, 2.0, 4.0}),
+      launch_(
+          toporank::score(problem.traffic, problem.machine, options.distances, problem.launch)) {
+  launch_.times = times_of(problem.launch);
 }
 
-LinkLoads Objective::empty_links() const {
-  std::vector<const SwitchLayout*> all;
-  for (const SwitchLayout& layout : layouts_) all.push_back(&layout);
-  return {problem_.machine, options_, problem_.traffic.background(), std::move(all)};
+LinkLoads Objective::empty_network() const {
+  return network_links(problem_.machine, options_, problem_.traffic.background(), layouts_);
+}
+
+NodeLinks Objective::empty_node_links() const {
+  return {problem_.machine, options_, problem_.traffic.background()};
+}
+
+LinkLoads Objective::network_under(std::span<const int> node_of) const {
+  LinkLoads network = empty_network();
+  problem_.traffic.on_the_wire().for_each_flow(
+      [&](Vertex u, Vertex v, double sent, double received) {
+        if (node_of[u] != node_of[v])
+          network.add_flow(node_of[u], node_of[v], Load::of(sent, received));
+      });
+  return network;
+}
+
+Times Objective::network_times(const Placement& placement) const {
+  return times_on(network_under(nodes_of(placement, problem_.machine)));
+}
+
+Times Objective::times_of(const Placement& placement) const {
+  Times times = network_times(placement);
+  NodeLinks links = empty_node_links();
+  links.add(problem_.traffic.on_the_wire(), placement);
+  return links.added_to(std::move(times));
 }
 
 Score Objective::score(const Placement& placement) const {
   Score result = toporank::score(problem_.traffic, problem_.machine, options_.distances, placement);
-  LinkLoads links = empty_links();
-  links.add(problem_.traffic.on_the_wire(), placement);
-  set_times(result, links.times());
+  set_times(result, times_of(placement));
+  return result;
+}
+
+Score Objective::score_between_nodes(const Placement& placement) const {
+  Score result;
+  set_times(result, network_times(placement));
   return result;
 }
 
@@ -56,13 +81,16 @@ Score Objective::quick_score(const Placement& placement) const {
 
 void Objective::set_times(Score& score, Times times) const {
   const Times& before = launch_.times;
+  const auto speedup_with = [&](double uplinks_before, double uplinks_after) {
+    const double was = std::max(before.flat(), uplinks_before);
+    const double is = std::max({times.flat(), uplinks_after, was / max_speedup});
+    return is == 0 ? 1 : std::max(was / is, 1 / max_speedup);
+  };
   double logarithms = 0;
   int networks = 0;
   score.least_speedup = max_speedup;
   const auto add_network = [&](double uplinks_before, double uplinks_after) {
-    const double was = std::max(before.flat(), uplinks_before);
-    const double is = std::max({times.flat(), uplinks_after, was / max_speedup});
-    const double speedup = is == 0 ? 1 : std::max(was / is, 1 / max_speedup);
+    const double speedup = speedup_with(uplinks_before, uplinks_after);
     logarithms += std::log(speedup);
     score.least_speedup = std::min(score.least_speedup, speedup);
     ++networks;
@@ -82,6 +110,7 @@ void Objective::set_times(Score& score, Times times) const {
     if (is_one_network) add_network(uplinks_before, uplinks_after);
   }
   score.speedup = std::exp(logarithms / networks);
+  score.sure_speedup = is_one_network ? score.speedup : speedup_with(0, 0);
   score.times = std::move(times);
 }
 
@@ -95,44 +124,22 @@ bool Objective::is_better(const Score& a, const Score& b) const {
 
 double Objective::gain(const Score& score) const {
   if (!is_time()) return saving(launch_.cost, score.cost);
-  const double speedup = is_slower(score) ? score.least_speedup : score.speedup;
-  return std::abs(speedup - 1) > equal_times ? 1 - 1 / speedup : 0;
+  return share_saved(is_slower(score) ? score.least_speedup : score.speedup);
 }
 
-double Objective::tapered_time(const Times& times, size_t layout) const {
+/// A switch has at least one uplink, and unless the user has said otherwise, a whole number.
+double Objective::taper_of(size_t layout, double taper) const {
+  const double nodes = layouts_[layout].nodes_per_switch;
+  if (options_.taper > 0) return std::min(taper, nodes);
+  return nodes / std::max<double>(layouts_[layout].fewest_uplinks, std::ceil(nodes / taper));
+}
+
+double Objective::tapered_launch_time(size_t layout) const {
   const bool has_all = problem_.machine.knows_switches();
-  double time = times.flat();
+  double time = launch_.times.flat();
   for (size_t tier = has_all ? 0 : layout; tier < (has_all ? layouts_.size() : layout + 1); ++tier)
-    time = std::max(time, times.uplinks[tier] * steepest_taper(tier));
+    time = std::max(time, launch_.times.uplinks[tier] * steepest_taper(tier));
   return time;
-}
-
-std::vector<size_t> Objective::tightest_layouts(const Times& times, size_t most) const {
-  const double nearly = 0.85;
-  std::vector<std::pair<double, size_t>> by_speedup;
-  for (size_t layout = 0; layout < layouts_.size(); ++layout) {
-    const double uplinks = times.uplinks[layout] * steepest_taper(layout);
-    if (uplinks > nearly * times.flat())
-      by_speedup.emplace_back(tapered_time(launch_.times, layout) / uplinks, layout);
-  }
-  std::sort(by_speedup.begin(), by_speedup.end());
-  std::vector<size_t> tightest;
-  for (size_t i = 0; i < std::min(by_speedup.size(), most); ++i)
-    tightest.push_back(by_speedup[i].second);
-  return tightest;
-}
-
-Cost Objective::swap_cost(const Placement& placement, Vertex a, Vertex b) const {
-  Cost change = 0;
-  for (const auto& [mover, other] : {std::pair(a, b), std::pair(b, a)}) {
-    const Slot from = placement.slot_of(mover);
-    const Slot to = placement.slot_of(other);
-    problem_.traffic.graph().for_each_arc(mover, [&, other = other](Vertex v, Weight weight) {
-      const Slot there = placement.slot_of(v);
-      if (v != other) change += Cost{weight} * (distance(to, there) - distance(from, there));
-    });
-  }
-  return change;
 }
 
 }  // namespace toporank

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <cmath>
-
 #include "model/cost.hpp"
+#include "model/problem.hpp"
 
 namespace toporank {
+
+/// The share of the time that a speed-up saves; zero for one that is only rounding.
+double share_saved(double speedup);
 
 /// What makes one placement better than another. It refers to its problem and options.
 class Objective {
@@ -15,14 +17,22 @@ class Objective {
   const Options& options() const { return options_; }
   bool is_time() const { return options_.objective == Goal::time; }
 
-  /// The problem as mappers and refiners are to see it: for time, with the cost of its messages.
-  const Problem& to_solve() const { return to_solve_; }
+  /// What a search is to lower: for time, the traffic with the cost of its messages.
+  const Traffic& traffic() const {
+    return is_time() ? problem_.traffic.on_the_wire() : problem_.traffic;
+  }
 
   const Score& launch() const { return launch_; }
   Score score(const Placement& placement) const;
 
   /// With only what is_better() needs, which for the objective `cost` is far less.
   Score quick_score(const Placement& placement) const;
+
+  /// Only the times, and as if nothing inside the nodes limited: no order there can beat it.
+  Score score_between_nodes(const Placement& placement) const;
+
+  /// Gives `score` these times, and their speed-ups.
+  void set_times(Score& score, Times times) const;
 
   /// The only tie-break. Time: never slower, then faster, then cheaper. Cost: cheaper, then a
   /// lighter busiest node.
@@ -32,51 +42,31 @@ class Objective {
   /// any plausible network.
   double gain(const Score& score) const;
 
-  /// Gives `score` these times, and their speed-ups.
-  void set_times(Score& score, Times times) const;
-
   /// What a unit of weight costs between two slots.
   Weight distance(Slot a, Slot b) const { return distance_[problem_.machine.parting_level(a, b)]; }
 
-  /// What swapping two vertices would add to the cost.
-  Cost swap_cost(const Placement& placement, Vertex a, Vertex b) const;
-
   const std::vector<SwitchLayout>& layouts() const { return layouts_; }
 
-  /// With no load yet, and the uplinks of all layouts.
-  LinkLoads empty_links() const;
+  /// With no traffic yet.
+  LinkLoads empty_network() const;
+  NodeLinks empty_node_links() const;
+
+  /// With the traffic, if each vertex is on the given node.
+  LinkLoads network_under(std::span<const int> node_of) const;
 
   /// The highest plausible taper of a layout's switches.
   double steepest_taper(size_t layout) const { return taper_of(layout, tapers_.back()); }
 
-  /// The time of an exchange on the network that has this layout, at that taper.
-  double tapered_time(const Times& times, size_t layout) const;
-
-  /// Up to `most` layouts whose uplinks the exchange waits for, or nearly; the slowest first.
-  std::vector<size_t> tightest_layouts(const Times& times, size_t most) const;
-
-  /// What a switch's uplinks carry in the time that a node's links carry one, at the steepest
-  /// taper.
-  double uplink_capacity(size_t layout) const {
-    return layouts_[layout].nodes_per_switch / steepest_taper(layout);
-  }
-
-  /// The weight across a switch, in both directions together, that takes as long as launch order.
-  double uplink_ceiling(size_t layout) const {
-    return 2 * uplink_capacity(layout) * std::max(1, options_.cards) *
-           tapered_time(launch_.times, layout);
-  }
+  /// The time of launch order on the network that has this layout, at that taper.
+  double tapered_launch_time(size_t layout) const;
 
  private:
-  /// A switch has at least one uplink, and unless the user has said otherwise, a whole number.
-  double taper_of(size_t layout, double taper) const {
-    const double nodes = layouts_[layout].nodes_per_switch;
-    return options_.taper > 0 ? std::min(taper, nodes) : nodes / std::ceil(nodes / taper);
-  }
+  double taper_of(size_t layout, double taper) const;
+  Times network_times(const Placement& placement) const;
+  Times times_of(const Placement& placement) const;
 
   const Problem& problem_;
   const Options& options_;
-  Problem to_solve_;
   std::vector<Weight> distance_;
   std::vector<SwitchLayout> layouts_;
   std::vector<double> tapers_;  ///< Ascending.

@@ -7,36 +7,39 @@
 namespace toporank {
 namespace {
 
-/// Every length is plausible up to here, and beyond it those that switches are built with.
-constexpr int longest_arbitrary_run = 20;
-constexpr std::array long_runs{22, 24, 28, 32, 36, 40, 48, 64};
+/// Switches that each join so many consecutive nodes.
+struct Leaves {
+  int nodes;
+  int skipped;  ///< The nodes of the first switch that the job lacks.
+  int fewest_uplinks;
+};
 
-/// An allocation need not begin where a switch does.
-constexpr std::array shifted_runs{4, 8, 16, 32};
+/// Leaf switches as they are built: with eight nodes or more, a taper of up to four, and four
+/// uplinks or more. Only a pod of eight, which a job gets whole, may have two. An order that suits
+/// these suits the sizes between them.
+constexpr std::array<Leaves, 9> plausible_leaves{{{8, 0, 2},
+                                                  {8, 4, 4},
+                                                  {12, 0, 4},
+                                                  {16, 0, 4},
+                                                  {16, 8, 4},
+                                                  {24, 0, 6},
+                                                  {32, 0, 8},
+                                                  {32, 16, 8},
+                                                  {64, 0, 16}}};
 
-SwitchLayout in_runs(std::span<const int> order, int length, int shift) {
-  const int nodes = static_cast<int>(order.size());
-  SwitchLayout layout{std::vector<int>(nodes), (nodes - 1 + shift) / length + 1, length};
-  for (int i = 0; i < nodes; ++i) layout.switch_of_node[order[i]] = (i + shift) / length;
-  return layout;
-}
-
-void add_runs(std::span<const int> order, std::vector<SwitchLayout>& layouts) {
-  const auto add = [&](int length, int shift) {
-    if (2 * length <= std::ssize(order)) layouts.push_back(in_runs(order, length, shift));
-  };
-  for (int length = 2; length <= longest_arbitrary_run; ++length) add(length, 0);
-  for (const int length : long_runs) add(length, 0);
-  for (const int length : shifted_runs) {
-    for (int quarters = 1; quarters < 4; ++quarters)
-      if (quarters == 2 || length <= 4) add(length, length * quarters / 4);
+void add_leaves_along(std::span<const int> order, std::vector<SwitchLayout>& layouts) {
+  const int count = static_cast<int>(order.size());
+  for (const auto [nodes, skipped, uplinks] : plausible_leaves) {
+    if (2 * nodes > count) continue;
+    SwitchLayout layout{std::vector<int>(count), (count - 1 + skipped) / nodes + 1, nodes, uplinks};
+    for (int i = 0; i < count; ++i) layout.switch_of_node[order[i]] = (i + skipped) / nodes;
+    layouts.push_back(std::move(layout));
   }
 }
 
 }  // namespace
 
-std::vector<SwitchLayout> plausible_layouts(const Problem& problem) {
-  const Machine& machine = problem.machine;
+std::vector<SwitchLayout> plausible_layouts(const Machine& machine) {
   const Level& nodes = machine.nodes();
   std::vector<SwitchLayout> layouts;
   for (const Level& tier : std::span(machine.levels()).first(machine.node_depth())) {
@@ -52,8 +55,8 @@ std::vector<SwitchLayout> plausible_layouts(const Problem& problem) {
   if (machine.knows_switches()) return layouts;
   std::vector<int> launch_order(nodes.group_count());
   std::iota(launch_order.begin(), launch_order.end(), 0);
-  add_runs(launch_order, layouts);
-  add_runs(problem.nodes_by_name, layouts);
+  add_leaves_along(launch_order, layouts);
+  add_leaves_along(order_by_name(machine.hosts()), layouts);
   return layouts;
 }
 

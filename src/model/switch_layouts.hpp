@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/problem.hpp"
+#include "model/machine.hpp"
 
 namespace toporank {
 
@@ -12,10 +12,11 @@ struct SwitchLayout {
   int switch_count = 0;
   /// That a switch has room for, which its uplinks are in proportion to.
   int nodes_per_switch = 0;
+  int fewest_uplinks = 1;  ///< Unless the option `taper` says otherwise.
 };
 
 /// The machine's own tiers. If it has none, those that it may have: switches that each join a run
 /// of nodes, in launch order or in the order of their names.
-std::vector<SwitchLayout> plausible_layouts(const Problem& problem);
+std::vector<SwitchLayout> plausible_layouts(const Machine& machine);
 
 }  // namespace toporank

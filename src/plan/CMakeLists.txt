@@ -1,3 +1,4 @@
 toporank_layer(plan
-  SOURCES dims.cpp plan.cpp renumbered.cpp
+  SOURCES constraints.cpp contest.cpp dims.cpp explain.cpp pipeline.cpp plan.cpp renumbered.cpp
+          scramble.cpp
   USES toporank_mappers toporank_search)

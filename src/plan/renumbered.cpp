@@ -2,11 +2,10 @@
 
 #include <cmath>
 
+#include "search/presets.hpp"
+
 namespace toporank {
 namespace {
-
-/// Smaller graphs fit the processor's caches.
-constexpr int least_vertices = 1 << 16;
 
 std::vector<Vertex> breadth_first(const Graph& graph) {
   std::vector<Vertex> order;
@@ -65,7 +64,9 @@ Placement in_order(const Placement& placement, const std::vector<Vertex>& origin
 
 bool Renumbered::pays_for(const Problem& problem) {
   const int count = problem.traffic.vertex_count();
-  if (count < least_vertices || problem.traffic.grid()) return false;
+  if (count < presets::least_ranks_to_renumber || problem.traffic.grid() ||
+      problem.constraints.ties_vertices_to_processes())
+    return false;
   std::int64_t far = 0;
   problem.traffic.for_each_edge([&](Vertex u, Vertex v, Weight) { far += v - u > count / 16; });
   return 2 * far > problem.traffic.edge_count();
@@ -75,8 +76,10 @@ Renumbered::Renumbered(const Problem& original)
     : original_of_(breadth_first(original.traffic.graph())),
       traffic_(in_order(original.traffic, original_of_)),
       launch_(in_order(original.launch, original_of_)),
-      problem_{traffic_,           original.machine,    launch_,
-               original.pin_first, original.keep_nodes, original.nodes_by_name} {}
+      problem_{traffic_,
+               original.machine,
+               launch_,
+               {original.constraints.pins_first, original.constraints.keeps_nodes}} {}
 
 Placement Renumbered::for_original(const Placement& placement) const {
   std::vector<Slot> slots(original_of_.size());

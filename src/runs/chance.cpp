@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "search/presets.hpp"
+
 namespace toporank {
 namespace {
 
-/// A sum of random exchanges is uneven, and an order that is fitted to it saves up to this much.
-constexpr double max_gain_by_chance = 1.0 / 3;
-
-/// A rank of a decomposed domain sends most of its bytes through at most six faces.
-constexpr double max_steady_partners = 6.5;
-
-/// Of the bytes that leave the nodes in launch order.
-constexpr double max_loss_at_stake = 0.02;
-
-/// Of the irregular traffic. A decomposed domain has next to none.
-constexpr double max_shortcuts = 0.1;
+using namespace presets::chance;
 
 /// Among how many equal partners an average rank's bytes would be as concentrated as they are.
 double effective_partners(const Traffic& traffic) {
@@ -49,15 +41,13 @@ class RegularOffsets {
 
 /// Light traffic, such as that of reductions, would close a cycle through any edge.
 std::vector<std::vector<Vertex>> main_partners(const Graph& graph) {
-  constexpr size_t most = 12;
-  constexpr Weight max_ratio = 32;
   std::vector<std::vector<Vertex>> partners(graph.vertex_count());
   for (Vertex u = 0; u < graph.vertex_count(); ++u) {
     std::vector<std::pair<Weight, Vertex>> arcs;
     graph.for_each_arc(u, [&](Vertex v, Weight weight) { arcs.emplace_back(weight, v); });
     std::sort(arcs.rbegin(), arcs.rend());
     for (const auto& [weight, v] : arcs) {
-      if (partners[u].size() < most && weight >= arcs.front().first / max_ratio)
+      if (partners[u].size() < max_main_partners && weight >= arcs.front().first / max_weight_ratio)
         partners[u].push_back(v);
     }
   }
@@ -75,8 +65,8 @@ bool is_on_short_cycle(Vertex u, Vertex v, const std::vector<std::vector<Vertex>
 }
 
 /// If launch order serves no regular traffic better, then it is as good as any for the next draw.
-bool stakes_neighbours_on_shortcuts(const Traffic& traffic, std::span<const int> before,
-                                    std::span<const int> after) {
+bool separates_neighbours_for_random_edges(const Traffic& traffic, std::span<const int> before,
+                                           std::span<const int> after) {
   const RegularOffsets regular(traffic);
   Weight off_node = 0;
   Weight loss = 0;
@@ -85,18 +75,18 @@ bool stakes_neighbours_on_shortcuts(const Traffic& traffic, std::span<const int>
     off_node += left_before;
     if (regular.join(u, v)) loss += (after[u] != after[v] ? weight : 0) - left_before;
   });
-  if (static_cast<double>(loss) <= max_loss_at_stake * static_cast<double>(off_node)) return false;
+  if (static_cast<double>(loss) <= max_regular_loss * static_cast<double>(off_node)) return false;
 
   const auto partners = main_partners(traffic.graph());
   Weight irregular = 0;
-  Weight shortcuts = 0;
+  Weight random = 0;
   traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
     if (regular.join(u, v)) return;
     irregular += weight;
     if (std::ranges::count(partners[u], v) > 0 && !is_on_short_cycle(u, v, partners))
-      shortcuts += weight;
+      random += weight;
   });
-  return static_cast<double>(shortcuts) > max_shortcuts * static_cast<double>(irregular);
+  return static_cast<double>(random) > max_random_share * static_cast<double>(irregular);
 }
 
 }  // namespace
@@ -108,7 +98,7 @@ std::string doubt_about(double gain, const Traffic& traffic, std::span<const int
   const char* cause =
       gain < max_gain_by_chance && effective_partners(traffic) > many
           ? "each rank has many partners"
-      : stakes_neighbours_on_shortcuts(traffic, before, after)
+      : separates_neighbours_for_random_edges(traffic, before, after)
           ? "the order would separate regular neighbours for partners that look random"
           : nullptr;
   return cause ? std::string("gain may be chance, since ") + cause : "";

@@ -1,30 +1,29 @@
 #include "runs/choice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "hardware/switches.hpp"
 #include "model/random.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
+#include "plan/explain.hpp"
+#include "plan/scramble.hpp"
 #include "runs/back_off.hpp"
 #include "runs/chance.hpp"
 
 namespace toporank {
 namespace {
 
-/// On every run a placement must gain this share of what it promised. Chance seldom does that.
-constexpr double promise_kept = 0.5;
+using namespace presets::repeating;
 
-/// The share by which an order may raise the bytes between nodes without relieving the busiest
-/// link.
-constexpr double max_extra_bytes = 0.01;
-
-/// Sketches nearer than this are of traffic that would be placed alike.
-constexpr double sketch_tolerance = 0.1;
+/// Stored placements have sketches of this size.
 constexpr int sketch_size = 32;
 
-/// Sketches nearer than this are of traffic that has the same partners, if not the same weights.
-constexpr double repeat_tolerance = 0.25;
+Located locate(const RankLayout& layout, const Options& options) {
+  return machine_of(layout, static_cast<int>(layout.bindings.size()), options.switches);
+}
 
 /// From the traffic that the placement was planned for, as a share of that.
 double distance_between(const PlacementFile& placement, const Traffic& traffic) {
@@ -64,11 +63,13 @@ std::optional<std::string> objection_to(const PlacementFile& placement,
                                         std::span<const Traffic> runs, const Options& options) {
   if (placement.new_rank.empty()) return placement.reason;
   if (placement.is_tuned && has_same_traffic(placement, runs.front())) return std::nullopt;
-  const double needed = std::max(options.min_gain, promise_kept * placement.gain);
+  const Located here = locate(placement.layout, options);
+  const std::array order{here.placement_for(placement.new_rank)};
   const std::string changes = fmt::format(
       "the traffic changes, and no order is sure to gain on each of the last {} runs", runs.size());
   const auto gains = [&](const Traffic& run) {
-    return gain_of(placement.new_rank, run, placement.layout, options) >= needed;
+    const Plan on_run = choose(here.problem(run), options, order);
+    return on_run.reason == Reason::gains && on_run.best_gain >= promise_kept * placement.gain;
   };
   const auto repeats = [&](const Traffic& run) {
     return distance_between(placement, run) <= repeat_tolerance;
@@ -98,7 +99,7 @@ std::optional<std::string> objection_to(const PlacementFile& placement, const Hi
   const WireLoad before = wire_load(newest, nodes, nodes);
   const WireLoad after = wire_load(newest, nodes_after(placement.new_rank, nodes), nodes);
   if (after.total <= (1 + max_extra_bytes) * before.total ||
-      after.busiest < (1 - options.min_gain) * before.busiest)
+      after.busiest < (1 - least_relief) * before.busiest)
     return std::nullopt;
   return fmt::format(
       "going by the last run, with its collectives, the best order found would take the off-node "
@@ -107,15 +108,38 @@ std::optional<std::string> objection_to(const PlacementFile& placement, const Hi
 }
 
 PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,
-                     RankLayout layout, const TradingRules& rules, const Options& options,
-                     Workers& workers) {
-  WorldOrder order = plan_world(runs.front(), layout, rules, options, workers);
-  PlacementFile result{std::move(layout), std::move(order.new_rank), order.gain,
-                       std::move(order.reason), sketch_of(runs.front())};
+                     RankLayout layout, const Constraints& constraints, const Options& options,
+                     Workers& workers, std::string_view basis) {
+  const Located here = locate(layout, options);
+  const Plan planned = plan(here.problem(runs.front(), constraints), options, workers);
+  PlacementFile result{std::move(layout), {}, 0, "", sketch_of(runs.front())};
+  if (planned.reason == Reason::gains) {
+    result.new_rank = here.new_ranks(planned.placement);
+    result.gain = planned.best_gain;
+  } else {
+    result.is_held_by_classes = planned.reason == Reason::unlike_ranks;
+    const bool lies_in_traffic =
+        !result.is_held_by_classes && planned.reason != Reason::local_order;
+    result.reason = fmt::format("{}{}", lies_in_traffic ? basis : "", reason_clause(planned));
+  }
   if (!cached || result.new_rank.empty()) return result;
   PlacementFile kept = result;
   kept.new_rank = cached->new_rank;
   return objection_to(kept, runs, options) ? result : kept;
+}
+
+PlacementFile scrambled_order(RankLayout layout, const Constraints& constraints,
+                              const Options& options, int nth) {
+  const Located here = locate(layout, options);
+  const Traffic none(Graph(here.launch.size(), {}));
+  const Problem problem = here.problem(none, constraints);
+  if (const auto placement = scrambled_across_nodes(problem, options.seed, nth))
+    return {std::move(layout), here.new_ranks(*placement), 0, "", {}};
+  PlacementFile result{std::move(layout), {}, 0, "no rank but 0 could go to another node", {}};
+  result.is_held_by_classes = problem.constraints.has_classes();
+  if (result.is_held_by_classes)
+    result.reason = "only ranks that were not started alike could change nodes";
+  return result;
 }
 
 /// Random projections of the weights, scaled to length one.

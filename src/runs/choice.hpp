@@ -4,8 +4,11 @@
 #include <span>
 
 #include "formats/layout_file.hpp"
+#include "model/options.hpp"
+#include "model/problem.hpp"
 #include "model/run_record.hpp"
 #include "runs/world_order.hpp"
+#include "search/task.hpp"
 
 /// Whether to place a job, given the traffic of its last runs, newest first.
 namespace toporank {
@@ -33,10 +36,15 @@ std::optional<std::string> objection_to(const PlacementFile& placement, const Hi
 /// If so, planning again would give the same answer.
 bool has_same_traffic(const PlacementFile& placement, const Traffic& traffic);
 
-/// Plans for the newest run, but keeps the cached order as long as that does well enough.
+/// Plans for the newest run, but keeps the cached order as long as that does well enough. `basis`
+/// begins a reason that lies in the traffic.
 PlacementFile replan(const std::optional<PlacementFile>& cached, std::span<const Traffic> runs,
-                     RankLayout layout, const TradingRules& rules, const Options& options,
-                     Workers& workers);
+                     RankLayout layout, const Constraints& constraints, const Options& options,
+                     Workers& workers, std::string_view basis = "");
+
+/// The `nth` random order for `toporank verify --place`.
+PlacementFile scrambled_order(RankLayout layout, const Constraints& constraints,
+                              const Options& options, int nth);
 
 /// A few numbers that are close for two traffics only if those are nearly in proportion.
 std::vector<double> sketch_of(const Traffic& traffic);

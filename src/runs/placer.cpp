@@ -93,12 +93,13 @@ std::optional<WorldDecision> Placer::decide_on_trial() {
 }
 
 /// Programs choose a GPU by their rank in the node, which can be kept, or in the world.
-std::string Placer::gpu_refusal(const RankLayout& layout, TradingRules& rules) const {
+std::string Placer::gpu_refusal(const RankLayout& layout, Constraints& constraints) const {
   for (size_t rank = 0; rank < ranks_.size(); ++rank) {
     const int installed = layout.nodes[layout.bindings[rank].location.node].gpus;
     const int named = ranks_[rank].named_gpus;
     const int visible = named < 0 ? installed : named;
-    rules.keep_local_order |= visible > 0 || installed > 0 || ranks_[rank].has_read_local_rank;
+    constraints.keeps_local_order |=
+        visible > 0 || installed > 0 || ranks_[rank].has_read_local_rank;
     if (visible > 1 && !options_.allow.gpus) {
       return fmt::format(
           "rank {} sees {} GPUs, and may choose one by its world rank; if the program goes by its "
@@ -110,19 +111,19 @@ std::string Placer::gpu_refusal(const RankLayout& layout, TradingRules& rules) c
 }
 
 PlacementFile Placer::find_order(RankLayout layout, Workers& workers) {
-  TradingRules rules{likeness_.classes};
-  rules.basis = options_.workload.given() ? "for the given traffic, " : "going by the last run, ";
-  if (std::string refusal = gpu_refusal(layout, rules); !refusal.empty())
+  Constraints constraints{.classes = likeness_.classes};
+  if (std::string refusal = gpu_refusal(layout, constraints); !refusal.empty())
     return {std::move(layout), {}, 0, std::move(refusal), {}};
-  if (scrambles_) {
-    WorldOrder order = scrambled_world(layout, rules, options_.seed, earlier_jobs_);
-    return {std::move(layout), std::move(order.new_rank), 0, std::move(order.reason), {}};
-  }
+  if (scrambles_) return scrambled_order(std::move(layout), constraints, options_, earlier_jobs_);
+  const char* basis =
+      options_.workload.given() ? "for the given traffic, " : "going by the last run, ";
   if (!trial_)
-    return replan(cached_, history_.traffic, std::move(layout), rules, options_, workers);
+    return replan(cached_, history_.traffic, std::move(layout), constraints, options_, workers,
+                  basis);
   const Candidate& candidate = candidates()[trial_->candidate];
   const std::vector traffic{candidate.traffic_from(history_.traffic.front())};
-  return replan({}, traffic, std::move(layout), rules, candidate.options_from(options_), workers);
+  return replan({}, traffic, std::move(layout), constraints, candidate.options_from(options_),
+                workers, basis);
 }
 
 WorldDecision Placer::plan(RankLayout layout, Workers& workers) {
@@ -152,7 +153,7 @@ WorldDecision Placer::refuse(std::string reason) const {
 WorldDecision Placer::decide_on(PlacementFile placement,
                                 const std::optional<std::string>& objection) const {
   WorldDecision decision = refuse(objection.value_or(placement.reason));
-  if (decision.reason == unlike_ranks_reason) decision.reason += ": " + likeness_.difference;
+  if (placement.is_held_by_classes) decision.reason += ": " + likeness_.difference;
   decision.is_tuned = placement.is_tuned && has_same_traffic(placement, history_.traffic.front());
   decision.is_scrambled = scrambles_;
   if (objection || placement.new_rank.empty()) return decision;

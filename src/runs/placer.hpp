@@ -58,7 +58,7 @@ class Placer {
  private:
   std::uint64_t cache_key() const;
   std::optional<WorldDecision> decide_on_trial();
-  std::string gpu_refusal(const RankLayout& layout, TradingRules& rules) const;
+  std::string gpu_refusal(const RankLayout& layout, Constraints& constraints) const;
   PlacementFile find_order(RankLayout layout, Workers& workers);
   WorldDecision decide_on(PlacementFile placement,
                           const std::optional<std::string>& objection) const;

@@ -33,8 +33,7 @@ std::string prospect_of(const JobFolder& job, const History& history, const Opti
   Options options = given.for_placing();
   if (history.traffic.front().edge_count() > edges_for_fast_search) options.effort = Effort::fast;
   ThreadWorkers workers(static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 16U)));
-  const PlacementFile placement = replan({}, history.traffic, layout_of(run),
-                                         {std::vector<int>(run.header.ranks)}, options, workers);
+  const PlacementFile placement = replan({}, history.traffic, layout_of(run), {}, options, workers);
   if (const auto objection = objection_to(placement, history, options)) return stays + *objection;
   const std::vector<int> nodes = nodes_of(placement.layout);
   return fmt::format("forecast for a better order: {}; 'toporank place' gets it",

@@ -18,19 +18,19 @@ constexpr int calls_announced = 3;
 constexpr size_t problems_announced = 16;
 
 /// At the default verbosity, only the first few calls are told of.
-bool is_news(bool has_effect, Standstill standstill) {
+bool is_news(bool has_effect, bool tells_of_no_move) {
   static std::atomic<int> effects{0};
-  static std::atomic_flag has_told_of_standstill;
+  static std::atomic_flag has_told_of_no_move;
   if (has_effect) return effects < calls_announced && effects++ < calls_announced;
-  return standstill == Standstill::told_once && !has_told_of_standstill.test_and_set();
+  return tells_of_no_move && !has_told_of_no_move.test_and_set();
 }
 
-std::string off_node_change(const Decision& decision) {
-  const auto before = static_cast<double>(decision.before.off_node);
-  const auto after = static_cast<double>(decision.after.off_node);
+std::string off_node_change(const Report& report) {
+  const auto before = static_cast<double>(report.before.off_node);
+  const auto after = static_cast<double>(report.after.off_node);
   std::string text = fmt::format("off-node traffic {} -> {}", amount(before), amount(after));
   if (before != after && before > 0) text += fmt::format(" ({:+.0f}%)", 100 * (after / before - 1));
-  return text + fmt::format(", predicted speed-up of the exchange {:.3g}x", decision.speedup);
+  return text + fmt::format(", predicted speed-up of the exchange {:.3g}x", report.speedup);
 }
 
 }  // namespace
@@ -58,27 +58,27 @@ void announce_problem(const Options& options, std::string_view context, std::str
   say(fmt::format("{}{}", context, problem));
 }
 
-void announce_decision(const Options& options, std::string_view call, const Decision& decision,
-                       Standstill standstill) {
+void announce_report(const Options& options, std::string_view call, const Report& report,
+                     bool tells_of_no_move) {
   const bool advising = options.mode == Mode::advise;
-  if (options.mode == Mode::scramble && decision.moved > 0) mark_receipt(TOPORANK_HAS_SCRAMBLED);
+  if (options.mode == Mode::scramble && report.moved > 0) mark_receipt(TOPORANK_HAS_SCRAMBLED);
   if (options.verbose == 0) return;
-  if (options.verbose == 1 && !is_news(decision.moved > 0 || advising, standstill)) return;
-  if (decision.moved == 0) {
-    say(fmt::format("{}: no rank moved: {}", call, decision.reason));
+  if (options.verbose == 1 && !is_news(report.moved > 0 || advising, tells_of_no_move)) return;
+  if (report.moved == 0) {
+    say(fmt::format("{}: no rank moved: {}", call, report.reason));
   } else {
     say(fmt::format(
         "{}: {} {} of {} ranks; {}; {}", call,
         advising                         ? "would move"
         : options.mode == Mode::scramble ? "scrambled"
                                          : "moved",
-        decision.moved, decision.new_rank.size(), off_node_change(decision),
+        report.moved, report.new_rank.size(), off_node_change(report),
         advising ? "TOPORANK_MODE=reorder moves them" : "TOPORANK_MODE=off turns this off"));
   }
-  if (options.verbose < 2 || decision.machine.empty()) return;
-  say(fmt::format("  machine: {}; mapper: {}, {:.1f} ms of CPU", decision.machine, decision.mapper,
-                  1e3 * decision.mapping_cpu_seconds));
-  for (const LevelTraffic& level : decision.levels)
+  if (options.verbose < 2 || !report.was_planned()) return;
+  say(fmt::format("  machine: {}; mapper: {}, {:.1f} ms of CPU", report.machine, report.mapper,
+                  1e3 * report.mapping_cpu_seconds));
+  for (const LevelTraffic& level : report.levels)
     say(fmt::format("  traffic at the {} level: {} -> {}", level.name, level.before, level.after));
 }
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "model/options.hpp"
-#include "runtime/decision.hpp"
+#include "runtime/report.hpp"
 
 /// The lines on stderr. The caller decides which rank speaks; these keep it from saying too much.
 namespace toporank {
@@ -17,11 +17,8 @@ void let_launcher_pass_on_output();
 /// Says `context` and `problem`, unless this process has told of that problem before.
 void announce_problem(const Options& options, std::string_view context, std::string_view problem);
 
-/// What is said, at the default verbosity, of a call that moves no rank.
-enum class Standstill { silent, told_once };
-
-/// `decision` describes what was done, or in mode=advise what would have been.
-void announce_decision(const Options& options, std::string_view call, const Decision& decision,
-                       Standstill standstill);
+/// `report` describes what was done, or in mode=advise what would have been.
+void announce_report(const Options& options, std::string_view call, const Report& report,
+                     bool tells_of_no_move);
 
 }  // namespace toporank

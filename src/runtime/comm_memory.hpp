@@ -4,7 +4,7 @@
 
 #include "model/binding.hpp"
 #include "runtime/comm_attribute.hpp"
-#include "runtime/decision.hpp"
+#include "runtime/report.hpp"
 
 namespace toporank {
 
@@ -13,11 +13,11 @@ struct CommMemory : CommAttribute<CommMemory> {
   OwnedComm private_comm;
   GatherSpace gather_space;
   Bytes broadcast_space;
-  std::vector<int> cpus;             ///< This rank's, when it was located.
-  RankLayout layout;                 ///< On the root.
-  std::optional<Decision> decision;  ///< The last one.
-  OwnedComm ordered;                 ///< In its order, once that has been needed.
-  std::uint64_t question = 0;        ///< A digest of this rank's part in what it decided.
+  std::vector<int> cpus;            ///< This rank's, when it was located.
+  RankLayout layout;                ///< On the root.
+  std::optional<Report> report;     ///< The last one.
+  OwnedComm ordered;                ///< In its order, once that has been needed.
+  std::uint64_t inputs_digest = 0;  ///< A digest of this rank's part in what it decided.
 };
 
 }  // namespace toporank

@@ -37,13 +37,13 @@ MPI_Count examine_items(const void* items, std::int64_t count, MPI_Datatype type
 
 }  // namespace
 
-void migrate(MPI_Comm comm, const Decision& decision, bool back, const void* items,
-             std::int64_t count, MPI_Datatype type, const std::function<void()>& examine,
+void migrate(MPI_Comm comm, const Report& report, bool back, const void* items, std::int64_t count,
+             MPI_Datatype type, const std::function<void()>& examine,
              const std::function<void*(std::int64_t)>& allocate) {
   const Channel channel(private_twin_of(comm));
   // In the new communicator, the process that plays role r has rank r.
-  const int player = decision.old_rank[channel.rank()];
-  const int owner = decision.new_rank[channel.rank()];
+  const int player = report.old_rank[channel.rank()];
+  const int owner = report.new_rank[channel.rank()];
   // The counts go both ways, since the ranks have not yet agreed on the direction.
   const std::int64_t leaving = std::max<std::int64_t>(count, 0);
   const std::int64_t of_owner = channel.exchange_number(leaving, player, owner);

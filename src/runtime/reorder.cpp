@@ -5,7 +5,8 @@
 #include "hardware/own_cpus.hpp"
 #include "hardware/switches.hpp"
 #include "model/random.hpp"
-#include "plan/plan.hpp"
+#include "plan/explain.hpp"
+#include "runtime/announce.hpp"
 #include "runtime/locate.hpp"
 #include "runtime/rank_workers.hpp"
 
@@ -17,16 +18,16 @@ namespace {
 
 int members_of(const ConstructorCall& call) { return call.args.member_count(call.channel.size()); }
 
-Decision in_launch_order(Decision decision, int members, std::string reason) {
-  decision.old_rank.resize(members);
-  std::iota(decision.old_rank.begin(), decision.old_rank.end(), 0);
-  decision.new_rank = decision.old_rank;
-  decision.moved = 0;
-  decision.reason = std::move(reason);
-  return decision;
+Report in_launch_order(Report report, int members, std::string reason) {
+  report.old_rank.resize(members);
+  std::iota(report.old_rank.begin(), report.old_rank.end(), 0);
+  report.new_rank = report.old_rank;
+  report.moved = 0;
+  report.reason = std::move(reason);
+  return report;
 }
 
-Decision keep_order(const ConstructorCall& call, const std::string& reason) {
+Report keep_order(const ConstructorCall& call, const std::string& reason) {
   return in_launch_order({}, members_of(call), reason);
 }
 
@@ -34,13 +35,13 @@ constexpr const char* is_located = "located";
 constexpr const char* is_decided = "decided";
 
 /// What a decision depends on, as far as this rank knows it.
-std::uint64_t question_of(const ConstructorCall& call, const Claim& arguments,
-                          const Options& options) {
-  std::uint64_t question = mix(digest(arguments.subject), arguments.value.value_or(0));
+std::uint64_t digest_of_inputs(const ConstructorCall& call, const Claim& arguments,
+                               const Options& options) {
+  std::uint64_t result = mix(digest(arguments.subject), arguments.value.value_or(0));
   for (const Edge& edge : call.edges)
-    question = mix(mix(mix(question, edge.from), edge.to), edge.weight);
-  for (const OptionSpec& spec : option_table()) question = mix(question, spec.fingerprint(options));
-  return question;
+    result = mix(mix(mix(result, edge.from), edge.to), edge.weight);
+  for (const OptionSpec& spec : option_table()) result = mix(result, spec.fingerprint(options));
+  return result;
 }
 
 /// What each rank tells the root.
@@ -94,13 +95,13 @@ Traffic read_shares(const ConstructorCall& call, Bytes all, bool with_layout) {
 }
 
 /// Collective, and settles `work`. It uses the room that was set aside, so no size goes ahead.
-void broadcast_decision(const ConstructorCall& call, LocalWork& work, Decision& decision) {
+void broadcast_report(const ConstructorCall& call, LocalWork& work, Report& report) {
   const Channel channel(call.memory->private_comm.get());
   Bytes& space = call.memory->broadcast_space;
   space.front() = 0;
   work.run(Phase::broadcast, [&] {
     if (!channel.is_root()) return;
-    const Bytes packed = pack(decision);
+    const Bytes packed = pack(report);
     require(packed.size() < space.size(), "the decision is too long to broadcast");
     packed.copy(&space[1], packed.size());
     space.front() = 1;
@@ -108,111 +109,61 @@ void broadcast_decision(const ConstructorCall& call, LocalWork& work, Decision& 
   complete(PMPI_Ibcast, space.data(), static_cast<int>(space.size()), MPI_BYTE, 0, channel.comm());
   work.run(Phase::broadcast, [&] {
     if (space.front() == 0) return;
-    decision = unpack<Decision>(space.substr(1));
+    report = unpack<Report>(space.substr(1));
     call.memory->cpus = call.cpus;
-    call.memory->decision = decision;
-    call.memory->question = call.question;
+    call.memory->report = report;
+    call.memory->inputs_digest = call.inputs_digest;
   });
   channel.settle(work);
 }
 
-}  // namespace
-
-bool can_have_topology(MPI_Comm comm) {
-  int is_inter = 1;
-  return comm != MPI_COMM_NULL && PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS && !is_inter;
+void announce_failure(const ConstructorCall& call, std::string_view why) {
+  if (call.channel.is_root())
+    announce_problem(options_or_defaults(call.info), fmt::format("{}: no rank moved: ", call.name),
+                     why);
 }
 
-Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Options& options,
-                    Workers& workers) {
-  const int count = traffic.vertex_count();
-  const Located here = machine_of(layout, count, options.switches);
-  const Machine& machine = here.machine;
-  const Plan result = plan(here.problem(traffic), options, workers);
-
-  Decision decision;
-  decision.new_rank.resize(count);
-  decision.old_rank.resize(count);
-  for (int old = 0; old < count; ++old) {
-    // Processes stay where they are: each takes the role that the plan puts in its slot.
-    const Vertex role = result.placement.vertex_in(here.launch.slot_of(old));
-    decision.new_rank[old] = role;
-    decision.old_rank[role] = old;
-  }
-  for (int depth = 0; depth <= machine.depth(); ++depth) {
-    decision.levels.push_back(
-        {machine.level_name(depth), result.before.traffic[depth], result.after.traffic[depth]});
-  }
-  const auto figures = [&](const Score& score) {
-    return Figures{static_cast<double>(score.cost), score.off_node, score.busiest_load(),
-                   here.node_names[score.busiest_node]};
-  };
-  decision.before = figures(result.before);
-  decision.after = figures(result.after);
-  decision.speedup = result.after.speedup;
-  decision.least_speedup = result.after.least_speedup;
-  decision.moved = result.moved;
-  decision.machine = machine.describe();
-  decision.mapper = result.mapper;
-  decision.reason = result.reason();
-  decision.mapping_cpu_seconds = result.cpu_seconds;
-  decision.mapping_path_seconds = result.path_seconds;
-  return decision;
-}
-
-void ConstructorCall::end_phase(Phase phase) {
-  const double began = std::exchange(phase_began_, PMPI_Wtime());
-  phase_seconds_[static_cast<size_t>(phase)] += phase_began_ - began;
-}
-
-Agreement agree_on(ConstructorCall& call, bool declared,
-                   const std::function<std::optional<Claim>(const Options&)>& examine) {
-  Agreement agreement = agree(call.channel, call.info, declared, [&](const Options& options) {
-    const std::optional<Claim> further = examine(options);
-    const Claim arguments = call.args.examine(call.channel.size());
-    const CommMemory* memory = call.reorder ? CommMemory::of(call.channel.comm()) : nullptr;
-    if (call.reorder) {
-      call.edges = call.args.edges_of(call.channel.rank());
-      call.cpus = own_cpus();
-      call.question = question_of(call, arguments, options);
-    }
-    const bool located = memory && memory->decision && memory->cpus == call.cpus;
-    std::vector<Claim> claims{
-        {"reorder", call.reorder},
-        arguments,
-        {is_located, located, Claim::Difference::allowed},
-        {is_decided, located && memory->question == call.question, Claim::Difference::allowed}};
-    if (further) claims.push_back(*further);
-    return claims;
-  });
+Agreement agree_on(ConstructorCall& call, const Door& door) {
+  Agreement agreement =
+      agree(call.channel, call.info, door.is_declared, [&](const Options& options) {
+        door.check();
+        const Claim arguments = call.args.examine(call.channel.size());
+        const CommMemory* memory = call.reorder ? CommMemory::of(call.channel.comm()) : nullptr;
+        if (call.reorder) {
+          call.edges = call.args.edges_of(call.channel.rank());
+          call.cpus = own_cpus();
+          call.inputs_digest = digest_of_inputs(call, arguments, options);
+        }
+        const bool located = memory && memory->report && memory->cpus == call.cpus;
+        return std::vector<Claim>{
+            {"reorder", call.reorder},
+            arguments,
+            {is_located, located, Claim::Difference::allowed},
+            {is_decided, located && memory->inputs_digest == call.inputs_digest,
+             Claim::Difference::allowed}};
+      });
   call.args.reconcile(agreement);
   call.end_phase(Phase::agree);
   if (!agreement.disagreement.empty()) announce_failure(call, agreement.disagreement);
   return agreement;
 }
 
-std::string reason_to_keep_order(const ConstructorCall& call, const Agreement& agreement) {
-  if (!agreement.disagreement.empty()) return agreement.disagreement;
-  if (!call.reorder) return "reorder is 0";
-  if (members_of(call) <= 1) return "there is only one rank";
-  if (agreement.options.mode == Mode::off) return "mode is off";
-  return agreement.options.mode == Mode::record ? "mode is record" : "";
-}
-
-Decision decide(ConstructorCall& call, const Agreement& agreement, const RankLayout* known) {
+Report decide(ConstructorCall& call, const Agreement& agreement, const Door& door) {
   const Options& options = agreement.options;
   if (const std::string reason = reason_to_keep_order(call, agreement); !reason.empty())
     return keep_order(call, reason);
+  std::optional<RankLayout> known;
+  if (door.known_layout) call.channel.together(Phase::locate, [&] { known = door.known_layout(); });
   const bool must_locate = agreement.any_says(is_located, false);
   if (!must_locate) call.memory = CommMemory::of(call.channel.comm());
   if (!agreement.any_says(is_decided, false)) {
-    Decision again = *call.memory->decision;
+    Report again = *call.memory->report;
     again.mapping_cpu_seconds = again.mapping_path_seconds = 0;
     return again;
   }
   LocalWork work;
   Bytes node_report = must_locate ? begin_memory(call, work) : Bytes();
-  call.memory->decision.reset();
+  call.memory->report.reset();
   call.memory->ordered = {};
   call.end_phase(Phase::locate);
 
@@ -228,32 +179,99 @@ Decision decide(ConstructorCall& call, const Agreement& agreement, const RankLay
   }
   call.end_phase(Phase::gather);
 
-  Decision decision;
+  Report report;
   RankWorkers::run_on_root(channel, work, [&](Workers& workers) {
     const Traffic traffic = read_shares(call, std::move(*shares), must_locate);
-    decision = plan_ranks(traffic, known ? *known : call.memory->layout, options, workers);
+    report = plan_ranks(traffic, known ? *known : call.memory->layout, options, workers);
   });
   call.end_phase(Phase::plan);
 
-  broadcast_decision(call, work, decision);
+  broadcast_report(call, work, report);
   call.end_phase(Phase::broadcast);
-  return decision;
+  return report;
 }
 
-Decision in_force(const ConstructorCall& call, const Options& options, Decision decision) {
-  if (decision.moved == 0 || options.mode != Mode::advise) return decision;
-  std::string reason = "mode is advise; otherwise " + decision.reason;
-  return in_launch_order(std::move(decision), members_of(call), std::move(reason));
+/// In mode=advise, only the figures stay.
+Report in_force(const ConstructorCall& call, const Options& options, Report report) {
+  if (report.moved == 0 || options.mode != Mode::advise) return report;
+  std::string reason = "mode is advise; otherwise " + report.reason;
+  return in_launch_order(std::move(report), members_of(call), std::move(reason));
 }
 
-OwnedComm construct(ConstructorCall& call, const Decision& decision,
+}  // namespace
+
+bool can_have_topology(MPI_Comm comm) {
+  int is_inter = 1;
+  return comm != MPI_COMM_NULL && PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS && !is_inter;
+}
+
+Report plan_ranks(const Traffic& traffic, const RankLayout& layout, const Options& options,
+                  Workers& workers) {
+  const int count = traffic.vertex_count();
+  const Located here = machine_of(layout, count, options.switches);
+  const Machine& machine = here.machine;
+  const Plan result = plan(here.problem(traffic), options, workers);
+
+  Report report;
+  report.new_rank = here.new_ranks(result.placement);
+  report.old_rank.resize(count);
+  for (int old = 0; old < count; ++old) report.old_rank[report.new_rank[old]] = old;
+  for (int depth = 0; depth <= machine.depth(); ++depth) {
+    report.levels.push_back(
+        {machine.level_name(depth), result.before.traffic[depth], result.after.traffic[depth]});
+  }
+  const auto figures = [&](const Score& score) {
+    return Figures{static_cast<double>(score.cost), score.off_node, score.busiest_load(),
+                   machine.hosts()[score.busiest_node]};
+  };
+  report.before = figures(result.before);
+  report.after = figures(result.after);
+  report.speedup = result.after.speedup;
+  report.least_speedup = result.after.least_speedup;
+  report.moved = result.moved;
+  report.machine = machine.describe();
+  report.mapper = result.mapper;
+  report.reason = reason_clause(result);
+  report.mapping_cpu_seconds = result.cpu_seconds;
+  report.mapping_path_seconds = result.path_seconds;
+  return report;
+}
+
+void ConstructorCall::end_phase(Phase phase) {
+  const double began = std::exchange(phase_began_, PMPI_Wtime());
+  phase_seconds_[static_cast<size_t>(phase)] += phase_began_ - began;
+}
+
+std::string reason_to_keep_order(const ConstructorCall& call, const Agreement& agreement) {
+  if (!agreement.disagreement.empty()) return agreement.disagreement;
+  if (!call.reorder) return "reorder is 0";
+  if (members_of(call) <= 1) return "there is only one rank";
+  if (agreement.options.mode == Mode::off) return "mode is off";
+  return agreement.options.mode == Mode::record ? "mode is record" : "";
+}
+
+bool run_constructor(ConstructorCall& call, const Door& door) try {
+  const Agreement agreement = agree_on(call, door);
+  if (!door.takes_call(agreement)) return false;
+  const Options& options = agreement.options;
+  const Report report = decide(call, agreement, door);
+  door.finish(in_force(call, options, report));
+  if (call.channel.is_root() && (report.was_planned() || options.verbose > 1))
+    announce_report(options, call.name, report, door.tells_of_no_move);
+  return true;
+} catch (const MpiFailure& failure) {
+  announce_failure(call, failure.what());
+  throw;
+}
+
+OwnedComm construct(ConstructorCall& call, const Report& report,
                     const std::function<void(MPI_Comm)>& complete_it) {
   const Channel channel(call.memory ? call.memory->private_comm.get() : call.channel.comm());
   LocalWork work;
-  if (decision.moved > 0) {
+  if (report.moved > 0) {
     const int rank = channel.rank();
     const bool is_member = rank < members_of(call);
-    const int role = is_member ? decision.new_rank[rank] : rank;
+    const int role = is_member ? report.new_rank[rank] : rank;
     OwnedComm ordered = std::move(call.memory->ordered);
     const int split = ordered.get() != MPI_COMM_NULL
                           ? MPI_SUCCESS
@@ -261,15 +279,15 @@ OwnedComm construct(ConstructorCall& call, const Decision& decision,
     work.run(Phase::split, [&] { check(split); });
     call.end_phase(Phase::split);
 
-    call.args.hand_over(channel, work, is_member ? decision.old_rank[rank] : rank, role);
+    call.args.hand_over(channel, work, is_member ? report.old_rank[rank] : rank, role);
     channel.settle(work);
     call.memory->ordered = std::move(ordered);
     call.end_phase(Phase::hand_over);
   }
   OwnedComm result;
   const int status =
-      call.args.construct(decision.moved > 0 ? call.memory->ordered.get() : channel.comm(),
-                          decision.moved > 0, result.out());
+      call.args.construct(report.moved > 0 ? call.memory->ordered.get() : channel.comm(),
+                          report.moved > 0, result.out());
   if (status != MPI_SUCCESS) result.release();
   call.end_phase(Phase::construct);
   work.run(Phase::construct, [&] {
@@ -282,19 +300,6 @@ OwnedComm construct(ConstructorCall& call, const Decision& decision,
   if (!call.memory) check(status);
   if (call.memory) channel.settle(work);
   return result;
-}
-
-void announce(const ConstructorCall& call, const Options& options, const Decision& decision,
-              Standstill standstill) {
-  const bool was_planned = !decision.machine.empty();
-  if (call.channel.is_root() && (was_planned || options.verbose > 1))
-    announce_decision(options, call.name, decision, standstill);
-}
-
-void announce_failure(const ConstructorCall& call, std::string_view why) {
-  if (call.channel.is_root())
-    announce_problem(options_or_defaults(call.info), fmt::format("{}: no rank moved: ", call.name),
-                     why);
 }
 
 }  // namespace toporank

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "model/binding.hpp"
-#include "runtime/announce.hpp"
 #include "runtime/comm_memory.hpp"
 #include "runtime/constructor_args.hpp"
-#include "runtime/decision.hpp"
+#include "runtime/report.hpp"
 #include "search/task.hpp"
 
-/// The steps of a topology constructor. They are collective and go in the order below. The doors
-/// differ in which they take, and in what they do when one throws, which it does on all ranks.
+/// The sequence of a topology constructor, for the library and the preloads alike.
 namespace toporank {
 
 /// One rank's call of a constructor, with what its steps share.
@@ -28,12 +26,12 @@ class ConstructorCall {
   /// The program's own communicator. Only collectives may use it, which no receive can match.
   const Channel channel;
 
-  // Set by agree_on(), if the call asks for a reorder.
+  // Set once the ranks agree, if the call asks for a reorder.
   std::vector<Edge> edges;
   std::vector<int> cpus;
-  std::uint64_t question = 0;
+  std::uint64_t inputs_digest = 0;
 
-  /// Set by decide(), if it has had to weigh the graph.
+  /// Set if the graph has had to be weighed.
   CommMemory* memory = nullptr;
 
  private:
@@ -41,37 +39,37 @@ class ConstructorCall {
   double phase_began_ = PMPI_Wtime();
 };
 
-/// Compares the arguments and options, in one collective. `declared` is as for read_options().
-/// `examine` may check more, and add a claim.
-Agreement agree_on(ConstructorCall& call, bool declared,
-                   const std::function<std::optional<Claim>(const Options&)>& examine);
+/// Where the library and the preloads differ.
+struct Door {
+  bool is_declared;  ///< As for read_options().
+  /// Local. Throws if an argument is wrong that ConstructorArgs does not hold.
+  std::function<void()> check = [] {};
+  /// Local, and the same on all ranks. Whether the call is toporank's to answer.
+  std::function<bool(const Agreement&)> takes_call = [](const Agreement&) { return true; };
+  /// Local. Where the ranks run, if the answer must agree with an earlier one from that.
+  std::function<std::optional<RankLayout>()> known_layout{};
+  /// Collective. Gives the caller its result, as a rule from construct().
+  std::function<void(const Report&)> finish{};
+  /// Whether the default verbosity tells, once, of a call that moves no rank.
+  bool tells_of_no_move = false;
+};
+
+/// Collective. Compares the ranks' arguments, finds the new ranks, has the door finish, and has the
+/// root say what was done. Returns whether the door took the call. A failure is told by the root
+/// and thrown on all ranks.
+bool run_constructor(ConstructorCall& call, const Door& door);
 
 /// Local, and the same on all ranks. Why there is nothing to decide, or nothing.
 std::string reason_to_keep_order(const ConstructorCall& call, const Agreement& agreement);
 
-/// Finds the new ranks, or keeps the order for that reason. `known` saves locating the ranks again;
-/// only the root's is used.
-Decision decide(ConstructorCall& call, const Agreement& agreement,
-                const RankLayout* known = nullptr);
-
-/// Local. What is to be done about a decision: in mode=advise, only its figures stay.
-Decision in_force(const ConstructorCall& call, const Options& options, Decision decision);
-
 /// The new communicator, with the error handler of the old. Null for a rank that is no member.
 /// `complete_it` is local work on it, which may fail too.
-OwnedComm construct(ConstructorCall& call, const Decision& decision,
+OwnedComm construct(ConstructorCall& call, const Report& report,
                     const std::function<void(MPI_Comm)>& complete_it = {});
 
-/// Local. Has the root say what was decided.
-void announce(const ConstructorCall& call, const Options& options, const Decision& decision,
-              Standstill standstill = Standstill::silent);
-
-/// Local. Has the root say why no rank moves.
-void announce_failure(const ConstructorCall& call, std::string_view why);
-
 /// The decision for a topology's members, given where the ranks are. Not collective.
-Decision plan_ranks(const Traffic& traffic, const RankLayout& layout, const Options& options,
-                    Workers& workers);
+Report plan_ranks(const Traffic& traffic, const RankLayout& layout, const Options& options,
+                  Workers& workers);
 
 /// Whether `comm` is an intracommunicator.
 bool can_have_topology(MPI_Comm comm);

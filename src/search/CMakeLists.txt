@@ -3,8 +3,8 @@ toporank_layer(search
   SOURCES anneal.cpp best_partition.cpp coarsening.cpp districts.cpp exact_bisection.cpp grid_recognition.cpp
           multilevel.cpp packing.cpp partition.cpp
           partition_table.cpp product_grid.cpp scotch.cpp scotch_library.cpp strips.cpp task.cpp
-          tiles.cpp uplink_loads.cpp windows.cpp
-          align.cpp balance_nodes.cpp bisection_order.cpp order_nodes.cpp relieve_links.cpp settle.cpp
+          tiles.cpp strain.cpp windows.cpp
+          align.cpp balance_nodes.cpp bisection_order.cpp order_nodes.cpp relieve_links.cpp
   USES toporank_model Threads::Threads)
 target_link_libraries(toporank_search PRIVATE toporank_io)
 # Lets GCC make vector code of comparisons; it changes no result.

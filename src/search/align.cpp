@@ -31,15 +31,20 @@ class LevelMatcher {
         const int other = home(placement.vertex_in(Slot{slot}));
         if (count[other]++ == 0) touched.push_back(other);
       }
+      const size_t first = overlaps.size();
       for (const int other : touched) {
         if (kind_of(other) == kind_wanted(group))
           overlaps.emplace_back(-count[other], group, other);
         count[other] = 0;
       }
       touched.clear();
+      if (const size_t kept = first + presets::max_homes_to_align; overlaps.size() > kept) {
+        std::nth_element(&overlaps[first], &overlaps[kept], overlaps.data() + overlaps.size());
+        overlaps.resize(kept);
+      }
     }
     std::sort(overlaps.begin(), overlaps.end());
-    if (problem.pin_first) {
+    if (problem.constraints.pins_first) {
       const int group = level_.group(placement.slot_of(0));
       if (kind_of(home(0)) == kind_wanted(group)) pair(group, home(0));
     }
@@ -120,13 +125,12 @@ Placement align_from(int top, const Problem& problem, const Placement& placement
 
 }  // namespace
 
-Placement align(const Objective& objective, const Placement& placement, Workers& /*workers*/) {
-  return align_from(0, objective.problem(), placement);
+Placement align(const Search& search, const Placement& placement) {
+  return align_from(0, search.problem(), placement);
 }
 
-Placement align_inside_nodes(const Objective& objective, const Placement& placement,
-                             Workers& /*workers*/) {
-  return align_from(objective.problem().machine.node_depth() + 1, objective.problem(), placement);
+Placement align_inside_nodes(const Search& search, const Placement& placement) {
+  return align_from(search.problem().machine.node_depth() + 1, search.problem(), placement);
 }
 
 }  // namespace toporank

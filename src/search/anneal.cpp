@@ -9,30 +9,12 @@
 #include <optional>
 
 #include "model/random.hpp"
-#include "search/uplink_loads.hpp"
+#include "search/window_loads.hpp"
 
 namespace toporank {
 namespace {
 
-constexpr int sweeps_per_step = 6;
-constexpr int max_moves_per_vertex = 8;
-constexpr float price_rate = 0.6F;
-
-/// How a run cools. Its share of uphill moves and its parts' squared excess both fall
-/// geometrically.
-struct Cooling {
-  double first_temperature;  ///< Over the weight of a typical cut edge, at a heat of 0.1.
-  double last_heat;
-  double first_excess;  ///< Over the mean squared width.
-  double last_excess;
-};
-constexpr Cooling of_ranks{
-    .first_temperature = 0.46, .last_heat = 0.0003, .first_excess = 1.8, .last_excess = 0.05};
-constexpr Cooling of_clusters{
-    .first_temperature = 0.23, .last_heat = 0.0013, .first_excess = 1.3, .last_excess = 0.08};
-
-constexpr Cooling of_loads{
-    .first_temperature = 0.6, .last_heat = 0.0015, .first_excess = 3, .last_excess = 0.05};
+using namespace presets::annealing;
 
 /// Samples of -ln(uniform): a move is accepted if it loses less than the temperature times one.
 const std::array<float, 4096>& thresholds() {
@@ -59,7 +41,7 @@ class Annealer {
         price_(problem.part_count()),
         potential_(problem.part_count()),
         movable_(start.size()) {
-    if constexpr (balances) uplinks_.emplace(problem, table_, loads_.emplace(problem, table_));
+    if constexpr (balances) loads_.emplace(problem.outside, table_);
     if (is_coarse_) {
       squared_width_ = std::inner_product(problem.widths.begin(), problem.widths.end(),
                                           problem.widths.begin(), 0.0F) /
@@ -74,16 +56,13 @@ class Annealer {
                                       std::sqrt(schedule.heat / 0.1));
     penalty_ = temperature_ / squared_width_;
     const int steps = std::max(1, schedule.sweeps / sweeps_per_step);
-    const double response = std::min(0.4, 30.0 / steps + 0.01);
+    const double response = std::min(max_response, response_steps / steps + min_response);
     const double heat_factor = std::pow(cooling.last_heat / schedule.heat, 1.0 / steps);
     const double excess_factor = std::pow(cooling.last_excess / cooling.first_excess, 1.0 / steps);
     double wanted_heat = schedule.heat;
     double wanted_excess = cooling.first_excess * squared_width_ * table_.part_count();
     for (int step = 0; step < steps; ++step) {
-      if constexpr (balances) {
-        loads_->recount();
-        uplinks_->take_stock();
-      }
+      if constexpr (balances) loads_->take_stock();
       const int boundary = list_moves();
       const Climb climb = sweep();
       // By number alone, the lightest vertices would set the temperature; by weight, the heaviest.
@@ -92,8 +71,9 @@ class Annealer {
                           sweeps_per_step;
       const auto excess = static_cast<double>(table_.squared_excess());
       steer(temperature_, 1 - heat / (wanted_heat *= heat_factor), response);
-      steer(penalty_, excess / (wanted_excess *= excess_factor) - 1, std::min(0.4, 1.8 * response));
-      penalty_ = std::max(penalty_, 0.3F * temperature_ / squared_width_);
+      steer(penalty_, excess / (wanted_excess *= excess_factor) - 1,
+            std::min(max_response, penalty_response * response));
+      penalty_ = std::max(penalty_, least_penalty * temperature_ / squared_width_);
     }
     if (is_coarse_) {
       const float with_penalty =
@@ -102,9 +82,8 @@ class Annealer {
     }
     table_.restore_sizes([&](Vertex v, int to) {
       if constexpr (balances) {
-        const int from = table_.parts()[v];
-        uplinks_->loss(v, from, to);
-        move_loads(v, from, to);
+        loads_->uplink_loss(v, table_.parts()[v], to);
+        loads_->move();
       }
     });
     assert(table_.cut() == table_.recounted_cut());
@@ -149,8 +128,8 @@ class Annealer {
 
   /// Lists the moves that stand a chance, and returns how many vertices are on a boundary.
   int list_moves() {
-    const float hopeless = 8 * temperature_ + penalty_ * squared_width_;
-    const float loose = hopeless / 8;
+    const float hopeless = hopeless_loss * temperature_ + penalty_ * squared_width_;
+    const float loose = hopeless / hopeless_loss;
     const float lowest = *std::min_element(potential_.begin(), potential_.end());
     size_t count = 0;
     int boundary = 0;
@@ -175,6 +154,9 @@ class Annealer {
     const int from = table_.parts()[v];
     const auto width = static_cast<float>(table_.width(v));
     const float hold = static_cast<float>(table_.pull(v, from)) - width * potential_[from];
+    const float ceiling = balances ? loads_->price(v, from) + potential_[from] +
+                                         presets::balancing::hopeless_share * hopeless
+                                   : 0;
     Move* const listed = &moves_[move_count_];
     int count = 0;
     const auto list_if = [&](int to, bool stands_a_chance) {
@@ -182,7 +164,11 @@ class Annealer {
       count += stands_a_chance;
     };
     table_.for_each_near_part(v, [&](int to, std::int32_t pull) {
-      list_if(to, balances || hold - static_cast<float>(pull) + width * potential_[to] < hopeless);
+      if constexpr (balances) {
+        list_if(to, loads_->price(v, to) + potential_[to] < ceiling);
+      } else {
+        list_if(to, hold - static_cast<float>(pull) + width * potential_[to] < hopeless);
+      }
     });
     // One that has little to lose may go anywhere, which evens out parts that do not touch.
     const int one = random_part();
@@ -209,6 +195,8 @@ class Annealer {
     float* potential = potential_.data();
     const float temperature = temperature_;
     const float penalty = penalty_;
+    const float slack =
+        balances && loads_->has_uplinks() ? presets::balancing::uplink_slack * temperature : 0;
     Climb climb;
     for (int round = 0; round < sweeps_per_step; ++round) {
       for (int p = 0; p < table_.part_count(); ++p) {
@@ -222,7 +210,7 @@ class Annealer {
         const Vertex v = move.vertex;
         const int from = part[v];
         const int to = from == move.to ? move.from : move.to;
-        float loss = balances ? loads_->loss(v, from, to)
+        float loss = balances ? loads_->price(v, to) - loads_->price(v, from)
                               : static_cast<float>(pulls[v * parts + from] - pulls[v * parts + to]);
         const auto width = static_cast<float>(table_.width(v));
         const float toll = 2 * penalty * width;
@@ -230,12 +218,14 @@ class Annealer {
                               width * (potential[to] - potential[from] + toll);
         if constexpr (balances) {
           // The uplinks seldom gain much by a move that the parts lose by, and take long to ask.
-          if (loss >= allowed + temperature) continue;
-          loss += uplinks_->loss(v, from, to);
+          if (loss >= allowed + slack) continue;
+          loss = loads_->node_loss(v, from, to);
+          if (loss >= allowed + slack) continue;
+          loss += loads_->uplink_loss(v, from, to);
         }
         if (loss >= allowed) [[likely]]
           continue;
-        if constexpr (balances) move_loads(v, from, to);
+        if constexpr (balances) loads_->move();
         table_.move(v, to);
         potential[from] -= toll;
         potential[to] += toll;
@@ -247,14 +237,9 @@ class Annealer {
     return climb;
   }
 
-  void move_loads(Vertex v, int from, int to) {
-    loads_->move(v, from, to);
-    uplinks_->move(from, to);
-  }
-
   auto badness() const {
     if constexpr (balances) {
-      return uplinks_->badness();
+      return loads_->badness();
     } else {
       return table_.cut();
     }
@@ -267,8 +252,7 @@ class Annealer {
   }
 
   PartitionTable table_;
-  std::optional<PartLoads> loads_;
-  std::optional<UplinkLoads> uplinks_;
+  std::optional<WindowLoads> loads_;
   Random random_;
   std::uint32_t quick_random_ = random_.next();
   bool is_coarse_;
@@ -281,7 +265,7 @@ class Annealer {
   float temperature_ = 0;
   float penalty_ = 0;
   Partition best_;
-  using Badness = std::conditional_t<balances, float, Weight>;
+  using Badness = std::conditional_t<balances, double, Weight>;
   Badness least_badness_ = std::numeric_limits<Badness>::max();
 };
 
@@ -289,8 +273,8 @@ class Annealer {
 
 Partition anneal(const PartitionProblem& problem, const Partition& start, Schedule schedule,
                  std::uint64_t seed) {
-  return schedule.balances ? Annealer<true>(problem, start, seed).run(schedule)
-                           : Annealer<false>(problem, start, seed).run(schedule);
+  return problem.balances() ? Annealer<true>(problem, start, seed).run(schedule)
+                            : Annealer<false>(problem, start, seed).run(schedule);
 }
 
 }  // namespace toporank

@@ -1,8 +1,7 @@
 #include "search/best_partition.hpp"
 
 #include <algorithm>
-#include <array>
-#include <limits>
+#include <functional>
 
 #include "model/random.hpp"
 #include "search/districts.hpp"
@@ -11,103 +10,52 @@
 namespace toporank {
 namespace {
 
-/// The work of one multilevel run.
-struct Work {
-  int coarse_sweeps;
-  Schedule schedule;
-};
-
-/// Runs every problem `tries` times from its best division, whole or in windows of `width` parts.
-struct Round {
-  int width;
-  int tries;
-  Work work;
-  int repeats = 1;
-  bool afresh = false;  ///< Ignores the division that there is.
-};
-
-struct Budget {
-  int starts;
-  Work first;
-  std::vector<Round> rounds;
-};
-
-constexpr int huge_graph_vertices = 1 << 16;
-constexpr int whole = std::numeric_limits<int>::max();
-
-/// A long run over the whole graph finds the broad shape. Many short and cooler runs over windows
-/// then gain more than a longer run would, because each keeps its own luck.
-Budget budget_for(Effort effort, bool minor) {
-  switch (effort) {
-    case Effort::fast:
-      if (minor) return {1, {18, {42, 0.12}}, {}};
-      return {1, {180, {780, 0.09}}, {{24, 1, {30, {150, 0.045}}, 4}}};
-    case Effort::standard:
-      if (minor) return {1, {60, {200, 0.12}}, {}};
-      return {2, {260, {780, 0.09}}, {{24, 1, {30, {150, 0.045}}, 14}}};
-    case Effort::high:
-      if (minor) return {6, {200, {600, 0.12}}, {}};
-      return {12,
-              {1000, {12000, 0.11}},
-              {{whole, 4, {1000, {24000, 0.11}}},
-               {24, 2, {300, {2000, 0.06}}, 20},
-               {8, 1, {100, {1000, 0.1}}, 40},
-               {4, 1, {50, {300, 0.1}}, 40}}};
-  }
-  return {};
+Attempt attempt_for(const Budget& budget, const Work& work, std::uint64_t seed, int nth,
+                    Partition start = {}) {
+  using presets::coarsening::widest_clusters;
+  return {
+      .seed = mix(seed, nth),
+      .start = std::move(start),
+      .levels = {work.coarse_sweeps, widest_clusters[nth % widest_clusters.size()], budget.packs},
+      .schedule = work.schedule};
 }
 
-/// Two tiles that could as well be cut the other way, which no small step leads to.
-constexpr Round recut_pairs{.width = 2, .tries = 1, .work = {0, {12, 0.01}}, .afresh = true};
-
-/// Wide clusters suit weights that span orders of magnitude, and none suit a lattice, so further
-/// tries differ in that too.
-Attempt attempt_for(const Work& work, std::uint64_t seed, int nth, Partition start = {}) {
-  constexpr std::array widest_clusters{1.0, 0.0, 0.25};
-  return {.seed = mix(seed, nth),
-          .start = std::move(start),
-          .levels = {work.coarse_sweeps, widest_clusters[nth % widest_clusters.size()]},
-          .schedule = work.schedule};
-}
-
-/// With parts of several sizes it matters which region gets which size, and annealing seldom
-/// changes that. So there are more and shorter starts, and only the best is annealed at length.
-bool needs_more_starts(const PartitionProblem& problem) {
+bool has_uneven_parts(const BestPartition* search) {
+  const PartitionProblem& problem = *search->problem;
   return std::count(problem.sizes.begin(), problem.sizes.end(), problem.sizes[0]) <
              problem.part_count() &&
          problem.part_count() <= widest_window(problem);
 }
 
-/// Returns, for each search, the best cut that was found without annealing.
-std::vector<Weight> find_starts(std::vector<BestPartition>& searches, Methods methods,
-                                const Budget& budget, std::uint64_t seed, Workers& workers) {
+/// Runs the starts from `first` to before `end`.
+void start_afresh(const std::vector<BestPartition*>& searches, const Budget& budget, int first,
+                  int end, std::uint64_t seed, Workers& workers) {
   std::vector<Task> tasks;
-  std::vector<size_t> owners;
-  std::vector<Weight> plain;
-  for (BestPartition& search : searches) {
-    search.offer(search.launched);
-    plain.push_back(search.cut.weight);
-    if (search.cut.weight == 0) continue;
-    if (methods.strips) tasks.push_back({search.problem, {.method = Method::strips}});
-    const int shares = needs_more_starts(*search.problem) ? 4 : 1;
-    Work work = methods.anneal ? budget.first : Work{};
+  std::vector<BestPartition*> owners;
+  for (BestPartition* search : searches) {
+    const int shares = has_uneven_parts(search) ? presets::coarsening::starts_for_uneven_parts : 1;
+    Work work = budget.first;
     work.coarse_sweeps /= shares;
     work.schedule.sweeps /= shares;
-    for (int i = 0; methods.scotch && i < shares * budget.starts; ++i)
-      tasks.push_back({search.problem, attempt_for(work, seed, i)});
-    owners.resize(tasks.size(), plain.size() - 1);
+    for (int i = shares * first; i < shares * end; ++i)
+      tasks.push_back({search->problem, attempt_for(budget, work, seed, i)});
+    owners.resize(tasks.size(), search);
   }
   std::vector<Partition> results = divide_afresh(tasks, workers);
-  for (size_t task = 0; task < tasks.size(); ++task) {
-    BestPartition& search = searches[owners[task]];
-    search.offer(std::move(results[task]));
-    if (tasks[task].attempt.method == Method::strips) plain[owners[task]] = search.cut.weight;
-  }
-  return plain;
+  for (size_t task = 0; task < tasks.size(); ++task) owners[task]->offer(std::move(results[task]));
 }
 
-void anneal_round(const std::vector<BestPartition*>& searches, const Round& round,
-                  std::uint64_t seed, Workers& workers) {
+void offer_strips(const std::vector<BestPartition*>& searches, Workers& workers) {
+  std::vector<Task> tasks;
+  for (const BestPartition* search : searches)
+    tasks.push_back({search->problem, {.method = Method::strips}});
+  std::vector<Partition> results = workers.run(tasks);
+  for (size_t task = 0; task < tasks.size(); ++task)
+    searches[task]->offer(std::move(results[task]));
+}
+
+void anneal_round(const std::vector<BestPartition*>& searches, const Budget& budget,
+                  const Round& round, std::uint64_t seed, Workers& workers) {
   std::vector<Task> tasks;
   std::vector<std::vector<Window>> windows(searches.size());
   const auto fits = [&](const PartitionProblem& problem) {
@@ -118,8 +66,7 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
     const auto add_tries = [&](const std::shared_ptr<const PartitionProblem>& problem,
                                const Partition& start) {
       for (int i = 0; i < round.tries; ++i)
-        tasks.push_back(
-            {problem, attempt_for(round.work, seed, i, round.afresh ? Partition{} : start)});
+        tasks.push_back({problem, attempt_for(budget, round.work, seed, i, start)});
     };
     if (fits(*search.problem)) {
       add_tries(search.problem, search.parts);
@@ -152,18 +99,6 @@ void anneal_round(const std::vector<BestPartition*>& searches, const Round& roun
   }
 }
 
-/// A division close to the launched one comes last, and so wins a tie: it moves the fewest ranks.
-void mend_launch(BestPartition& search, std::uint64_t seed, Workers& workers) {
-  constexpr Schedule barely_warm{60, 0.02};
-  if (search.launched.empty() || search.problem->part_count() > widest_window(*search.problem))
-    return;
-  // Mending never gains much.
-  const Weight to_gain = cut_of(*search.problem, search.launched).weight - search.cut.weight;
-  if (to_gain > search.problem->graph.total_weight() / 8) return;
-  const Attempt attempt{.seed = seed, .start = search.launched, .schedule = barely_warm};
-  search.offer(workers.run({{search.problem, attempt}}).front());
-}
-
 }  // namespace
 
 BestPartition::BestPartition(PartitionProblem question)
@@ -180,51 +115,44 @@ void BestPartition::offer(Partition candidate) {
   }
 }
 
-void improve(std::vector<BestPartition>& searches, Methods methods, const Options& options,
-             bool minor, Workers& workers) {
-  Budget budget = budget_for(options.effort, minor);
-  // On a small graph luck matters most, and more tries cost little.
-  if (!minor && searches.size() == 1 && searches[0].problem->graph.edge_count() < small_graph_edges)
-    budget.starts *= 4;
-  if (options.effort == Effort::fast && !minor && !searches.empty() &&
-      searches[0].problem->graph.vertex_count() > huge_graph_vertices)
-    budget = {1, {36, {240, 0.09}}, {{24, 1, {0, {150, 0.045}}, 2}}};
-  // For time, the nodes will be annealed again by their loads.
-  if (options.objective == Goal::time && options.effort != Effort::high) {
-    for (Round& round : budget.rounds) round.repeats = (round.repeats + 2) / 3;
-  }
-  // Annealing finds the tiles of a small grid sooner than they are recognised.
-  methods.strips &= !minor || !methods.anneal;
-  const std::vector<Weight> plain = find_starts(searches, methods, budget, options.seed, workers);
-  if (!methods.anneal) return;
+void improve(std::vector<BestPartition>& searches, const Budget& budget, std::uint64_t seed,
+             Workers& workers) {
   std::vector<BestPartition*> open;
   for (BestPartition& search : searches) {
+    search.offer(search.launched);
     if (search.cut.weight > 0) open.push_back(&search);
   }
-  std::vector<BestPartition*> uneven = open;
-  std::erase_if(uneven, [](BestPartition* search) { return !needs_more_starts(*search->problem); });
-  anneal_round(uneven, {whole, budget.starts, budget.first}, options.seed, workers);
-  // What annealing has not bettered after a round has a structure that it only spoils.
-  const auto is_structured = [&](const BestPartition* search) {
-    return search->cut.weight == plain[search - searches.data()];
+  if (budget.uses_strips) offer_strips(open, workers);
+
+  // A division that annealing has failed to better has a structure that it only spoils.
+  std::vector<Weight> plain;
+  for (const BestPartition& search : searches) plain.push_back(search.cut.weight);
+  const auto close_settled = [&](bool spares_structure) {
+    std::erase_if(open, [&](const BestPartition* search) {
+      return search->cut.weight == 0 ||
+             (spares_structure && search->cut.weight == plain[search - searches.data()]);
+    });
   };
-  std::vector<BestPartition*> structured;
-  if (!minor) std::copy_if(open.begin(), open.end(), std::back_inserter(structured), is_structured);
-  std::uint64_t seed = options.seed;
+  const int probes =
+      budget.spares_structure == After::first_starts ? (budget.starts + 1) / 2 : budget.starts;
+  start_afresh(open, budget, 0, probes, seed, workers);
+  close_settled(budget.spares_structure == After::first_starts &&
+                std::ranges::none_of(open, has_uneven_parts));
+  start_afresh(open, budget, probes, budget.starts, seed, workers);
+
+  std::vector<BestPartition*> uneven = open;
+  std::erase_if(uneven, std::not_fn(has_uneven_parts));
+  if (budget.first.schedule.sweeps > 0)
+    anneal_round(uneven, budget, {Round::whole, budget.starts, budget.first}, seed, workers);
   for (const Round& round : budget.rounds) {
     for (int repeat = 0; repeat < round.repeats; ++repeat) {
-      anneal_round(open, round, seed = mix(seed), workers);
-      std::erase_if(open, [&](BestPartition* search) {
-        return options.effort != Effort::high && is_structured(search);
-      });
+      anneal_round(open, budget, round, seed = mix(seed), workers);
+      close_settled(budget.spares_structure != After::never);
     }
   }
-  for (int repeat = 0; repeat < budget.starts; ++repeat)
-    anneal_round(structured, recut_pairs, seed = mix(seed), workers);
-  for (BestPartition& search : searches) mend_launch(search, options.seed, workers);
 }
 
-void force_into_part(BestPartition& search, Vertex vertex, int part, const Options& options,
+void force_into_part(BestPartition& search, Vertex vertex, int part, std::uint64_t seed,
                      Workers& workers) {
   const int current = search.parts[vertex];
   const auto exchange_labels = [](Partition& parts, int a, int b) {
@@ -242,9 +170,9 @@ void force_into_part(BestPartition& search, Vertex vertex, int part, const Optio
   exchange_labels(together, 0, 1);
   Partition alone = window.start;
   alone[locked] = 1;
-  const Schedule schedule{options.effort == Effort::fast ? 200 : 1000, 0.08};
   const auto task_from = [&](const Partition& start) {
-    return Task{window.problem, {.seed = options.seed, .start = start, .schedule = schedule}};
+    return Task{window.problem,
+                {.seed = seed, .start = start, .schedule = presets::annealing::around_pin}};
   };
   const auto results = workers.run({task_from(together), task_from(alone)});
   const bool second = cut_of(*window.problem, results[1]) < cut_of(*window.problem, results[0]);

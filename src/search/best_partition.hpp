@@ -3,20 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "model/options.hpp"
 #include "search/task.hpp"
 
 namespace toporank {
-
-/// Below this a search takes a few milliseconds.
-inline constexpr int small_graph_edges = 1000;
-
-/// Which methods a search may use.
-struct Methods {
-  bool scotch;
-  bool strips;
-  bool anneal;
-};
 
 /// The best division of a problem that has been found so far.
 struct BestPartition {
@@ -33,13 +22,12 @@ struct BestPartition {
 };
 
 /// Improves all the problems of one level together, so that their tasks can run side by side. The
-/// tasks follow from the problems and the options alone. A level is `minor` if it lies inside the
-/// nodes, where a cut costs little. It gets less work.
-void improve(std::vector<BestPartition>& searches, Methods methods, const Options& options,
-             bool minor, Workers& workers);
+/// tasks follow from the problems, the budget and the seed alone.
+void improve(std::vector<BestPartition>& searches, const Budget& budget, std::uint64_t seed,
+             Workers& workers);
 
 /// Changes the division as little as it can, so that `vertex` is in `part`.
-void force_into_part(BestPartition& search, Vertex vertex, int part, const Options& options,
+void force_into_part(BestPartition& search, Vertex vertex, int part, std::uint64_t seed,
                      Workers& workers);
 
 }  // namespace toporank

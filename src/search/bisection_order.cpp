@@ -5,13 +5,11 @@
 #include <numeric>
 
 #include "search/exact_bisection.hpp"
+#include "search/presets.hpp"
 #include "search/scotch.hpp"
 
 namespace toporank {
 namespace {
-
-/// Up to here single moves find as good a cut as Scotch, and far sooner.
-constexpr int largest_without_scotch = 12;
 
 class Orderer {
  public:
@@ -40,10 +38,10 @@ class Orderer {
     std::sort(members.begin(), members.end());
     const PartitionProblem halves{graph_.induced(members, scratch_), {size / 2, size - size / 2}};
     Partition side = consecutive_parts(halves.sizes);
-    if (size > largest_without_scotch) {
+    if (size > presets::bisection::largest_without_scotch) {
       side = scotch_parts(halves, seed_);
     } else {
-      make_bisection_exact(halves.graph, size / 2, side);
+      make_bisection_exact(*halves.graph, size / 2, side);
     }
     int at = begin;
     for (const std::vector<Vertex>& half : members_of(side, 2)) {

@@ -5,14 +5,12 @@
 #include <numeric>
 
 #include "model/random.hpp"
+#include "search/presets.hpp"
 
 namespace toporank {
 namespace {
 
-/// An edge binds its ends only if it has this share of the strongest tie of the vertex that joins,
-/// and of the vertex that is joined. So light vertices do not pad out clusters of heavy ones.
-constexpr float share_of_own_tie = 0.75F;
-constexpr float share_of_their_tie = 0.38F;
+using namespace presets::coarsening;
 
 /// Strongest first, to within a tenth or so, and otherwise at random within nearby vertices.
 std::vector<Vertex> by_strength(const std::vector<float>& strength, std::uint64_t seed) {
@@ -36,7 +34,7 @@ std::vector<Vertex> by_strength(const std::vector<float>& strength, std::uint64_
 }  // namespace
 
 Partition Coarsening::coarser(const Partition& fine) const {
-  Partition coarse(fine.empty() ? 0 : problem.graph.vertex_count());
+  Partition coarse(fine.empty() ? 0 : problem.graph->vertex_count());
   for (size_t v = 0; v < fine.size(); ++v) coarse[cluster_of[v]] = fine[v];
   return coarse;
 }
@@ -49,7 +47,7 @@ Partition Coarsening::finer(const Partition& coarse) const {
 
 Coarsening coarsen(const PartitionProblem& fine, const Partition& parts, int max_width,
                    std::uint64_t seed) {
-  const Graph& graph = fine.graph;
+  const Graph& graph = *fine.graph;
   const int count = graph.vertex_count();
   // A tie is the weight between two vertices for each pair of their ranks.
   std::vector<float> per_rank(count);

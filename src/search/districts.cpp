@@ -8,11 +8,7 @@
 namespace toporank {
 namespace {
 
-constexpr int parts_per_district = 24;
-constexpr int max_districts = 16;
-
-/// The windows that follow will redraw the borders of districts, so those get less work.
-constexpr double border_share = 0.15;
+using namespace presets::windows;
 
 /// The first part of each district, and then the number of parts. Empty if there is no need.
 std::vector<int> districts_of(const Task& task) {
@@ -36,8 +32,9 @@ Task into_districts(const Task& task, const std::vector<int>& first) {
     sizes.push_back(std::reduce(parts.begin(), parts.end()));
   }
   Attempt attempt = task.attempt;
-  attempt.schedule.sweeps = 1 + static_cast<int>(border_share * attempt.schedule.sweeps);
-  attempt.levels = {1 + static_cast<int>(2 * border_share * attempt.levels.sweeps), 0.125};
+  attempt.schedule.sweeps = 1 + static_cast<int>(district_work * attempt.schedule.sweeps);
+  attempt.levels = {1 + static_cast<int>(2 * district_work * attempt.levels.sweeps),
+                    widest_district_cluster, attempt.levels.packs};
   return {std::make_shared<PartitionProblem>(PartitionProblem{task.problem->graph, sizes}),
           attempt};
 }
@@ -66,7 +63,7 @@ std::vector<Partition> divide_afresh(const std::vector<Task>& tasks, Workers& wo
     std::vector<Vertex> scratch(results[t].size(), -1);
     auto members = members_of(results[t], static_cast<int>(firsts[t].size()) - 1);
     for (size_t d = 0; d < members.size(); ++d) {
-      PartitionProblem inner{tasks[t].problem->graph.induced(members[d], scratch),
+      PartitionProblem inner{tasks[t].problem->graph->induced(members[d], scratch),
                              sizes_in(tasks[t], firsts[t], d)};
       now.push_back({std::make_shared<PartitionProblem>(std::move(inner)), tasks[t].attempt});
       districts.push_back({t, firsts[t][d], std::move(members[d])});

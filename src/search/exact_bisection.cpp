@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "search/presets.hpp"
+
 namespace toporank {
 namespace {
 
-constexpr int max_passes = 6;
+using namespace presets::bisection;
 
 class Bisection {
  public:
@@ -27,7 +29,7 @@ class Bisection {
   /// Leaves the best exact state that it met, and returns whether that is a new one.
   bool pass() {
     fill_queues();
-    const size_t patience = std::clamp<size_t>(side_.size() / 8, 8, 200);
+    const size_t patience = std::clamp<size_t>(side_.size() / 8, min_patience, max_patience);
     std::vector<Vertex> moves;
     Weight gained = 0;
     Weight best = 0;

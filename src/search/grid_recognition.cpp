@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "model/limits.hpp"
+#include "search/presets.hpp"
 #include "search/product_grid.hpp"
 
 namespace toporank {
 namespace {
 
-constexpr int max_stride_chains = 256;
-constexpr size_t max_weight_classes = 4;
+using namespace presets::recognition;
 
 int highest_degree(const Graph& graph) {
   int highest = 0;
@@ -42,9 +42,6 @@ class StepCounter {
   /// Stops just above `enough`.
   size_t count(const std::vector<int>& sides, size_t enough) {
     constexpr std::int64_t large_prime = 2'147'483'647;
-    constexpr int min_samples = 12;
-    constexpr int max_samples = 64;
-    constexpr int enough_arcs = 512;
     ++round_;
     size_t steps = 0;
     for (int i = 0, arcs = 0;

@@ -8,8 +8,9 @@ namespace toporank {
 struct CoarseLevels {
   int sweeps = 0;             ///< On each level. With none there are no such levels.
   double widest_cluster = 1;  ///< As a share of the mean part.
+  bool packs = true;
 
-  void serialize(auto& archive) { archive(sweeps, widest_cluster); }
+  void serialize(auto& archive) { archive(sweeps, widest_cluster, packs); }
 };
 
 /// Coarsens within the parts of `start`, and anneals on each level on the way back. If `start` is

@@ -5,15 +5,13 @@
 
 #include "model/random.hpp"
 #include "search/partition_table.hpp"
+#include "search/presets.hpp"
 
 namespace toporank {
 
 Partition pack(const PartitionProblem& clusters, const Partition& start, double price,
                std::uint64_t seed) {
-  constexpr int steps = 12;
-  constexpr int tries_per_vertex = 16;
-  constexpr float first_heat = 0.05F;
-  constexpr float last_heat = 0.003F;
+  using namespace presets::packing;
   PartitionTable table(clusters, start);
   const float per_rank = table.rescaled(price);
   const auto overflow_change = [&](int part, int added) {

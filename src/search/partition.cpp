@@ -7,9 +7,9 @@ namespace toporank {
 Cut cut_of(const PartitionProblem& problem, const Partition& parts) {
   Cut cut;
   std::vector<Weight> load(problem.part_count());
-  for (Vertex v = 0; v < problem.graph.vertex_count(); ++v) {
+  for (Vertex v = 0; v < problem.graph->vertex_count(); ++v) {
     Weight outside = 0;
-    problem.graph.for_each_arc(
+    problem.graph->for_each_arc(
         v, [&](Vertex u, Weight w) { outside += w & -Weight{parts[u] != parts[v]}; });
     load[parts[v]] += outside;
   }

@@ -1,50 +1,70 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "model/graph.hpp"
+#include "search/strain.hpp"
 
 namespace toporank {
 
-/// One way in which switches may join the parts, whose uplinks are to be spared.
-struct Uplinks {
-  std::vector<int> switch_of;  ///< For each part, and then for each part of the surroundings.
-  std::vector<Weight> loads;   ///< Of each switch, at the start.
-  double capacity = 1;         ///< Of a switch's uplinks, over that of a part's link.
-  double peak = 0;             ///< The highest load at the start, also outside this problem.
-  double ceiling = 0;          ///< The load above which the exchange is slower than at launch.
-
-  void serialize(auto& archive) { archive(switch_of, loads, capacity, peak, ceiling); }
-};
-
-/// What lies outside a problem and loads the links of its parts.
+/// What lies outside a window of nodes and loads their links.
 struct Surroundings {
   struct Arc {
-    int part;  ///< Counted on from the problem's own.
-    Weight weight;
+    int place;  ///< A node of `network`, whose first ones are the window's parts.
+    float weight;
 
-    void serialize(auto& archive) { archive(part, weight); }
+    void serialize(auto& archive) { archive(place, weight); }
   };
   std::vector<int> first_arc;  ///< Of each vertex, and then the number of arcs.
   std::vector<Arc> arcs;
-  std::vector<Uplinks> uplinks;
+  std::vector<double> surplus;  ///< Of each vertex: what it sends, less what it receives.
+  Strain network;
 
   std::span<const Arc> arcs_of(Vertex v) const {
     return {arcs.data() + first_arc[v], arcs.data() + first_arc[v + 1]};
   }
-  void serialize(auto& archive) { archive(first_arc, arcs, uplinks); }
+  void serialize(auto& archive) { archive(first_arc, arcs, surplus, network); }
+};
+
+/// A graph that problems share, since a large one is most of the memory.
+class SharedGraph {
+ public:
+  SharedGraph(Graph&& graph = {})  // NOLINT(google-explicit-constructor)
+      : graph_(std::make_shared<const Graph>(std::move(graph))) {}
+
+  /// `graph` must outlive the result and its copies.
+  static SharedGraph borrowing(const Graph& graph) {
+    SharedGraph result;
+    result.graph_ = {std::shared_ptr<void>(), &graph};
+    return result;
+  }
+
+  const Graph& operator*() const { return *graph_; }
+  const Graph* operator->() const { return graph_.get(); }
+
+  void save(auto& archive) const { archive(*graph_); }
+  void load(auto& archive) {
+    Graph graph;
+    archive(graph);
+    *this = std::move(graph);
+  }
+
+ private:
+  std::shared_ptr<const Graph> graph_;
 };
 
 /// The question that each branching of the machine asks: divide a graph into parts of exactly these
 /// sizes, cutting the least weight.
 struct PartitionProblem {
-  Graph graph;
+  SharedGraph graph;
   std::vector<int> sizes;
   Vertex locked = -1;         ///< A vertex that refinement must leave in its part, if any.
-  Surroundings outside{};     ///< Only if loads matter.
+  Surroundings outside{};     ///< If set, the busiest links are to be relieved instead.
   std::vector<int> widths{};  ///< How many ranks each vertex stands for, if not one.
 
   int part_count() const { return static_cast<int>(sizes.size()); }
+  bool balances() const { return !outside.first_arc.empty(); }
   int width(Vertex v) const { return widths.empty() ? 1 : widths[v]; }
   void serialize(auto& archive) { archive(graph, sizes, locked, outside, widths); }
 };

@@ -12,13 +12,13 @@ PartitionTable::PartitionTable(const PartitionProblem& problem, const Partition&
       locked_(problem.locked),
       parts_(parts),
       first_arc_(parts.size() + 1),
-      arcs_(2 * problem.graph.edge_count()),
+      arcs_(2 * problem.graph->edge_count()),
       pull_(parts.size() * part_count_),
       total_pull_(parts.size()),
       widths_(parts.size()),
       near_parts_(parts.size()),
       excess_(part_count_) {
-  const Graph& graph = problem.graph;
+  const Graph& graph = *problem.graph;
   constexpr Weight max_pull = 1 << 28;
   Weight heaviest_vertex = 1;
   for (Vertex v = 0; graph.total_weight() >= max_pull && v < vertex_count(); ++v) {

@@ -43,6 +43,9 @@ class PartitionTable {
   }
   std::int32_t total_pull(Vertex v) const { return total_pull_[v]; }
 
+  /// The problem's weight for one unit here.
+  double weight_per_pull() const { return 1 / unit_; }
+
   /// All pulls, vertex by vertex.
   std::span<const std::int32_t> pulls() const { return pull_; }
 

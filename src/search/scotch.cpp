@@ -8,6 +8,7 @@
 #include "model/error.hpp"
 #include "model/random.hpp"
 #include "search/exact_bisection.hpp"
+#include "search/presets.hpp"
 #include "search/scotch_library.hpp"
 
 namespace toporank {
@@ -16,8 +17,7 @@ namespace {
 /// A 32-bit Scotch overflows in silence somewhere above 2e8, counting each edge from both ends.
 constexpr double safe_total_weight = 5e7;
 
-/// A tighter balance costs Scotch much of its quality, so sizes are made exact afterwards.
-constexpr double tolerance = 0.08;
+constexpr double tolerance = presets::bisection::scotch_tolerance;
 
 constexpr auto check = ScotchLibrary::check;
 
@@ -199,14 +199,14 @@ class PlainLocale {
 
 Partition scotch_parts(const PartitionProblem& problem, std::uint64_t seed) {
   const PlainLocale locale;
-  std::vector<Vertex> names(problem.graph.vertex_count());
+  std::vector<Vertex> names(problem.graph->vertex_count());
   std::iota(names.begin(), names.end(), 0);
   Partition parts(names.size());
   // The order of the sizes decides which of them end up side by side, so each seed takes another.
   const std::vector<int> order = Random(seed).permutation(problem.part_count());
   std::vector<int> sizes;
   for (const int part : order) sizes.push_back(problem.sizes[part]);
-  Bisector(problem, seed).divide(problem.graph, names, sizes, 0, problem.part_count(), parts);
+  Bisector(problem, seed).divide(*problem.graph, names, sizes, 0, problem.part_count(), parts);
   for (int& part : parts) part = order[part];
   return parts;
 }

@@ -4,14 +4,13 @@
 #include <cmath>
 
 #include "search/grid_recognition.hpp"
+#include "search/presets.hpp"
 #include "search/tiles.hpp"
 
 namespace toporank {
 namespace {
 
-/// The walks tried are limited to about this many edge visits in all, and to 64 walks.
-constexpr std::int64_t work_limit = 1 << 24;
-constexpr int max_shifts = 8;
+using namespace presets::strips;
 
 /// Visits cells strip by strip, going back and forth so that the walk never jumps.
 class Snake {
@@ -57,7 +56,7 @@ class Snake {
 }  // namespace
 
 Partition strip_parts(const PartitionProblem& problem) {
-  const std::optional<FoundGrid> found = recognise_grid(problem.graph);
+  const std::optional<FoundGrid> found = recognise_grid(*problem.graph);
   if (!found) return {};
   const Grid& grid = found->grid;
   const int dimensions = grid.dimensions();
@@ -75,7 +74,7 @@ Partition strip_parts(const PartitionProblem& problem) {
   if (std::count(problem.sizes.begin(), problem.sizes.end(), problem.sizes[0]) ==
       problem.part_count()) {
     // Tilings that the stencil makes equal, turned or shifted, differ under measured weights.
-    for (const Tiling& tiling : best_tilings(grid, {{problem.sizes[0], 1}}, 3)) {
+    for (const Tiling& tiling : best_tilings(grid, {{problem.sizes[0], 1}}, tilings)) {
       const auto order = tile_order(grid, tiling);
       const auto consider_shifted = [&](int stride, int side, int shift) {
         for (int cell = 0; cell < grid.cell_count(); ++cell) {
@@ -98,7 +97,7 @@ Partition strip_parts(const PartitionProblem& problem) {
       ideal_tile(grid, 1.0 * grid.cell_count() / problem.part_count());
   const std::int64_t variants = std::int64_t{dimensions} << std::min(dimensions - 1, 6);
   const std::int64_t affordable =
-      std::clamp<std::int64_t>(work_limit / problem.graph.edge_count(), 4, 64);
+      std::clamp<std::int64_t>(edge_visits / problem.graph->edge_count(), min_walks, max_walks);
   for (int walk = 0; walk < std::min(variants, affordable); ++walk) {
     std::vector<int> axes(dimensions);
     std::vector<int> strips(dimensions);

@@ -12,7 +12,7 @@ namespace {
 
 /// Roughly in microseconds. Only the balance between workers depends on it.
 double estimated_work(const Task& task) {
-  const Graph& graph = task.problem->graph;
+  const Graph& graph = *task.problem->graph;
   const double size = graph.vertex_count() + static_cast<double>(graph.edge_count());
   const Attempt& attempt = task.attempt;
   const double annealing = 0.002 * (attempt.schedule.sweeps + 2 * attempt.levels.sweeps);

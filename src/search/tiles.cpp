@@ -5,12 +5,13 @@
 #include <map>
 #include <numeric>
 
+#include "search/presets.hpp"
+
 namespace toporank {
 namespace {
 
-/// Bounds the search on grids of very many dimensions.
-constexpr size_t max_tiles_per_level = 2048;
-constexpr size_t tilings_kept = 256;
+using presets::tiling::max_tiles_per_level;
+using presets::tiling::tilings_kept;
 
 /// The weight that stays inside the tiles.
 Cost weight_inside(const Grid& grid, const Tile& tile) {

@@ -5,6 +5,7 @@
 
 #include "model/random.hpp"
 #include "search/partition_table.hpp"
+#include "search/presets.hpp"
 
 namespace toporank {
 namespace {
@@ -14,7 +15,7 @@ class WindowMaker {
   WindowMaker(const PartitionProblem& problem, const Partition& parts)
       : problem_(problem),
         parts_(parts),
-        ties_(problem.graph.contracted(parts, problem.part_count())),
+        ties_(problem.graph->contracted(parts, problem.part_count())),
         members_(members_of(parts, problem.part_count())),
         inner_part_(problem.part_count(), -1),
         scratch_(parts.size(), -1) {}
@@ -50,7 +51,7 @@ class WindowMaker {
       vertices.insert(vertices.end(), members_[part].begin(), members_[part].end());
     }
     std::sort(vertices.begin(), vertices.end());
-    window.problem->graph = problem_.graph.induced(vertices, scratch_);
+    window.problem->graph = problem_.graph->induced(vertices, scratch_);
     for (const Vertex v : vertices) window.start.push_back(inner_part_[parts_[v]]);
     return window;
   }
@@ -71,11 +72,10 @@ void Window::write_back(const Partition& inner, Partition& outer) const {
 }
 
 int widest_window(const PartitionProblem& problem) {
-  constexpr int always_affordable = 16;
-  constexpr int max_table_cells = 1 << 22;
+  using namespace presets::windows;
   const int largest = *std::max_element(problem.sizes.begin(), problem.sizes.end());
   int width = PartitionTable::max_parts;
-  while (width > always_affordable && width * width > max_table_cells / largest) --width;
+  while (width > always_affordable_parts && width * width > max_table_cells / largest) --width;
   return width;
 }
 

@@ -239,7 +239,7 @@ TEST(Library, GivesThePlacementOfOneProcessThoughRanksShareTheWork) {
   const toporank::Machine machine = toporank::Machine::over(locations, {}, slots);
   const toporank::Traffic traffic(toporank::Graph(16, edges, toporank::Direction::known));
   const toporank::Plan expected =
-      toporank::plan({traffic, machine, toporank::Placement(slots), true}, options, alone);
+      toporank::plan({traffic, machine, toporank::Placement(slots), {true}}, options, alone);
   EXPECT_EQ(rank_in(graph), expected.placement.vertex_in(toporank::Slot{world_rank()}));
   const toporank_report* report = nullptr;
   toporank_get_report(graph, &report);

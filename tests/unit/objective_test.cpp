@@ -1,4 +1,3 @@
-#include "hardware/switches.hpp"
 #include "random_case.hpp"
 
 namespace toporank {
@@ -82,7 +81,7 @@ TEST(Time, IsTheOptimumOfFewRanks) {
   for (int seed = 0; seed < 24; ++seed) {
     const Case problem(3 + seed % 4, seed);
     const Options options = options_with();
-    const Problem pinned{problem.traffic, problem.machine, problem.launch, true};
+    const Problem pinned{problem.traffic, problem.machine, problem.launch, {true}};
     const Objective objective(pinned, options);
     std::vector<Slot> slots = problem.slots;
     std::sort(slots.begin() + 1, slots.end());
@@ -94,26 +93,51 @@ TEST(Time, IsTheOptimumOfFewRanks) {
   }
 }
 
-TEST(Objective, PricesASwapAsARecountDoes) {
+TEST(LinkLoads, FollowAShiftAsARecountDoes) {
   EXPECT_TRUE(rc::check([] {
     const Case made(draw(2, 40), draw(0, 1 << 30));
-    const Problem problem{made.traffic, made.machine, made.launch};
-    const Options options = by_cost();
+    std::vector<Edge> edges;
+    made.traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+      edges.push_back(weight % 2 == 0 ? Edge{u, v, 1 + weight % 97} : Edge{v, u, 1 + weight % 89});
+    });
+    const Traffic traffic = directed(made.launch.size(), edges);
+    const Problem problem{traffic, made.machine, made.launch};
+    const Options options = options_with();
     const Objective objective(problem, options);
-    const Vertex a = draw(0, made.launch.size() - 1);
-    const Vertex b = draw(0, made.launch.size() - 1);
-    Placement swapped = made.launch;
-    swapped.swap(a, b);
-    const bool agree = objective.swap_cost(made.launch, a, b) ==
-                       objective.score(swapped).cost - objective.launch().cost;
-    RC_ASSERT(agree);
+    std::vector<int> node_of = nodes_of(made.launch, made.machine);
+    LinkLoads followed = objective.network_under(node_of);
+
+    const Vertex mover = draw(0, made.launch.size() - 1);
+    const int to = draw(0, made.machine.nodes().group_count() - 1);
+    Load own;
+    traffic.graph().for_each_flow(
+        mover, [&](Vertex, double sent, double received) { own = own + Load::of(sent, received); });
+    followed.begin_shift(node_of[mover], to, own);
+    traffic.graph().for_each_arc(mover, [&](Vertex v, Weight weight) {
+      followed.add_partner(node_of[v], static_cast<float>(weight));
+    });
+    followed.make_shift();
+    node_of[mover] = to;
+    const LinkLoads recounted = objective.network_under(node_of);
+    for (int set = 0; set < followed.set_count(); ++set)
+      RC_ASSERT(followed.time(set) == recounted.time(set));
+    RC_ASSERT(followed.agrees_with(recounted));
   }));
 }
 
+TEST(SwitchLayouts, HaveEightNodesOrMoreAndAtMostHalfOfTheJobs) {
+  EXPECT_THAT(plausible_layouts(machine_shaped("15x1x2")), testing::IsEmpty());
+  const std::vector<SwitchLayout> layouts = plausible_layouts(machine_shaped("40x1x2"));
+  EXPECT_THAT(layouts, testing::Not(testing::IsEmpty()));
+  for (const SwitchLayout& layout : layouts)
+    EXPECT_THAT(layout.nodes_per_switch, testing::AllOf(testing::Ge(8), testing::Le(20)));
+}
+
 TEST(SwitchLayouts, FollowTheNumbersInNames) {
-  EXPECT_THAT(order_by_name({"n10", "n9", "n100", "m2"}), ElementsAre(3, 1, 0, 2));
-  EXPECT_THAT(order_by_name({"n9", "n10"}), testing::IsEmpty());
-  EXPECT_THAT(order_by_name({"b", "a", "b"}), testing::IsEmpty());
+  EXPECT_THAT(order_by_name(std::vector<std::string>{"n10", "n9", "n100", "m2"}),
+              ElementsAre(3, 1, 0, 2));
+  EXPECT_THAT(order_by_name(std::vector<std::string>{"n9", "n10"}), testing::IsEmpty());
+  EXPECT_THAT(order_by_name(std::vector<std::string>{"b", "a", "b"}), testing::IsEmpty());
 }
 
 }  // namespace

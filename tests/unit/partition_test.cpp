@@ -2,7 +2,6 @@
 #include "search/coarsening.hpp"
 #include "search/districts.hpp"
 #include "search/packing.hpp"
-#include "search/uplink_loads.hpp"
 #include "search/windows.hpp"
 
 namespace toporank {
@@ -15,7 +14,7 @@ PartitionProblem random_problem(int parts, int size, std::uint64_t seed) {
   std::vector<Edge> edges(static_cast<size_t>(3) * vertices);
   for (Edge& edge : edges)
     edge = {random.below(vertices), random.below(vertices), 1 + random.below(9)};
-  return {{vertices, edges}, std::vector(parts, size)};
+  return {Graph(vertices, edges), std::vector(parts, size)};
 }
 
 std::vector<int> sizes_of(const Partition& parts, int part_count) {
@@ -45,10 +44,7 @@ TEST(Annealer, GivesExactSizesAndLeavesTheLockedVertex) {
   EXPECT_TRUE(rc::check([] {
     PartitionProblem problem = random_problem(draw(2, 6), draw(1, 8), draw(0, 1 << 30));
     problem.locked = 0;
-    const bool balances = draw(0, 1) == 1;
-    if (balances) problem.outside.first_arc.resize(problem.graph.vertex_count() + 1);
-    const Partition parts =
-        anneal(problem, consecutive_parts(problem.sizes), {30, 0.2, balances}, 1);
+    const Partition parts = anneal(problem, consecutive_parts(problem.sizes), {30, 0.2}, 1);
     RC_ASSERT(sizes_of(parts, problem.part_count()) == problem.sizes);
     RC_ASSERT(parts[0] == 0);
   }));
@@ -56,7 +52,7 @@ TEST(Annealer, GivesExactSizesAndLeavesTheLockedVertex) {
 
 TEST(Annealer, CutsAShuffledMeshIntoSquares) {
   const PartitionProblem problem{shuffled(star_grid({8, 8}).graph(), 2), std::vector(4, 16)};
-  const Weight per_edge = problem.graph.weights(0).front();
+  const Weight per_edge = problem.graph->weights(0).front();
   const Partition parts = anneal(problem, consecutive_parts(problem.sizes), {4000, 0.2}, 1);
   EXPECT_EQ(cut_of(problem, parts).weight, 16 * per_edge);
 }
@@ -85,7 +81,7 @@ TEST(Multilevel, MovesTightGroupsAsOne) {
     edges.push_back({v, (v + 4) % 128, 1});
     dealt.push_back(v / 4 % 4);
   }
-  const PartitionProblem problem{{128, edges}, std::vector(4, 32)};
+  const PartitionProblem problem{Graph(128, edges), std::vector(4, 32)};
   for (const Partition& start : {dealt, Partition{}})
     EXPECT_LE(cut_of(problem, multilevel(problem, start, {300}, {100, 0.05}, 1)).weight, 48);
 }
@@ -100,35 +96,6 @@ TEST(Districts, GiveManyUnevenPartsTheirSizes) {
   const Task task{std::make_shared<PartitionProblem>(problem),
                   {.levels = {12}, .schedule = {30, 0.1}}};
   EXPECT_EQ(sizes_of(divide_afresh({task}, workers).front(), 1100), problem.sizes);
-}
-
-TEST(UplinkLoads, FollowMovesAsARecountDoes) {
-  PartitionProblem problem = random_problem(6, 5, 3);
-  const auto weigh_uplinks = [&](const Partition& parts) {
-    problem.outside = {
-        std::vector<int>(parts.size() + 1), {}, {{{0, 0, 1, 1, 2, 2}, {0, 0, 0}, 0.1, 0, 1}}};
-    problem.graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-      for (const Vertex end : {u, v})
-        problem.outside.uplinks[0].loads[parts[end] / 2] +=
-            parts[u] / 2 == parts[v] / 2 ? 0 : weight;
-    });
-  };
-  PartitionTable table(problem, consecutive_parts(problem.sizes));
-  weigh_uplinks(table.parts());
-  PartLoads nodes(problem, table);
-  UplinkLoads followed(problem, table, nodes);
-  const float before = followed.badness();
-  for (const auto& [v, to] : {std::pair(0, 3), {7, 0}, {29, 1}, {13, 4}, {0, 5}}) {
-    const int from = table.parts()[v];
-    followed.loss(v, from, to);
-    followed.move(from, to);
-    nodes.move(v, from, to);
-    table.move(v, to);
-  }
-  weigh_uplinks(table.parts());
-  EXPECT_NE(followed.badness(), before);
-  EXPECT_FLOAT_EQ(followed.badness(),
-                  UplinkLoads(problem, table, PartLoads(problem, table)).badness());
 }
 
 TEST(Windows, AreDisjointAndTheirGainsAddUp) {

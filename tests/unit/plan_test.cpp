@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/explain.hpp"
 #include "plan/renumbered.hpp"
 #include "random_case.hpp"
 
@@ -45,6 +46,76 @@ TEST(Plan, CanKeepEveryRankOnItsNode) {
                 problem.machine.nodes().group(problem.launch.slot_of(v)));
     }
   }));
+}
+
+TEST(Plan, KeepsClassesAndLocalOrderAndNeverLoses) {
+  int moved = 0;
+  EXPECT_TRUE(rc::check([&] {
+    const Case made(draw(2, 24), draw(0, 1 << 30));
+    const int ranks = made.launch.size();
+    const Constraints constraints{
+        .pins_first = draw(0, 1) == 1,
+        .keeps_local_order = draw(0, 1) == 1,
+        .classes = *rc::gen::container<std::vector<int>>(ranks, rc::gen::inRange(0, draw(1, 3)))};
+    ThreadWorkers alone;
+    const Plan result =
+        plan({made.traffic, made.machine, made.launch, constraints}, default_options(), alone);
+    RC_ASSERT((result.moved > 0) == (result.reason == Reason::gains));
+    if (result.moved == 0) return;
+    ++moved;
+    RC_ASSERT(result.after.speedup >= 1 / 0.98);
+    RC_ASSERT(!constraints.pins_first || result.placement.slot_of(0) == made.launch.slot_of(0));
+    std::vector<Vertex> last_on_node(made.machine.nodes().group_count(), -1);
+    for (Vertex process = 0; process < ranks; ++process) {
+      const Slot slot = made.launch.slot_of(process);
+      const Vertex v = result.placement.vertex_in(slot);
+      RC_ASSERT(constraints.classes[v] == constraints.classes[process]);
+      const Vertex last = std::exchange(last_on_node[made.machine.nodes().group(slot)], v);
+      RC_ASSERT(!constraints.keeps_local_order || last < v);
+    }
+  }));
+  EXPECT_GT(moved, 20);
+}
+
+TEST(Plan, NamesTheConstraintThatHoldsRanksBack) {
+  const Traffic traffic(graph_of(4, {{0, 2, 9}, {1, 3, 9}}));
+  const Placement launch = Placement::in_order(4);
+  ThreadWorkers alone;
+  const auto reason = [&](std::string_view shape, const Constraints& constraints) {
+    return plan({traffic, machine_shaped(shape), launch, constraints}, default_options(), alone)
+        .reason;
+  };
+  EXPECT_EQ(reason("2x1x2", {.classes = {0, 0, 1, 1}}), Reason::unlike_ranks);
+  EXPECT_EQ(reason("2x1x2", {.classes = {0, 1, 1, 0}}), Reason::gains);
+  EXPECT_EQ(reason("1x2x2", {.keeps_local_order = true}), Reason::local_order);
+}
+
+TEST(Plan, MovesNoRankForAGainOnAGuessedNetwork) {
+  // Each node talks to one in the other half, so only uplinks could gain.
+  std::vector<Edge> edges;
+  std::vector<Location> locations;
+  SwitchPaths switches;
+  for (int node = 0; node < 32; ++node) {
+    if (node < 16) edges.push_back({node, node + 16, 10});
+    locations.push_back({node});
+    switches.push_back({node / 8});
+  }
+  const Traffic traffic(Graph(32, edges));
+  std::vector<Slot> slots;
+  const Machine known = Machine::over(locations, switches, slots);
+  const Plan told = plan_for(traffic, known);
+  EXPECT_GT(told.after.speedup, 1.9);
+  const Machine guessed = machine_shaped("32x1x1");
+  EXPECT_EQ(plan_for(traffic, guessed).moved, 0);
+  const Placement launch = Placement::in_order(32);
+  EXPECT_EQ(choose({traffic, guessed, launch}, options_with(), {&told.placement, 1}).reason,
+            Reason::guessed_gain);
+}
+
+TEST(Plan, GivesUpNoGainForASwitchOfFewNodes) {
+  // Slabs of a torus are best under switches of two or four nodes, which nobody builds.
+  const Plan result = plan_for(Traffic(star_grid({8, 8, 16}, true)), machine_shaped("8x2x64"));
+  EXPECT_GT(result.after.least_speedup, 1.5);
 }
 
 TEST(Plan, IsTheOptimumUpToEightRanks) {
@@ -160,12 +231,12 @@ TEST(Plan, PinningRankZeroCostsNothingOnAnEvenMachine) {
 TEST(Plan, SaysWhyRanksStay) {
   const Machine machine = machine_shaped("2x1x2");
   const Traffic slight(graph_of(4, {{0, 1, 100}, {2, 3, 100}, {0, 2, 101}, {1, 3, 101}}));
-  EXPECT_EQ(plan_for(slight, machine, default_options()).verdict, Verdict::small_gain);
+  EXPECT_EQ(plan_for(slight, machine, default_options()).reason, Reason::small_gain);
   EXPECT_EQ(plan_for(slight, machine, default_options()).moved, 0);
-  EXPECT_EQ(plan_for(slight, machine).verdict, Verdict::moved);
-  EXPECT_EQ(plan_for(slight, machine_shaped("1x1x4")).verdict, Verdict::flat_machine);
-  EXPECT_EQ(plan_for(Traffic(graph_of(4, {})), machine).verdict, Verdict::no_traffic);
-  EXPECT_EQ(plan_for(Traffic(graph_of(4, {{0, 1, 1}})), machine).reason(),
+  EXPECT_EQ(plan_for(slight, machine).reason, Reason::gains);
+  EXPECT_EQ(plan_for(slight, machine_shaped("1x1x4")).reason, Reason::flat_machine);
+  EXPECT_EQ(plan_for(Traffic(graph_of(4, {})), machine).reason, Reason::no_traffic);
+  EXPECT_EQ(reason_clause(plan_for(Traffic(graph_of(4, {{0, 1, 1}})), machine)),
             "launch order is already best");
 }
 

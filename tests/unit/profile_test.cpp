@@ -1,8 +1,5 @@
-#include <rapidcheck.h>
-
 #include <filesystem>
 #include <fstream>
-#include <numeric>
 #include <set>
 
 #include "formats/snapshots.hpp"
@@ -35,34 +32,7 @@ Traffic matching(int ranks, std::uint64_t seed, Weight weight = 1000) {
 PlacementFile planned(const std::vector<Traffic>& runs,
                       const std::optional<PlacementFile>& cached = {}) {
   ThreadWorkers alone;
-  return replan(cached, runs, block_layout(4, 8), {std::vector<int>(32)}, default_options(), alone);
-}
-
-TEST(WorldOrder, KeepsEveryRuleAndNeverLoses) {
-  int moved = 0;
-  EXPECT_TRUE(rc::check([&] {
-    const RankLayout layout = block_layout(*rc::gen::inRange(2, 5), *rc::gen::inRange(1, 6));
-    const int ranks = static_cast<int>(layout.bindings.size());
-    const TradingRules rules{
-        *rc::gen::container<std::vector<int>>(ranks, rc::gen::inRange(0, *rc::gen::inRange(1, 4))),
-        *rc::gen::arbitrary<bool>()};
-    const Traffic traffic = matching(ranks, *rc::gen::arbitrary<std::uint64_t>());
-    ThreadWorkers alone;
-    const WorldOrder order = plan_world(traffic, layout, rules, default_options(), alone);
-    RC_ASSERT(order.new_rank.empty() != order.reason.empty());
-    if (order.new_rank.empty()) return;
-    ++moved;
-    std::vector<int> launch(ranks);
-    std::iota(launch.begin(), launch.end(), 0);
-    RC_ASSERT(std::is_permutation(launch.begin(), launch.end(), order.new_rank.begin()));
-    RC_ASSERT(order.new_rank[0] == 0);
-    RC_ASSERT(gain_of(order.new_rank, traffic, layout, default_options()) >= 0.02);
-    for (const int process : launch)
-      RC_ASSERT(rules.classes[order.new_rank[process]] == rules.classes[process]);
-    RC_ASSERT(!rules.keep_local_order ||
-              local_ranks(order.new_rank, layout) == local_ranks(launch, layout));
-  }));
-  EXPECT_GT(moved, 20);
+  return replan(cached, runs, block_layout(4, 8), {}, default_options(), alone);
 }
 
 TEST(Choice, UsesAnOrderOnlyIfItGainsOnEachRun) {
@@ -90,8 +60,8 @@ Traffic rings(int ranks, std::uint64_t seed, int count = 8, Weight local = 2000)
 std::string objection_after(const std::vector<Traffic>& runs) {
   ThreadWorkers alone;
   const int ranks = runs.front().vertex_count();
-  const PlacementFile placement = replan({}, runs, block_layout(ranks / 8, 8),
-                                         {std::vector<int>(ranks)}, default_options(), alone);
+  const PlacementFile placement =
+      replan({}, runs, block_layout(ranks / 8, 8), {}, default_options(), alone);
   return objection_to(placement, runs, default_options()).value_or("none");
 }
 
@@ -102,8 +72,8 @@ TEST(Choice, UsesAGainThatMayBeChanceOnlyIfTheTrafficRepeats) {
     const int nodes = 2 + seed % 3;
     const int ranks = nodes * (4 + seed % 5);
     const Traffic run = rings(ranks, seed);
-    const PlacementFile placement = replan({}, {&run, 1}, block_layout(nodes, ranks / nodes),
-                                           {std::vector<int>(ranks)}, default_options(), alone);
+    const PlacementFile placement =
+        replan({}, {&run, 1}, block_layout(nodes, ranks / nodes), {}, default_options(), alone);
     if (placement.new_rank.empty()) continue;
     ++tempting;
     const auto objection = [&](const std::vector<Traffic>& runs) {

@@ -46,7 +46,7 @@ struct Case {
 
   Plan solve(const Options& options, bool pin, int threads = 1, bool keep_nodes = false) const {
     ThreadWorkers workers(threads);
-    return plan({traffic, machine, launch, pin, keep_nodes}, options, workers);
+    return plan({traffic, machine, launch, {pin, keep_nodes}}, options, workers);
   }
   Score score_of(const Placement& placement) const {
     return score(traffic, machine, {}, placement);

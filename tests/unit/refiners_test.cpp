@@ -16,7 +16,8 @@ struct Bench {
     const Problem problem{traffic, machine, launch};
     const Objective objective(problem, options);
     ThreadWorkers workers;
-    const Placement refined = refiner(objective, start, workers);
+    const Placement refined =
+        refiner({objective, presets_for(options.effort, launch.size()), workers}, start);
     return {refined, objective.score(refined)};
   }
 };
@@ -29,16 +30,17 @@ Placement with_swaps(Placement placement, const std::vector<std::pair<Vertex, Ve
 TEST(Refiners, KeepThePinnedVertexAndTheNodesWhenToldTo) {
   EXPECT_TRUE(rc::check([] {
     const Case made(draw(2, 50), draw(0, 1 << 30));
-    const Problem problem{made.traffic, made.machine, made.launch, true, draw(0, 1) == 1};
+    const Problem problem{made.traffic, made.machine, made.launch, {true, draw(0, 1) == 1}};
     const Options options = options_with({{"effort", "fast"}});
     const Objective objective(problem, options);
     const Level& nodes = made.machine.nodes();
     ThreadWorkers workers;
     for (const Refiner refiner :
-         {align, align_inside_nodes, settle, balance_nodes, order_nodes, relieve_links}) {
-      const Placement refined = refiner(objective, made.launch, workers);
+         {align, align_inside_nodes, balance_nodes, order_nodes, relieve_links}) {
+      const Placement refined = refiner(
+          {objective, presets_for(options.effort, made.launch.size()), workers}, made.launch);
       RC_ASSERT(refined.slot_of(0) == made.launch.slot_of(0));
-      for (Vertex v = 0; problem.keep_nodes && v < refined.size(); ++v)
+      for (Vertex v = 0; problem.constraints.keeps_nodes && v < refined.size(); ++v)
         RC_ASSERT(nodes.group(refined.slot_of(v)) == nodes.group(made.launch.slot_of(v)));
     }
   }));
@@ -54,36 +56,40 @@ TEST(Align, UndoesExchangesOfWholeGroups) {
   EXPECT_EQ(bench.refine(align_inside_nodes, nodes).first.moved_from(bench.launch), 8);
 }
 
-TEST(Settle, SendsHomeThoseWhoseMoveGainsNothing) {
-  const Bench bench{Traffic(graph_of(8, {{0, 4, 9}})), machine_shaped("2x1x4"), by_cost()};
-  const auto [placement, score] = bench.refine(settle, with_swaps(bench.launch, {{1, 4}, {2, 6}}));
-  EXPECT_EQ(score.off_node, 0);
-  EXPECT_EQ(placement.moved_from(bench.launch), 2);
-}
-
-TEST(BalanceNodes, AndRelieveLinksEachLightenTheBusiestNode) {
+TEST(BalanceNodes, LightensTheBusiestNode) {
   // The four ranks that talk most are launched on one node.
   std::vector<Edge> edges;
   for (int hub = 0; hub < 4; ++hub) {
     for (int v = 4; v < 32; ++v) edges.push_back({hub, v, 10});
   }
   const Bench bench{Traffic(Graph(32, edges)), machine_shaped("8x1x4")};
-  for (const Refiner refiner : {balance_nodes, relieve_links}) {
-    // At best a node has one hub, with 25 partners elsewhere, and three ranks with three each.
-    EXPECT_EQ(bench.refine(refiner, bench.launch).second.busiest_load(), 10 * (25 + 3 * 3));
-  }
+  // At best a node has one hub, with 25 partners elsewhere, and three ranks with three each.
+  EXPECT_EQ(bench.refine(balance_nodes, bench.launch).second.busiest_load(), 10 * (25 + 3 * 3));
 }
 
-TEST(OrderNodes, LaysAShuffledChainAlongTheNodes) {
+TEST(BalanceNodes, EvensOutTheTwoDirections) {
+  // Each rank of one node sends to all of the other. Mixed nodes send half as much each way.
+  std::vector<Edge> edges;
+  for (int v = 0; v < 64; ++v) edges.push_back({v / 8, 8 + v % 8, 10});
+  const Bench bench{Traffic(Graph(16, edges, Direction::known)), machine_shaped("2x1x8")};
+  EXPECT_EQ(bench.refine(balance_nodes, bench.launch).second.times.cards, 10 * 4 * 4);
+}
+
+TEST(RelieveLinks, SharesTheTrafficAmongCardsAndSockets) {
+  const Bench cards{Traffic(graph_of(8, {{0, 4, 10}, {1, 5, 10}})), machine_shaped("2x1x4"),
+                    options_with({{"cards", "2"}})};
+  EXPECT_EQ(cards.refine(relieve_links, cards.launch).second.speedup, 2);
+  const Bench sockets{Traffic(graph_of(4, {{0, 2, 10}, {1, 3, 10}})), machine_shaped("1x2x2")};
+  EXPECT_EQ(sockets.refine(relieve_links, sockets.launch).second.traffic.at(1), 0);
+}
+
+TEST(OrderNodes, LaysAShuffledChainSoThatNoUplinkLimits) {
   const Bench bench{Traffic(shuffled(star_grid({32}).graph(), 3)), machine_shaped("32x1x1")};
-  const Placement placement = bench.refine(order_nodes, bench.launch).first;
-  for (const int run : {4, 8, 16}) {
-    int crossings = 0;
-    bench.traffic.for_each_edge([&](Vertex u, Vertex v, Weight) {
-      crossings += index_of(placement.slot_of(u)) / run != index_of(placement.slot_of(v)) / run;
-    });
-    EXPECT_EQ(crossings, 32 / run - 1) << "runs of " << run;
-  }
+  const Score before = bench.refine(align, bench.launch).second;
+  const Score after = bench.refine(order_nodes, bench.launch).second;
+  // The first layout has switches of eight nodes, with two uplinks.
+  EXPECT_GT(4 * before.times.uplinks.front(), 2 * before.times.cards);
+  EXPECT_LE(4 * after.times.uplinks.front(), after.times.cards);
 }
 
 TEST(OrderNodes, GathersPartnersUnderKnownSwitches) {

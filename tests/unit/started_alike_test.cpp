@@ -1,6 +1,6 @@
 #include "runs/started_alike.hpp"
 
-#include "runs/world_order.hpp"
+#include "runs/choice.hpp"
 #include "support.hpp"
 
 namespace toporank {
@@ -45,12 +45,13 @@ TEST(Scramble, KeepsTheRulesAndDiffersFromLaunchOrderAndFromTheLastLaunch) {
     RankLayout layout{std::vector<NodeIdentity>(2), {}};
     for (int rank = 0; rank < 2 * per_node; ++rank)
       layout.bindings.push_back({{.node = rank / per_node}, {}, {}});
-    TradingRules rules{std::vector<int>(2 * per_node)};
-    if (per_node == 4) rules.classes[5] = 1;
+    Constraints constraints{.classes = std::vector<int>(2 * per_node)};
+    if (per_node == 4) constraints.classes[5] = 1;
     const std::vector<int> launch = nodes_of(layout);
     std::vector<int> last = launch;
     for (int nth = 0; nth < 6; ++nth) {
-      const std::vector<int> order = scrambled_world(layout, rules, 1, nth).new_rank;
+      const std::vector<int> order =
+          scrambled_order(layout, constraints, default_options(), nth).new_rank;
       ASSERT_EQ(order.size(), launch.size());
       EXPECT_EQ(order.front(), 0);
       EXPECT_TRUE(per_node == 2 || order[5] == 5);

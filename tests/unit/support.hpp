@@ -78,7 +78,8 @@ inline Options by_cost(std::map<std::string, std::string> values = {}) {
 inline Plan plan_for(const Traffic& traffic, const Machine& machine,
                      const Options& options = options_with(), bool pin = false) {
   ThreadWorkers workers;
-  return plan({traffic, machine, Placement::in_order(machine.slot_count()), pin}, options, workers);
+  return plan({traffic, machine, Placement::in_order(machine.slot_count()), {pin}}, options,
+              workers);
 }
 
 }  // namespace toporank

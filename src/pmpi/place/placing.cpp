@@ -5,7 +5,7 @@
 #include "place/library_symbols.hpp"
 #include "place/placed_world.hpp"
 #include "place/reduce_fault.hpp"
-#include "plan/plan.hpp"
+#include "plan/explain.hpp"
 #include "runs/start_conditions.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/rank_workers.hpp"

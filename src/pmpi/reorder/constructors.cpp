@@ -78,22 +78,6 @@ void tell_of_declaring(const Request& request, const ConstructorCall& call,
                                          : "set TOPORANK_CONSTRUCTORS=all"));
 }
 
-/// Returns whether it has set the result.
-bool reorder(const Request& request, ConstructorCall& call, const Agreement& agreement) {
-  std::optional<RankLayout> layout;
-  if (!request.is_distributed && reason_to_keep_order(call, agreement).empty()) {
-    // MPI_Cart_map has answered from this layout.
-    call.channel.together(Phase::locate, [&] { layout = known_layout(request.comm); });
-  }
-  const Decision decision = decide(call, agreement, layout ? &*layout : nullptr);
-  const bool moves = in_force(call, agreement.options, decision).moved > 0;
-  if (moves) *request.result = construct(call, decision).release();
-  // With no closing line to come, the user could not tell that the library was loaded at all.
-  announce(call, agreement.options, decision,
-           has_closing_line ? Standstill::silent : Standstill::told_once);
-  return moves;
-}
-
 /// A program that is not declared gets `unchanged`, which is its own call. Otherwise, if no rank
 /// moves, MPI gets reorder=0, since Open MPI's own reordering does not keep the role contract.
 int create(const Request& request, const std::function<int()>& unchanged) {
@@ -102,22 +86,31 @@ int create(const Request& request, const std::function<int()>& unchanged) {
   if (!can_have_topology(request.comm) || reaches_another_job(request.comm)) return unchanged();
   ConstructorCall call(request.name, request.comm, request.args, request.info,
                        request.reorder != 0 && request.result);
+  Door door{.is_declared = has_reorder_library()};
+  door.takes_call = [&](const Agreement& agreement) {
+    const bool is_declared = request.is_distributed
+                                 ? agreement.declared
+                                 : agreement.options.constructors == Constructors::all;
+    if (!is_declared) tell_of_declaring(request, call, agreement);
+    // MPI's own constructor could hang on ranks that disagree.
+    return is_declared || !agreement.disagreement.empty();
+  };
+  // MPI_Cart_map has answered from this layout.
+  if (!request.is_distributed) door.known_layout = [&] { return known_layout(request.comm); };
+  bool has_result = false;
+  door.finish = [&](const Report& report) {
+    if (report.moved == 0) return;
+    *request.result = construct(call, report).release();
+    has_result = true;
+  };
+  // With no closing line to come, the user could not tell that the library was loaded at all.
+  door.tells_of_no_move = !has_closing_line;
   try {
-    const Agreement agreement =
-        agree_on(call, has_reorder_library(), [](const Options&) { return std::nullopt; });
-    const bool declared = request.is_distributed
-                              ? agreement.declared
-                              : agreement.options.constructors == Constructors::all;
-    if (declared) {
-      if (reorder(request, call, agreement)) return MPI_SUCCESS;
-    } else if (agreement.disagreement.empty()) {
-      tell_of_declaring(request, call, agreement);
-      return unchanged();
-    }
-  } catch (const MpiFailure& failure) {
-    announce_failure(call, failure.what());
+    if (!run_constructor(call, door)) return unchanged();
+  } catch (const MpiFailure&) {
+    // The root has said why, and the program gets what MPI alone would have given it.
   }
-  return request.args.construct(request.comm, false, request.result);
+  return has_result ? MPI_SUCCESS : request.args.construct(request.comm, false, request.result);
 }
 
 /// Works out alone what the constructor decides together, which gives the same by design.

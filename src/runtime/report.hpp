@@ -25,8 +25,9 @@ struct Figures {
   void serialize(auto& archive) { archive(cost, off_node, busiest_load, busiest_host); }
 };
 
-/// What one call decided. All ranks hold the same, apart from their own times.
-struct Decision {
+/// One call's plan as its caller sees it: by rank, and in words. All ranks hold the same, apart
+/// from their own times.
+struct Report {
   std::vector<int> new_rank;  ///< By old rank, for the members of the topology.
   std::vector<int> old_rank;  ///< By new rank.
   int moved = 0;
@@ -41,6 +42,8 @@ struct Decision {
   double mapping_cpu_seconds = 0;
   double mapping_path_seconds = 0;
   PhaseSeconds phase_seconds{};
+
+  bool was_planned() const { return !levels.empty(); }
 
   void serialize(auto& archive) {
     archive(new_rank, old_rank, moved, levels, before, after, speedup, least_speedup, machine,
