@@ -3,9 +3,9 @@
 #include <string>
 
 #include "advice/submachine.hpp"
-#include "formats/workload.hpp"
 #include "launchers/launchers.hpp"
 #include "plan/plan.hpp"
+#include "runs/workload.hpp"
 
 namespace toporank {
 

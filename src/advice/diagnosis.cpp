@@ -93,17 +93,18 @@ std::vector<std::string> diagnose(const Workload& workload, double speedup,
   std::vector<std::string> notes;
   if (!workload.recorded) return notes;
   const std::optional<RunRecord>& run = workload.run;
+  const char* kind = workload.is_learnt ? "run" : "recording";
   if (workload.is_stale)
     notes.emplace_back(
         "This recording is older than the last run, which ended before it had recorded anything.");
   if (run && run->is_partial) {
     notes.push_back(
-        fmt::format("This recording is partial: it has the first {:.2f} s of a job that did not "
+        fmt::format("This {} is partial: it has the first {:.2f} s of a job that did not "
                     "reach MPI_Finalize.",
-                    run->wall_seconds()));
+                    kind, run->wall_seconds()));
   }
   if (run ? run->is_empty() : workload.traffic.edge_count() == 0)
-    notes.emplace_back("This recording is empty: no traffic between ranks was counted.");
+    notes.push_back(fmt::format("This {} is empty: no traffic between ranks was counted.", kind));
   if (run) diagnose_time(*run, speedup, notes);
   if (const std::string doubt = doubt_about(1 - 1 / speedup, workload.traffic, before, after);
       !doubt.empty()) {
@@ -112,7 +113,13 @@ std::vector<std::string> diagnose(const Workload& workload, double speedup,
                     "'toporank run' compares runs to find that out.",
                     doubt));
   }
-  diagnose_binding(*workload.recorded, run, notes);
+  if (workload.is_learnt) {
+    notes.emplace_back(
+        "A learnt run tells its ranks' nodes, and not their CPUs or GPUs. 'toporank record' keeps "
+        "those too.");
+  } else {
+    diagnose_binding(*workload.recorded, run, notes);
+  }
   return notes;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/workload.hpp"
+#include "runs/workload.hpp"
 
 /// What a recorded run says about whether placing is worth it.
 namespace toporank {
@@ -20,7 +20,7 @@ struct TimeShares {
 /// Its length, its share in MPI, and the most that placing can gain.
 std::string describe_time(const RunRecord& run);
 
-/// Sentences for the user, about a recording; none for other traffic. `speedup` is the exchange's,
+/// Sentences for the user, about a stored run; none for other traffic. `speedup` is the exchange's,
 /// if the ranks go from the nodes `before` to the nodes `after`.
 std::vector<std::string> diagnose(const Workload& workload, double speedup = 1,
                                   std::span<const int> before = {},

@@ -17,7 +17,9 @@ toporank_layer(commands
 target_include_directories(toporank_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS TOPORANK_BIN_TO_LIB="${bin_to_lib}")
 
-add_executable(toporank_cli main.cpp)
+add_executable(toporank_cli advisor_flags.cpp launch_flags.cpp main.cpp)
+# Each of these compiles CLI11 anew, and runs for microseconds.
+target_compile_options(toporank_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(toporank_cli PRIVATE toporank_commands CLI11::CLI11)
 if(NOT TOPORANK_SANITIZE)
   # Loading libstdc++ takes longer than mapping a small job.

@@ -22,8 +22,7 @@ constexpr size_t max_listed = 10;
 constexpr double same_saving = 0.05;
 
 Cost off_node_in(const Workload& run, const RankLayout& layout) {
-  std::vector<int> nodes;
-  for (const Binding& binding : layout.bindings) nodes.push_back(binding.location.node);
+  const std::vector<int> nodes = nodes_of(layout);
   if (run.run) return static_cast<Cost>(off_node_bytes(*run.run, nodes));
   Cost total = 0;
   run.traffic.for_each_edge(
@@ -70,27 +69,34 @@ bool bound_as_advised(const Binding& advised, const Binding& landed) {
          (landed.cpus.empty() && advised.location.socket == Location::unknown);
 }
 
-std::string where(const RankLayout& layout, size_t rank) {
+std::string where(const RankLayout& layout, size_t rank, bool with_cpus) {
   const Binding& binding = layout.bindings[rank];
   const NodeIdentity& node = layout.nodes[binding.location.node];
   const std::string& name = node.launcher_host.empty() ? node.host : node.launcher_host;
-  return fmt::format("{}, {}",
-                     name.empty() ? fmt::format("node {}", binding.location.node) : printable(name),
-                     binding.cpus.empty() ? "unbound" : "CPUs " + as_ranges(binding.cpus));
+  std::string host = name.empty() ? fmt::format("node {}", binding.location.node) : printable(name);
+  if (!with_cpus) return host;
+  return host + (binding.cpus.empty() ? ", unbound" : ", CPUs " + as_ranges(binding.cpus));
 }
 
 }  // namespace
 
 int check_command(const CheckFlags& flags) {
-  const Workload run = load_recording(flags.recording);
-  const RankLayout& landed = *run.recorded;
+  const std::optional<Workload> found = load_run(flags.recording);
+  if (!found)
+    fail(Fault::input, "{}: it is neither a recording nor a learnt job",
+         printable(flags.recording));
+  const Workload& run = *found;
+  RankLayout landed = *run.recorded;
+  // Under `toporank place`, the ranks may have left the nodes that the launcher gave them.
+  for (size_t rank = 0; run.is_learnt && rank < landed.bindings.size(); ++rank)
+    landed.bindings[rank].location.node = run.run->header.nodes[rank];
   const std::string beside = flags.advice + advice_suffix;
   std::error_code ignored;
   const TextFile file =
       TextFile::read(std::filesystem::exists(beside, ignored) ? beside : flags.advice);
   const AdviceFile advice = read_advice_file(file);
   if (advice.advised.bindings.size() != landed.bindings.size()) {
-    file.fail_at(1, fmt::format("it places {} ranks, but the recording has {}",
+    file.fail_at(1, fmt::format("it places {} ranks, but the run had {}",
                                 advice.advised.bindings.size(), landed.bindings.size()));
   }
 
@@ -101,11 +107,12 @@ int check_command(const CheckFlags& flags) {
   for (size_t rank = 0; rank < landed.bindings.size(); ++rank) {
     const Binding& advised = advice.advised.bindings[rank];
     const bool on_node = match[advised.location.node] == landed.bindings[rank].location.node;
-    if (on_node && bound_as_advised(advised, landed.bindings[rank])) continue;
+    if (on_node && (run.is_learnt || bound_as_advised(advised, landed.bindings[rank]))) continue;
     (on_node ? wrong_cpus : wrong_node).push_back(rank);
     if (wrong_node.size() + wrong_cpus.size() > max_listed) continue;
-    strays += fmt::format("  rank {} ran on {}; the advice was {}\n", rank, where(landed, rank),
-                          where(advice.advised, rank));
+    strays += fmt::format("  rank {} ran on {}; the advice was {}\n", rank,
+                          where(landed, rank, !run.is_learnt),
+                          where(advice.advised, rank, !run.is_learnt));
   }
   if (const size_t count = wrong_node.size() + wrong_cpus.size(); count > max_listed)
     strays += fmt::format("  and {} more\n", count - max_listed);

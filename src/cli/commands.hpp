@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "advice/resolve_allocation.hpp"
-#include "formats/workload.hpp"
 #include "model/error.hpp"
 #include "model/options.hpp"
+#include "runs/workload.hpp"
 
 /// Each command returns its exit code, or throws an Error.
 namespace toporank {

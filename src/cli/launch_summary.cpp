@@ -3,14 +3,14 @@
 #include <future>
 #include <set>
 
-#include "formats/recording.hpp"
-#include "formats/snapshots.hpp"
 #include "io/job_protocol.h"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
 #include "runs/back_off.hpp"
 #include "runs/closing_line.hpp"
 #include "runs/prospect.hpp"
+#include "runs/recording.hpp"
+#include "runs/stored_run.hpp"
 
 namespace toporank {
 namespace {
@@ -57,7 +57,7 @@ std::string unfinished_line(const fs::path& snapshots, const Options& options,
   const bool records = options.mode == Mode::record;
   const auto run = snapshots.empty() ? std::nullopt
                    : records         ? publish_snapshots(snapshots)
-                                     : read_snapshots(snapshots);
+                                     : read_run(snapshots);
   if (!run) {
     return fmt::format("nothing was {}: the job ended without MPI_Finalize, and left no snapshots",
                        records ? "recorded" : "learnt");

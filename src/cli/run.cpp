@@ -12,9 +12,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/launch_summary.hpp"
-#include "formats/recording.hpp"
 #include "io/job_protocol.h"
 #include "model/text.hpp"
+#include "runs/recording.hpp"
 
 namespace toporank {
 namespace {

@@ -62,19 +62,6 @@ struct Row {
   }
 };
 
-JobFolder job_named(const std::string& name, const std::string& profile) {
-  std::vector<JobFolder> jobs = JobFolder::all_in(profile);
-  std::erase_if(jobs, [&](const JobFolder& job) { return !job.name().starts_with(name); });
-  if (jobs.empty())
-    fail(Fault::usage, "no job in {} has a name that starts with {}", printable(profile),
-         excerpt(name));
-  if (jobs.size() > 1) {
-    fail(Fault::usage, "{} is the start of {} jobs' names, such as {} and {}; give more of it",
-         excerpt(name), jobs.size(), printable(jobs[0].name()), printable(jobs[1].name()));
-  }
-  return jobs.front();
-}
-
 void forget(JobFolder job) {
   job.forget();
   if (!job.recent_runs().empty())
@@ -99,8 +86,8 @@ int status_command(const StatusFlags& flags, const Options& options) {
     fail(Fault::usage, "the profile is none, so there is nothing to list");
   if (access(options.profile.c_str(), R_OK | X_OK) != 0 && errno != ENOENT)
     fail(Fault::input, "{}: {}", printable(options.profile), std::strerror(errno));
-  if (!flags.forget.empty()) forget(job_named(flags.forget, options.profile));
-  if (!flags.retry.empty()) retry(job_named(flags.retry, options.profile));
+  if (!flags.forget.empty()) forget(JobFolder::named(flags.forget, options.profile));
+  if (!flags.retry.empty()) retry(JobFolder::named(flags.retry, options.profile));
   if (!flags.json && !(flags.forget + flags.retry).empty()) return exit_ok;
   Json jobs = Json::array();
   std::vector<std::string> paragraphs;

@@ -152,8 +152,7 @@ class Tuner {
     ObservedRun run = launch(entrant.candidate, fmt::format("round {}, {}", round, entrant.name()));
     entrant.timings.seconds.push_back(last_.wall_seconds());
     const RunHeader& header = last_.header;
-    entrant.off_node =
-        wire_load(last_, header.nodes, header.moved > 0 ? header.launch_nodes : header.nodes).total;
+    entrant.off_node = wire_load(last_, header.nodes, last_.launch_nodes()).total;
     if (entrant.candidate == 0) {
       check_.add_plain(std::move(run));
     } else if (header.moved > 0) {

@@ -86,11 +86,14 @@ auto read_document(const TextFile& file, const char* format, Read read) {
     });
     if (json.at("format") != format) fail(Fault::input, "its format is not {}", format);
     if (json.at("version") != version) {
-      fail(Fault::input, "its version is not {}; a newer toporank may have written it", version);
+      fail(Fault::version, "its version is not {}; a newer toporank may have written it", version);
     }
     return read(json);
   } catch (const Json::parse_error& error) {
     file.fail_at(file.line_at(error.byte), "the JSON is malformed or cut short");
+  } catch (const Error& error) {
+    file.fail_at(1, printable(error.what()),
+                 error.fault() == Fault::version ? Fault::version : Fault::input);
   } catch (const std::exception& error) {
     file.fail_at(1, printable(error.what()));
   }

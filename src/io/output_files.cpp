@@ -79,13 +79,11 @@ void StagedFile::commit() {
   staged_.clear();
 }
 
-SurviveSizeLimit::SurviveSizeLimit() {
+IgnoredSignal::IgnoredSignal(int signal) : signal_(signal) {
   struct sigaction ignore {};
   ignore.sa_handler = SIG_IGN;
-  sigaction(SIGXFSZ, &ignore, &before_);
+  sigaction(signal, &ignore, &before_);
 }
-
-SurviveSizeLimit::~SurviveSizeLimit() { sigaction(SIGXFSZ, &before_, nullptr); }
 
 void write_files(const std::vector<OutputFile>& files) {
   std::list<StagedFile> staged;

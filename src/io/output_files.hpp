@@ -44,15 +44,17 @@ class StagedFile {
   FILE* stream_ = nullptr;
 };
 
-/// While it lives, a file size limit fails a write and does not end the process.
-class SurviveSizeLimit {
+/// While it lives, a write that would raise the signal only fails: SIGXFSZ past a limit on the size
+/// of files, or SIGPIPE if nobody reads.
+class IgnoredSignal {
  public:
-  SurviveSizeLimit();
-  ~SurviveSizeLimit();
-  SurviveSizeLimit(const SurviveSizeLimit&) = delete;
-  SurviveSizeLimit& operator=(const SurviveSizeLimit&) = delete;
+  explicit IgnoredSignal(int signal);
+  ~IgnoredSignal() { sigaction(signal_, &before_, nullptr); }
+  IgnoredSignal(const IgnoredSignal&) = delete;
+  IgnoredSignal& operator=(const IgnoredSignal&) = delete;
 
  private:
+  int signal_;
   struct sigaction before_ {};
 };
 

@@ -8,8 +8,9 @@
 
 namespace toporank {
 
-/// What went wrong decides the advisor's exit code and the library's error class.
-enum class Fault { usage, input, limit, output, internal };
+/// What went wrong decides the advisor's exit code and the library's error class. `version` is
+/// input that a later release has written, and that is therefore not damaged.
+enum class Fault { usage, input, version, limit, output, internal };
 
 /// A failure whose message is one line, written for the user.
 class Error : public std::runtime_error {

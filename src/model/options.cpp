@@ -205,9 +205,10 @@ const std::vector<OptionSpec>& option_table() {
       may_differ_between_ranks(text("profile", ".toporank", "FOLDER or none",
                                     "Where runs keep what they learn.", &Options::profile)),
       allowances(),
-      workload("graph", &WorkloadFlags::graph, "", "FILE or FOLDER",
-               "Place the job for the traffic in this graph file or recording, in place of what "
-               "was learnt."),
+      workload("graph", &WorkloadFlags::graph, "", "FILE, FOLDER or JOB",
+               "Place the job for the traffic of this graph file, recording or other learnt job, "
+               "in place of "
+               "its own."),
       workload("graph_format", &WorkloadFlags::graph_format, "", "NAME",
                "The format of that file, if its extension does not tell."),
       workload(

@@ -16,6 +16,14 @@ void RunCounts::add(RunCounts more) {
   asked_for_nodes |= more.asked_for_nodes;
 }
 
+RankLayout RunRecord::launch_layout() const {
+  const int last = std::max(std::ranges::max(launch_nodes()), std::ranges::max(header.nodes));
+  RankLayout layout{std::vector<NodeIdentity>(last + 1), {}};
+  for (const int node : launch_nodes()) layout.bindings.push_back({{.node = node}, {}, {}});
+  for (const HostOfRank& of : counts.hosts) layout.nodes[header.nodes[of.rank]] = of.node;
+  return layout;
+}
+
 double RunRecord::wall_seconds() const {
   double longest = 0;
   for (const RankTime& time : counts.times) longest = std::max(longest, time.wall_seconds);

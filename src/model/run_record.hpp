@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/binding.hpp"
 #include "model/graph.hpp"
 
 namespace toporank {
@@ -75,6 +76,8 @@ struct GroupCalls {
   void serialize(auto& archive) { archive(members, calls); }
 };
 
+/// What one rank has measured of itself. A new member is stored once `for_each_column()` in
+/// runs/run_file.cpp has it.
 struct RankTime {
   int rank;
   double wall_seconds;  ///< From the end of MPI_Init to the start of MPI_Finalize.
@@ -97,10 +100,9 @@ inline constexpr std::array collective_style_names{"by-node", "by-rank", "by-eve
 /// What the node of one rank is called.
 struct HostOfRank {
   int rank;
-  std::string host;
-  std::string switch_address;  ///< As in NodeIdentity.
+  NodeIdentity node;  ///< Only its names.
 
-  void serialize(auto& archive) { archive(rank, host, switch_address); }
+  void serialize(auto& archive) { archive(rank, node); }
 };
 
 /// How a run was started, which is known in MPI_Init.
@@ -119,9 +121,9 @@ struct RunHeader {
 
 /// What some ranks of a run have counted, or all.
 struct RunCounts {
-  std::vector<Flow> flows;
-  std::vector<GroupCalls> groups;
-  std::vector<RankTime> times;
+  std::vector<Flow> flows{};
+  std::vector<GroupCalls> groups{};
+  std::vector<RankTime> times{};
   std::vector<HostOfRank> hosts{};  ///< One for each node.
   bool asked_for_nodes = false;     ///< The program has called MPI_Comm_split_type.
 
@@ -129,6 +131,7 @@ struct RunCounts {
   void serialize(auto& archive) { archive(flows, groups, times, hosts, asked_for_nodes); }
 };
 
+/// What one run of a job did, whether it was recorded, learnt or killed.
 struct RunRecord {
   RunHeader header;
   RunCounts counts{};
@@ -139,6 +142,9 @@ struct RunRecord {
   const std::vector<int>& launch_nodes() const {
     return header.moved > 0 ? header.launch_nodes : header.nodes;
   }
+
+  /// Where the launcher put the ranks: their nodes, and no CPUs. The run must have its nodes.
+  RankLayout launch_layout() const;
 
   bool is_empty() const { return counts.flows.empty() && counts.groups.empty(); }
   double wall_seconds() const;

@@ -58,7 +58,7 @@ foreach(abi IN LISTS toporank_abis)
       ${here}/calls/all_of_mpi.h)
 
   backend_part(${here}/count ${abi} LAYERS count
-    SOURCES census.cpp gather_run.cpp monitor.cpp mpi_time.cpp peers.cpp recording_writer.cpp traffic_counter.cpp
+    SOURCES census.cpp gather_run.cpp monitor.cpp mpi_time.cpp peers.cpp traffic_counter.cpp
     USES toporank_runs)
   backend_part(${here}/reorder ${abi} LAYERS control reorder SOURCES constructors.cpp control_run.cpp)
   backend_part(${here}/place ${abi} LAYERS place

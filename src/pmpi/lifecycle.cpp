@@ -6,7 +6,7 @@
 #include "count/census.hpp"
 #include "count/gather_run.hpp"
 #include "count/monitor.hpp"
-#include "count/recording_writer.hpp"
+#include "count/traffic_counter.hpp"
 #include "hardware/own_cpus.hpp"
 #include "io/job_protocol.h"
 #include "io/output_files.hpp"
@@ -20,6 +20,7 @@
 #include "reorder/constructors.hpp"
 #include "runs/closing_line.hpp"
 #include "runs/receipt.hpp"
+#include "runs/recording.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/world.hpp"
 
@@ -32,20 +33,16 @@ constexpr const char* is_awaited = "whether the toporank command awaits the job"
 
 /// What a process knows before MPI_Init, and what that leaves for the rest of the run.
 struct Run {
-  enum class Task { none, learn, record };
-
   Command command = Command::of_this_process();
   Options options = options_or_defaults(MPI_INFO_NULL);
   std::optional<Launch> launch;  ///< If it is to be placed.
 
   bool has_begun = false;
-  bool is_root = false;
-  bool has_told = false;
-  Task task = Task::none;
+  bool is_counted = false;
   Census census;
   WorldDecision decision;
-  fs::path snapshots;  ///< Absolute, since the program may change its directory.
-  std::optional<ReceiptEntry> receipt;
+  fs::path snapshots;                   ///< Absolute, since the program may change its directory.
+  std::optional<ReceiptEntry> receipt;  ///< On the root.
 };
 
 /// Never destroyed, since a program may call MPI_Finalize while it exits.
@@ -110,29 +107,29 @@ void start_task(const Channel& world, Run& run) {
     run.decision = place_world(world, std::move(*run.launch), job, options);
     run.decision.describe_in(census.header, options);
   }
-  // A site's file system would not bear snapshots of all its jobs.
-  const bool records = options.mode == Mode::record;
-  if (records) {
-    std::error_code ignored;
-    const fs::path folder = fs::absolute(options.output, ignored).lexically_normal();
-    run.snapshots = shared_path(world, begin_recording(world, folder, census.header));
+  if (options.mode == Mode::record) {
+    const RankLayout layout = locate(world, true);
+    world.together(Phase::agree, [&] {
+      if (world.is_root()) run.snapshots = begin_recording(options.output, census.header, layout);
+    });
+    run.snapshots = shared_path(world, run.snapshots);
   } else if (options.asks_to_place() || agreement.any_says(is_awaited, true)) {
+    // Only then: a site's file system would not bear snapshots of all its jobs.
     run.snapshots = shared_path(world, begin_snapshots_in_profile(census));
   }
   if (placed_world::is_placed()) {
     const bool is_trial = std::getenv(TOPORANK_TRIAL_VARIABLE) != nullptr;
     failure_mark::arm(is_trial ? "" : run.snapshots, world.rank(), options.verbose > 0);
   }
-  run.task = records ? Run::Task::record : Run::Task::learn;
+  run.is_counted = true;
   traffic_counter::start(world.comm(), census.header.style, census.place.rank == 0);
   monitor::start(world.size(), census.place, run.snapshots);
 }
 
 void begin_run(const Channel& world, Run& run) {
-  const SurviveSizeLimit survive;
+  const IgnoredSignal ignored(SIGXFSZ);
   run.has_begun = true;
-  run.is_root = world.is_root();
-  if (run.is_root) run.receipt.emplace();
+  if (world.is_root()) run.receipt.emplace();
   expect_closing_line();
   const Mode mode = run.options.mode;
   try {
@@ -143,29 +140,22 @@ void begin_run(const Channel& world, Run& run) {
   } catch (const MpiFailure& failure) {
     run.decision.reason = failure.what();
     // Now, and whatever the verbosity, so that the user can end a job that is run for nothing.
-    run.has_told = mode == Mode::record;
-    if (run.has_told && run.is_root)
+    if (mode == Mode::record && world.is_root())
       say(fmt::format("nothing will be recorded: {}", failure.what()));
   }
-  if (run.is_root)
+  if (run.receipt)
     run.receipt->note({JobNote::Stage::running, placed_world::is_placed(), run.snapshots});
 }
 
 /// Collective. Only the root's result is filled.
 Conclusion finish_task(const Run& run, MPI_Comm all) {
-  if (run.task == Run::Task::none) return {"left alone: " + run.decision.reason};
+  if (!run.is_counted) return {"left alone: " + run.decision.reason};
   const ErrorsReturn errors_return(all);
   const Channel world(all);
-  FinalShare share = stop_counting(world);
-  if (run.task == Run::Task::record) {
-    // Its messages must not meet a receive that the program has left open.
-    const OwnedComm private_comm = private_split(all);
-    return {write_recording(Channel(private_comm.get()), run.snapshots, run.census.header,
-                            std::move(share))};
-  }
-  RunRecord record = gather_run(world, std::move(share), run.options.max_edges);
+  if (run.options.mode == Mode::record)
+    return {record_run(world, run.census.header, run.snapshots)};
+  const RunRecord record = gather_run(world, run.census.header, run.options.max_edges);
   if (!world.is_root()) return {};
-  record.header = run.census.header;
   return conclude(record, run.decision, run.census.folder, run.snapshots, run.options);
 }
 
@@ -222,24 +212,26 @@ void begin_run_without_world(MPI_Comm all) {
   this_run = new Run;
   this_run->decision.reason =
       "the program uses only MPI sessions, which are counted but not placed";
+  this_run->decision.needs_launcher = true;
   begin_run(Channel(all), *this_run);
 }
 
 void end_run(MPI_Comm all) {
   const Inside inside;
-  const SurviveSizeLimit survive;
+  const IgnoredSignal ignored(SIGXFSZ);
   const Run& run = *this_run;
-  bool is_told = run.options.verbose > 0 && !run.has_told;
+  const bool records = run.options.mode == Mode::record;
+  // A recording that could not begin has said so already.
+  bool is_told = run.options.verbose > 0 && (run.is_counted || !records);
   Conclusion end;
   try {
     end = finish_task(run, all);
   } catch (const std::exception& error) {
-    const bool records = run.task == Run::Task::record;
     is_told |= records;
     end.line = fmt::format(
         "{}: {}", records ? "the recording was not written" : "nothing was learnt", error.what());
   }
-  if (!run.is_root) return;
+  if (!run.receipt) return;
   const auto stage = end.is_only_learnt ? JobNote::Stage::watched : JobNote::Stage::told;
   const bool is_noted = run.receipt->note({stage, placed_world::is_placed(), end.run_file});
   if (is_told && !(is_noted && end.is_only_learnt)) say(end.line);

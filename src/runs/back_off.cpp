@@ -22,9 +22,15 @@ constexpr double noise_seconds = 0.5;
 /// The share of some traffic that is as good as all of it.
 constexpr double nearly_all = 0.9;
 
-bool are_alike(const RunRecord& a, const RunRecord& b) {
-  return !b.is_partial && b.header.trial.empty() && a.launch_nodes() == b.launch_nodes() &&
-         std::abs(total_bytes(a) - total_bytes(b)) <= like_work * total_bytes(a);
+bool is_comparable(const RunRecord& earlier, const std::vector<int>& launch_nodes) {
+  return !earlier.is_partial && earlier.header.trial.empty() &&
+         earlier.launch_nodes() == launch_nodes;
+}
+
+/// `bytes` are those of `run`.
+bool are_alike(const RunRecord& run, double bytes, const RunRecord& earlier) {
+  return is_comparable(earlier, run.launch_nodes()) &&
+         std::abs(bytes - total_bytes(earlier)) <= like_work * bytes;
 }
 
 bool exceeds(double seconds, double factor, double in_launch_order) {
@@ -69,12 +75,21 @@ bool follows_nodes(const RunRecord& placed, const RunRecord& plain) {
 
 }  // namespace
 
+std::vector<RunRecord> runs_to_compare(std::vector<RunRecord> earlier,
+                                       const std::vector<int>& launch_nodes) {
+  std::erase_if(earlier, [&](const RunRecord& run) { return !is_comparable(run, launch_nodes); });
+  if (std::ranges::all_of(earlier, [](const RunRecord& run) { return run.header.moved > 0; }))
+    return {};
+  return earlier;
+}
+
 std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRecord> earlier) {
+  const double bytes = total_bytes(placed);
   const RunRecord* plain = nullptr;
   double slowest_plain = 0;
   std::optional<double> placed_before;
   for (const RunRecord& run : earlier) {
-    if (!are_alike(placed, run)) continue;
+    if (!are_alike(placed, bytes, run)) continue;
     if (run.header.moved > 0 && !placed_before) placed_before = run.wall_seconds();
     if (run.header.moved > 0) continue;
     if (!plain) plain = &run;
@@ -95,10 +110,11 @@ std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRe
 
 bool has_overrun_twice(std::span<const RunRecord> runs) {
   const auto has_overrun = [&](const RunRecord& placed) {
+    const double bytes = total_bytes(placed);
     double slowest_plain = 0;
     for (const RunRecord& run : runs) {
       if (run.is_partial || run.header.moved > 0 || run.launch_nodes() != placed.launch_nodes() ||
-          total_bytes(placed) > (1 + like_work) * total_bytes(run))
+          bytes > (1 + like_work) * total_bytes(run))
         continue;
       slowest_plain = std::max(slowest_plain, run.wall_seconds());
     }
@@ -113,7 +129,7 @@ bool has_overrun_twice(std::span<const RunRecord> runs) {
 bool clears_placing(const RunRecord& plain, std::span<const RunRecord> earlier) {
   const auto placed =
       std::ranges::find_if(earlier, [](const RunRecord& run) { return run.header.moved > 0; });
-  return placed != earlier.end() && are_alike(plain, *placed) &&
+  return placed != earlier.end() && are_alike(plain, total_bytes(plain), *placed) &&
          !exceeds(placed->wall_seconds(), slower_twice, plain.wall_seconds());
 }
 

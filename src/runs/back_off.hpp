@@ -18,6 +18,11 @@ struct Setback {
   double in_launch_order;
 };
 
+/// Those that setback_of() can use for a run that was launched on these nodes. Rank 0 holds them
+/// while the job runs, and once the job's last runs were all placed there are none.
+std::vector<RunRecord> runs_to_compare(std::vector<RunRecord> earlier,
+                                       const std::vector<int>& launch_nodes);
+
 /// `earlier` are the job's runs before this one, newest first.
 std::optional<Setback> setback_of(const RunRecord& placed, std::span<const RunRecord> earlier);
 

@@ -13,6 +13,19 @@ std::string quantity(double value, const RunRecord& run) {
   return run.is_declared ? amount(value) + " units of graph weight" : byte_amount(value);
 }
 
+/// By the variables of this rank. One launcher may run inside another, so the schedulers come last.
+const char* format_of_own_launcher() {
+  for (const auto& [variable, format] :
+       {std::pair<const char*, const char*>("OMPI_COMM_WORLD_RANK", "openmpi"),
+        {"MPI_LOCALRANKID", std::getenv("I_MPI_ROOT") ? "intel" : "hydra"},
+        {"PALS_RANKID", "pals"},
+        {"FLUX_TASK_RANK", "flux"},
+        {"SLURM_PROCID", "slurm"}}) {
+    if (std::getenv(variable)) return format;
+  }
+  return "slots";
+}
+
 std::string placed_line(const RunRecord& run, const WorldDecision& decision,
                         const std::optional<Setback>& setback, const Options& options) {
   const PlacementFile& placement = *decision.placement;
@@ -80,7 +93,7 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
   try {
     if (folder && decision.trial.empty()) {
       if (run.header.moved > 0) {
-        setback = setback_of(run, folder->recent_runs());
+        setback = setback_of(run, decision.earlier);
       } else if (folder->hold() == Hold::slower && clears_placing(run, folder->recent_runs())) {
         is_cleared = folder->lift_hold();
       }
@@ -100,6 +113,12 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
         "placed again");
   } else if (!decision.reason.empty()) {
     parts.push_back("left alone: " + decision.reason);
+    if (decision.needs_launcher && folder && not_kept.empty() && decision.trial.empty() &&
+        std::ranges::max(run.header.nodes) > 0) {
+      parts.push_back(fmt::format(
+          "'toporank map {} --format {}' writes a file with which the launcher places it",
+          shell_word(folder->path().string()), format_of_own_launcher()));
+    }
   } else if (!not_kept.empty()) {
     parts.push_back("nothing was learnt: " + std::exchange(not_kept, ""));
   } else {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,11 +10,10 @@
 #include <chrono>
 #include <random>
 
-#include "formats/run_file.hpp"
-#include "formats/snapshots.hpp"
 #include "io/folders.hpp"
 #include "io/output_files.hpp"
 #include "model/text.hpp"
+#include "runs/stored_run.hpp"
 
 namespace toporank {
 namespace {
@@ -29,6 +29,16 @@ constexpr const char* hold_pattern = "run-[0-9]??????????????????.held-*";
 constexpr const char* placement_pattern = "placement-????????????????.json";
 constexpr const char* trial_pattern = "trial-????????????????.json";
 constexpr const char* temporary_pattern = ".toporank-????????";
+
+/// Whatever way the path is spelt, as with a slash at its end.
+fs::path real_path(const fs::path& path) {
+  std::error_code missing;
+  return fs::canonical(path, missing);
+}
+
+bool is_named_like(const char* pattern, const fs::path& path) {
+  return fnmatch(pattern, path.filename().c_str(), 0) == 0;
+}
 
 fs::file_time_type changed(const fs::path& path) {
   std::error_code gone;
@@ -116,6 +126,37 @@ std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
   return jobs;
 }
 
+JobFolder JobFolder::named(const std::string& start, const fs::path& profile) {
+  std::vector<JobFolder> jobs = all_in(profile);
+  std::erase_if(jobs, [&](const JobFolder& job) { return !job.name().starts_with(start); });
+  if (jobs.empty())
+    fail(Fault::usage, "no job in {} has a name that starts with {}", printable(profile.string()),
+         excerpt(start));
+  if (jobs.size() > 1) {
+    fail(Fault::usage, "{} is the start of {} jobs' names, such as {} and {}; give more of it",
+         excerpt(start), jobs.size(), printable(jobs[0].name()), printable(jobs[1].name()));
+  }
+  return jobs.front();
+}
+
+bool JobFolder::may_name_one(const std::string& start, const fs::path& profile) {
+  return fnmatch(job_pattern, start.c_str(), FNM_PATHNAME) == 0 ||
+         std::ranges::any_of(all_in(profile),
+                             [&](const JobFolder& job) { return job.name().starts_with(start); });
+}
+
+std::optional<JobFolder> JobFolder::at(const fs::path& folder) {
+  const fs::path real = real_path(folder);
+  if (!is_named_like(job_pattern, real)) return std::nullopt;
+  JobFolder job(real, ranks_in_name(real), {});
+  job.removes_damage_ = false;
+  return job;
+}
+
+bool JobFolder::is_run(const fs::path& path) {
+  return is_named_like(any_run_pattern, real_path(path));
+}
+
 JobFolder JobFolder::of_run(const fs::path& run) {
   return {run.parent_path(), ranks_in_name(run.parent_path()), {}};
 }
@@ -130,8 +171,7 @@ auto JobFolder::read_or_discard(const fs::path& path, Read read) {
     if (!fs::exists(path, ignored)) return result;
     // Another user's file, or a later release's, is not damaged.
     const bool drops =
-        removes_damage_ && access(path.c_str(), R_OK) == 0 &&
-        std::string_view(error.what()).find("newer toporank") == std::string_view::npos;
+        removes_damage_ && access(path.c_str(), R_OK) == 0 && error.fault() != Fault::version;
     damage_ = fmt::format("{}: {}", drops ? "a damaged file was dropped" : "a file was passed over",
                           error.what());
     if (drops) discard(path);
@@ -145,8 +185,7 @@ std::vector<RunRecord> JobFolder::recent_runs() {
   for (const fs::path& path : descending(entries_of(folder_, any_run_pattern))) {
     if (whole == limits_.runs) break;
     auto run = read_or_discard(path, [&] {
-      auto read =
-          path.extension() == ".txt" ? read_run_file(TextFile::read(path)) : read_snapshots(path);
+      auto read = read_run(path);
       if (read && read->header.ranks != ranks_)
         fail(Fault::input, "{}:2: it has {} ranks, not {}", printable(path.string()),
              read->header.ranks, ranks_);
@@ -187,7 +226,8 @@ fs::path JobFolder::begin_run(const RunHeader& header) const {
 fs::path JobFolder::add_run(const RunRecord& run, const fs::path& snapshots) const {
   fs::path file =
       fs::path(snapshots.empty() ? path_of_next_run() : snapshots).replace_extension(".txt");
-  store(file, run_file_text(run));
+  make_own_folder();
+  write_run(file, run);
   if (!snapshots.empty()) remove_snapshots(snapshots);
   // A run that has come this far has got over any signal, as Java and Julia do all the time.
   discard(hold_mark(file, Hold::failed));
@@ -238,7 +278,10 @@ std::optional<PlacementFile> JobFolder::placement(std::uint64_t key, Shelf shelf
 
 void JobFolder::keep_placement(std::uint64_t key, const PlacementFile& placement,
                                Shelf shelf) const {
-  store(path_of_placement(key, shelf), placement_file_text(placement));
+  make_own_folder();
+  StagedFile file(path_of_placement(key, shelf), owner_only);
+  file.write(placement_file_text(placement));
+  file.commit();
   trim_own_files();
 }
 
@@ -257,13 +300,6 @@ void JobFolder::forget() const {
 void JobFolder::make_own_folder() const {
   make_private_folder(profile());
   make_private_folder(folder_);
-}
-
-void JobFolder::store(const fs::path& path, std::string_view text) const {
-  make_own_folder();
-  StagedFile file(path, owner_only);
-  file.write(text);
-  file.commit();
 }
 
 void JobFolder::trim_own_files() const {

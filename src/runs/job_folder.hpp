@@ -33,9 +33,22 @@ class JobFolder {
   /// All jobs of a profile folder, the one that ran last first. These remove no damaged file.
   static std::vector<JobFolder> all_in(const std::filesystem::path& profile);
 
+  /// The one whose name starts so. Throws if there is none, or more than one.
+  static JobFolder named(const std::string& start, const std::filesystem::path& profile);
+
+  /// Whether it has the form of a job's name, or is the start of one in the profile.
+  static bool may_name_one(const std::string& start, const std::filesystem::path& profile);
+
+  /// The job whose folder this is, if it is one. It removes no damaged file.
+  static std::optional<JobFolder> at(const std::filesystem::path& folder);
+
+  /// Whether it is named as a job's runs and their snapshots are.
+  static bool is_run(const std::filesystem::path& path);
+
   /// The job that has this run, or these snapshots.
   static JobFolder of_run(const std::filesystem::path& run);
 
+  const std::filesystem::path& path() const { return folder_; }
   std::filesystem::path profile() const { return folder_.parent_path(); }
   std::string name() const { return folder_.filename(); }
   int ranks() const { return ranks_; }
@@ -87,7 +100,6 @@ class JobFolder {
   std::filesystem::path path_of_next_run() const;
   std::filesystem::path path_of_placement(std::uint64_t key, Shelf shelf) const;
   void make_own_folder() const;
-  void store(const std::filesystem::path& path, std::string_view text) const;
   void trim_own_files() const;
   void trim_other_jobs() const;
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "formats/workload.hpp"
 #include "hardware/switches.hpp"
 #include "io/job_protocol.h"
 #include "model/random.hpp"
 #include "runs/back_off.hpp"
+#include "runs/workload.hpp"
 
 namespace toporank {
 
@@ -59,7 +59,10 @@ std::uint64_t Placer::cache_key() const {
 
 std::optional<WorldDecision> Placer::decide_from_cache() {
   for (const Fingerprint& rank : ranks_) {
-    if (!rank.obstacle.empty()) return refuse(rank.obstacle);
+    if (rank.obstacle.empty()) continue;
+    WorldDecision decision = refuse(rank.obstacle);
+    decision.needs_launcher = true;
+    return decision;
   }
   if (scrambles_ && std::ranges::max(nodes_) == 0)
     return refuse("the job has only one node, and scrambling its ranks needs two nodes");
@@ -152,7 +155,8 @@ WorldDecision Placer::refuse(std::string reason) const {
 WorldDecision Placer::decide_on(PlacementFile placement,
                                 const std::optional<std::string>& objection) const {
   WorldDecision decision = refuse(objection.value_or(placement.reason));
-  if (decision.reason == unlike_ranks_reason) decision.reason += ": " + likeness_.difference;
+  decision.needs_launcher = decision.reason == unlike_ranks_reason;
+  if (decision.needs_launcher) decision.reason += ": " + likeness_.difference;
   decision.is_tuned = placement.is_tuned && has_same_traffic(placement, history_.traffic.front());
   decision.is_scrambled = scrambles_;
   if (objection || placement.new_rank.empty()) return decision;

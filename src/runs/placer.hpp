@@ -34,6 +34,8 @@ struct WorldDecision {
   std::uint64_t key = 0;
   bool is_tuned = false;
   bool is_scrambled = false;
+  bool needs_launcher = false;  ///< What stands in the way would not if the launcher placed it.
+  std::vector<RunRecord> earlier{};  ///< From runs_to_compare().
 
   /// Sets what the header says of placing.
   void describe_in(RunHeader& header, const Options& options) const;
@@ -54,6 +56,9 @@ class Placer {
 
   /// The decision to leave the job alone.
   WorldDecision refuse(std::string reason) const;
+
+  /// The job's last runs, once all is decided.
+  std::vector<RunRecord> runs() && { return std::move(history_.runs); }
 
  private:
   std::uint64_t cache_key() const;

@@ -12,15 +12,6 @@ namespace {
 /// The default search takes about a second of CPU time for this many.
 constexpr std::int64_t edges_for_fast_search = 200'000;
 
-RankLayout layout_of(const RunRecord& run) {
-  const RunHeader& header = run.header;
-  RankLayout layout{std::vector<NodeIdentity>(std::ranges::max(header.nodes) + 1), {}};
-  for (const int node : run.launch_nodes()) layout.bindings.push_back({{.node = node}, {}, {}});
-  for (const HostOfRank& of : run.counts.hosts)
-    layout.nodes[header.nodes[of.rank]] = {of.host, "", of.switch_address};
-  return layout;
-}
-
 }  // namespace
 
 std::string prospect_of(const JobFolder& job, const History& history, const Options& given) {
@@ -33,7 +24,7 @@ std::string prospect_of(const JobFolder& job, const History& history, const Opti
   Options options = given.for_placing();
   if (history.traffic.front().edge_count() > edges_for_fast_search) options.effort = Effort::fast;
   ThreadWorkers workers(static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 16U)));
-  const PlacementFile placement = replan({}, history.traffic, layout_of(run),
+  const PlacementFile placement = replan({}, history.traffic, run.launch_layout(),
                                          {std::vector<int>(run.header.ranks)}, options, workers);
   if (const auto objection = objection_to(placement, history, options)) return stays + *objection;
   const std::vector<int> nodes = nodes_of(placement.layout);

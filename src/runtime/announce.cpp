@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "io/job_protocol.h"
+#include "io/output_files.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 
@@ -38,13 +39,9 @@ std::string off_node_change(const Decision& decision) {
 void say(std::string_view text) {
   const std::string line = fmt::format("toporank: {}\n", printable(text));
   // Nobody may be reading any more, which must not end the job.
-  struct sigaction ignore {};
-  struct sigaction before {};
-  ignore.sa_handler = SIG_IGN;
-  sigaction(SIGPIPE, &ignore, &before);
+  const IgnoredSignal ignored(SIGPIPE);
   std::fputs(line.c_str(), stderr);
   std::fflush(stderr);
-  sigaction(SIGPIPE, &before, nullptr);
 }
 
 void let_launcher_pass_on_output() { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }

@@ -1,4 +1,4 @@
-toporank_layer(parsers SOURCES parsers.cpp USES toporank_formats toporank_hardware toporank_launchers)
+toporank_layer(parsers SOURCES parsers.cpp USES toporank_formats toporank_hardware toporank_launchers toporank_runs)
 if(TOPORANK_FUZZ)
   add_executable(fuzz main.cpp)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -2,9 +2,7 @@
 
 #include "formats/graph_file.hpp"
 #include "formats/layout_file.hpp"
-#include "formats/run_file.hpp"
 #include "formats/slots.hpp"
-#include "formats/snapshots.hpp"
 #include "hardware/host_files.hpp"
 #include "hardware/switch_files.hpp"
 #include "hardware/switches.hpp"
@@ -12,6 +10,8 @@
 #include "model/options.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
+#include "runs/run_file.hpp"
+#include "runs/stored_run.hpp"
 
 namespace toporank {
 namespace {

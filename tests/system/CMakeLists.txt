@@ -4,8 +4,8 @@ if(NOT TOPORANK_WITH_ADVISOR)
   return()
 endif()
 
-foreach(name advisor allocation back_off collectives forwarding guest launch learning manual network outputs package
-             placed_world record reorder report samples slurm started_alike status tune verify watching whole_run)
+foreach(name advisor allocation back_off collectives forwarding guest launch learning learnt_jobs manual network outputs
+             package placed_world record reorder report samples slurm started_alike status tune verify watching whole_run)
   add_test(NAME system.${name}
     COMMAND ${TOPORANK_PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(system.${name} PROPERTIES TIMEOUT 900 LABELS system

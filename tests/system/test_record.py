@@ -28,6 +28,7 @@ def test_counts_are_exact(variant):
         source, destination, count = map(int, line.split())
         expected[source, destination] += count
     assert expected.sum() > 0 and (matrix() == expected).all()
+    assert scipy.io.mmread("run/traffic.mtx").nnz == numpy.count_nonzero(expected)
 
 
 @pytest.mark.parametrize("name", ["fortran_MPIF_H", "fortran_USE_MPI_F08", "caller.py"])

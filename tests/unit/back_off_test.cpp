@@ -37,6 +37,12 @@ TEST(BackOff, ComparesOnlyRunsOfTheSameWorkOnTheSameShape) {
   EXPECT_FALSE(is_held(run(true, 200), {cut_short}));
 }
 
+TEST(BackOff, HoldsNoRunsInMemoryOnceAllWerePlaced) {
+  EXPECT_EQ(runs_to_compare({run(true, 1), run(false, 1)}, {0, 0, 1, 1}).size(), 2U);
+  EXPECT_TRUE(runs_to_compare({run(true, 1), run(true, 1)}, {0, 0, 1, 1}).empty());
+  EXPECT_TRUE(runs_to_compare({run(false, 1)}, {0, 1, 0, 1}).empty());
+}
+
 TEST(BackOff, TellsTrafficThatFollowsTheNodesFromTrafficThatHasChanged) {
   RunRecord placed = run(true, 100);
   placed.counts.flows = {{0, 1, 1'000'000, 1}, {2, 3, 1'000'000, 1}};

@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "formats/run_file.hpp"
 #include "model/collective_algorithms.hpp"
 #include "model/run_traffic.hpp"
+#include "runs/run_file.hpp"
 #include "support.hpp"
 
 namespace toporank {

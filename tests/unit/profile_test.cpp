@@ -5,11 +5,11 @@
 #include <numeric>
 #include <set>
 
-#include "formats/snapshots.hpp"
 #include "model/random.hpp"
 #include "runs/chance.hpp"
 #include "runs/choice.hpp"
 #include "runs/job_folder.hpp"
+#include "runs/stored_run.hpp"
 #include "runs/trials.hpp"
 #include "support.hpp"
 
@@ -202,6 +202,19 @@ TEST_F(Folder, IsBoundedAndRemovesOnlyItsOwnFiles) {
   EXPECT_EQ(files(), 1 + 1);
   EXPECT_EQ(job(10).recent_runs().size(), 1U);
   EXPECT_TRUE(fs::exists(users));
+}
+
+TEST_F(Folder, DropsADamagedFileWhateverItSaysButNotALaterReleases) {
+  const fs::path run = job(1).add_run(run_sending(1));
+  std::ofstream(run) << "toporank-run 3\n";
+  job(1).keep_placement(0, planned({matching(32, 1)}));
+  std::ofstream(run.parent_path() / "placement-0000000000000000.json")
+      << R"({"format": "toporank-placement", "version": 2})";
+  EXPECT_TRUE(job(1).recent_runs().empty() && !job(1).placement(0));
+  EXPECT_EQ(files(), 2);
+  std::ofstream(run) << "toporank-run 2\nranks 32\npartial newer toporank\nend\n";
+  EXPECT_TRUE(job(1).recent_runs().empty());
+  EXPECT_EQ(files(), 1);
 }
 
 TEST_F(Folder, ReadsTheLastSnapshotThatAllRanksHaveWhole) {

@@ -1,7 +1,7 @@
 #include <rapidcheck.h>
 
-#include "formats/run_file.hpp"
 #include "model/run_traffic.hpp"
+#include "runs/run_file.hpp"
 #include "support.hpp"
 
 namespace toporank {
@@ -35,6 +35,17 @@ TEST(RunFile, NamesTheLineAndTheCause) {
   EXPECT_THAT(error_in("group 0 1\ncalls bcast 2 1 8\nend"), HasSubstr("f:4:"));
   EXPECT_THAT(error_in("nodes 0 1\nend"), HasSubstr("each rank a node"));
   EXPECT_THAT(error_of([] { read_run_file({"f", "toporank-run 3\n"}); }), HasSubstr("newer"));
+}
+
+TEST(RunFile, KeepsWhereTheLauncherPutThePlacedRanks) {
+  const RunRecord run{{.ranks = 3, .nodes = {0, 1, 0}, .launch_nodes = {0, 0, 1}, .moved = 2},
+                      {.hosts = {{0, {"a b", "", "top.a"}}, {1, {"c", "10.0.0.3", ""}}}}};
+  const RankLayout layout = read_run_file({"f", run_file_text(run)}).launch_layout();
+  EXPECT_THAT(nodes_of(layout), ElementsAre(0, 0, 1));
+  std::vector<std::string> names;
+  for (const NodeIdentity& node : layout.nodes)
+    names.insert(names.end(), {node.host, node.launcher_host, node.switch_address});
+  EXPECT_THAT(names, ElementsAre("a?b", "", "top.a", "c", "10.0.0.3", ""));
 }
 
 }  // namespace

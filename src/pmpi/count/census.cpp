@@ -55,12 +55,12 @@ std::vector<int> nodes_of(const std::vector<Entry>& ranks) {
 void identify_job(Census& census, const std::vector<Entry>& all, const Command& command,
                   const Options& options) {
   RunHeader& header = census.header;
+  header.nodes = header.launch_nodes = nodes_of(all);
   header.command = command.program;
   // A recording is made to be handed on, and arguments may be secret.
   if (options.mode == Mode::record) return;
   header.command += " " + command.arguments;
   std::ranges::replace(header.command, '\0', ' ');
-  header.nodes = header.launch_nodes = nodes_of(all);
   std::uint64_t job = 0;
   for (const Entry& rank : all) job = mix(job, rank.command);
   // Absolute, since the program may change its directory.

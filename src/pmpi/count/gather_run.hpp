@@ -1,28 +1,19 @@
 #pragma once
 
-#include "count/traffic_counter.hpp"
+#include <filesystem>
+
+#include "model/run_record.hpp"
 #include "runtime/channel.hpp"
 
-/// Every job pays for these steps as it ends, so they make as few collective calls as they can.
+/// Both are collective, and end the counting. Only the root's result is filled.
 namespace toporank {
 
-/// What a rank has counted in its whole run.
-struct FinalShare : traffic_counter::Share {
-  bool is_declared = false;  ///< No rank has sent anything, and some have declared a graph.
-  GatherSpace space{};
-};
+/// The run as a profile keeps it. Every job pays for this as it ends, so it makes four collective
+/// calls, and the other ranks do not wait for the root, which alone may throw at the end.
+RunRecord gather_run(const Channel& world, const RunHeader& header, std::int64_t max_edges);
 
-/// One collective. Stops counting at once, and the snapshots when all ranks are here.
-FinalShare stop_counting(const Channel& world);
-
-/// Collective. All ranks' counts, packed, on the root.
-Bytes gather_counts(const Channel& world, LocalWork& work, FinalShare& own);
-
-/// Local. Reads what gather_counts() has returned.
-RunCounts unpack_counts(std::string_view all, const GatherSpace& space);
-
-/// Collective. The run as a profile keeps it, on the root, without its header. The other ranks do
-/// not wait for the root, which alone may throw at the end.
-RunRecord gather_run(const Channel& world, FinalShare own, std::int64_t max_edges);
+/// Writes all flows, in place of these snapshots. Returns the closing line.
+std::string record_run(const Channel& world, const RunHeader& header,
+                       const std::filesystem::path& snapshots);
 
 }  // namespace toporank

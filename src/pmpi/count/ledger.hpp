@@ -138,7 +138,7 @@ struct Ledger {
   MPI_Group world = MPI_GROUP_NULL;
   std::vector<HostOfRank> hosts;
   std::atomic<bool> asked_for_nodes{false};
-  std::unordered_map<int, Link> links;  ///< By rank in the world. None is ever moved or removed.
+  std::map<int, Link> links;  ///< By rank in the world. None is ever moved or removed.
   /// By their members. Only a group's first rank counts its collectives.
   std::map<std::vector<int>, std::shared_ptr<GroupCounters>> groups;
   size_t groups_when_swept = 0;

@@ -9,7 +9,7 @@
 
 #include "count/mpi_time.hpp"
 #include "count/traffic_counter.hpp"
-#include "formats/snapshots.hpp"
+#include "runs/stored_run.hpp"
 
 namespace toporank::monitor {
 namespace {
@@ -26,9 +26,7 @@ std::jthread* thread = nullptr;
 Clock::time_point first_is_written;
 
 void take(SnapshotSlots& slots, int nth) try {
-  traffic_counter::Share share = traffic_counter::share_so_far();
-  share.counts.add({std::move(share.fetched), {}, {}});
-  slots.write({nth, std::move(share.counts)});
+  slots.write({nth, traffic_counter::share_so_far().counts});
 } catch (const std::exception&) {
   // The one before is still there.
 }

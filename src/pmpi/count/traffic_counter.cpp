@@ -131,10 +131,7 @@ void start(MPI_Comm world, CollectiveStyle style, bool names_node) {
   int level = MPI_THREAD_MULTIPLE;
   if (has_world()) PMPI_Query_thread(&level);
   Ledger::is_threaded = level == MPI_THREAD_MULTIPLE;
-  if (names_node) {
-    const NodeIdentity node = own_identity();
-    ledger.hosts = {{ledger.rank, node.host, node.switch_address}};
-  }
+  if (names_node) ledger.hosts = {{ledger.rank, own_identity()}};
   enter(Ledger::State::counting);
   mpi_time::start();
 }
@@ -149,15 +146,12 @@ Share share_so_far() {
   share.counts.asked_for_nodes = ledger.asked_for_nodes;
   const auto lock = ledger.lock();
   ledger.spread_fans();
-  std::vector<int> peers;
-  for (const auto& [peer, link] : ledger.links) peers.push_back(peer);
-  std::sort(peers.begin(), peers.end());
-  for (const int peer : peers) {
-    const auto& [sent, fanned, fetched, declared] = ledger.links[peer];
+  for (const auto& [peer, link] : ledger.links) {
+    const auto& [sent, fanned, fetched, declared] = link;
     const Flow flow{ledger.rank, peer, sent.bytes + fanned.bytes, sent.count + fanned.count};
     if (flow.bytes > 0 || flow.messages > 0) share.counts.flows.push_back(flow);
     if (fetched.count > 0)
-      share.fetched.push_back({peer, ledger.rank, fetched.bytes, fetched.count});
+      share.counts.flows.push_back({peer, ledger.rank, fetched.bytes, fetched.count});
     if (declared > 0) share.declared.push_back({ledger.rank, peer, declared, 0});
   }
   share.counts.groups = heaviest_groups(ledger);

@@ -12,8 +12,7 @@ namespace toporank::traffic_counter {
 
 /// This process's share of the run.
 struct Share {
-  RunCounts counts;           ///< With the flows from this process, and its heaviest groups first.
-  std::vector<Flow> fetched;  ///< By one-sided calls, so these lead to this process.
+  RunCounts counts;  ///< What it has sent or fetched, and its heaviest groups first.
   std::vector<Flow> declared;
 };
 

@@ -6,7 +6,9 @@
 #include "place/placed_world.hpp"
 #include "place/reduce_fault.hpp"
 #include "plan/plan.hpp"
+#include "runs/back_off.hpp"
 #include "runs/start_conditions.hpp"
+#include "runs/workload.hpp"
 #include "runtime/announce.hpp"
 #include "runtime/rank_workers.hpp"
 
@@ -56,7 +58,9 @@ class Placing {
       std::vector<Fingerprint> ranks;
       for (int rank = 0; rank < world_.size(); ++rank)
         ranks.push_back(unpack<Fingerprint>(Bytes(space_.message_in(fingerprints, rank))));
-      placer_.emplace(job_.folder, job_.header.launch_nodes, std::move(ranks), options_,
+      Options options = options_;
+      options.workload.graph = path_of_graph(options.workload.graph, options);
+      placer_.emplace(job_.folder, job_.header.launch_nodes, std::move(ranks), options,
                       job_.earlier_jobs);
       if (auto decision = placer_->decide_from_cache()) return instruct(std::move(*decision), true);
       for (Instruction& instruction : instructions_) instruction.step = Step::help_to_plan;
@@ -72,6 +76,8 @@ class Placing {
     }
     if (own.step == Step::probe_and_move) reduce_fault::probe(world_, own.role_in_probe);
     if (own.step != Step::stay) move_to(own);
+    if (decision_.placement)
+      decision_.earlier = runs_to_compare(std::move(*placer_).runs(), job_.header.launch_nodes);
     return std::move(decision_);
   }
 

@@ -8,9 +8,17 @@
 
 #include "model/run_record.hpp"
 
-/// What a run leaves if it never reaches MPI_Finalize. Its folder has the run's header, and a file
-/// for each node. There each rank has two slots, which it writes in turn, so one is always whole.
+/// A run on the disk. A finished one is one file. Until then it is a folder with the file of its
+/// header, and one of snapshots for each node. There each rank has two slots, which it writes in
+/// turn, so one is always whole.
 namespace toporank {
+
+/// From its file, or from a folder that has that as run.txt. Nothing if the run has not finished,
+/// and some rank has left no snapshot.
+std::optional<RunRecord> read_run(const std::filesystem::path& path);
+
+/// Only the owner can read it, since a command line may hold a password.
+void write_run(const std::filesystem::path& file, const RunRecord& run);
 
 /// A rank's counts so far. All ranks take their nth at about the same time.
 struct Snapshot {
@@ -43,9 +51,6 @@ class SnapshotSlots {
   int file_ = -1;
   std::pair<dev_t, ino_t> identity_{};
 };
-
-/// The partial run. Nothing if some rank has left no snapshot.
-std::optional<RunRecord> read_snapshots(const std::filesystem::path& folder);
 
 /// Nothing if the slot is empty or torn.
 std::optional<Snapshot> read_slot(std::string_view slot, int ranks);

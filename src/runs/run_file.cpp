@@ -1,4 +1,4 @@
-#include "formats/run_file.hpp"
+#include "runs/run_file.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -32,16 +32,34 @@ std::string as_series(const std::vector<int>& numbers) {
   return text;
 }
 
+/// The numbers of a `time` line, which are stored as whole multiples of their unit. A new one goes
+/// last, and is zero in a file that ends its lines sooner.
+void for_each_column(auto& of_rank, auto visit) {
+  visit(of_rank.wall_seconds, "time", 1e-6, max_count);
+  visit(of_rank.mpi_seconds, "time", 1e-6, max_count);
+  visit(of_rank.cpus, "number of CPUs", 1, limits::cpus_per_node);
+}
+
+/// A name as one word, where a dash stands for none.
+std::string as_word(const std::string& name) {
+  std::string word = name.empty() ? "-" : printable(name);
+  std::ranges::replace(word, ' ', '?');
+  return word;
+}
+
 class RunReader {
  public:
-  explicit RunReader(const TextFile& file) : lines_(file) {}
+  explicit RunReader(const TextFile& file) : file_(file), lines_(file) {}
 
   RunRecord read() && {
     if (!next_line() || take_word(rest_) != format_name)
       lines_.fail("it is not the record of a run");
-    if (const int found = parse_number<int>(take_word(rest_)).value_or(0);
-        found < 1 || found > version)
-      lines_.fail("its version is not 1 to {}; a newer toporank may have written it", version);
+    if (number("version", 1, INT32_MAX) > version) {
+      file_.fail_at(
+          lines_.number(),
+          fmt::format("its version is not 1 to {}; a newer toporank may have written it", version),
+          Fault::version);
+    }
     if (!next_line() || take_word(rest_) != "ranks") lines_.fail("the number of ranks is missing");
     run_.header.ranks =
         static_cast<int>(lines_.size(take_word(rest_), "number of ranks", 1, limits::ranks));
@@ -70,8 +88,23 @@ class RunReader {
   }
   int rank() { return static_cast<int>(number("rank", 0, run_.header.ranks - 1)); }
   Weight bytes() { return number("number of bytes", 0, limits::total_weight / 4); }
-  double seconds() { return 1e-6 * static_cast<double>(number("time", 0, max_count)); }
   std::string text() { return std::string(trim(std::exchange(rest_, {}))); }
+
+  std::string name() {
+    const std::string_view word = take_word(rest_);
+    return std::string(word == "-" ? "" : word);
+  }
+
+  RankTime rank_time() {
+    RankTime time{rank(), 0, 0, 0};
+    for_each_column(
+        time, [&]<class Value>(Value& value, const char* what, double unit, Weight most) {
+          if (!trim(rest_).empty())
+            value = static_cast<Value>(unit * static_cast<double>(number(what, 0, most)));
+        });
+    if (time.mpi_seconds > time.wall_seconds) lines_.fail("the time in MPI is longer than the run");
+    return time;
+  }
 
   int index_in(std::span<const char* const> names, std::string_view what) {
     const std::string_view word = take_word(rest_);
@@ -124,15 +157,11 @@ class RunReader {
       while (!trim(rest_).empty())
         group.calls.back().traits |= 1U << index_in(call_trait_names, "a trait of a call");
     } else if (key == "host") {
-      counts.hosts.push_back({rank(), std::string(take_word(rest_)), text()});
+      counts.hosts.push_back({rank(), {name(), name(), name()}});
     } else if (key == "asked-for-nodes") {
       counts.asked_for_nodes = true;
     } else if (key == "time") {
-      counts.times.push_back(
-          {rank(), seconds(), seconds(),
-           static_cast<int>(number("number of CPUs", 0, limits::cpus_per_node))});
-      if (counts.times.back().mpi_seconds > counts.times.back().wall_seconds)
-        lines_.fail("the time in MPI is longer than the run");
+      counts.times.push_back(rank_time());
     } else {
       return false;
     }
@@ -166,6 +195,7 @@ class RunReader {
     return true;
   }
 
+  const TextFile& file_;
   Lines lines_;
   std::string_view rest_;
   RunRecord run_;
@@ -174,7 +204,7 @@ class RunReader {
 
 }  // namespace
 
-std::string run_file_text(const RunRecord& run) {
+std::string lines_before_flows(const RunRecord& run) {
   const RunHeader& header = run.header;
   std::string text =
       fmt::format("{} {}\nranks {}\ncollectives {}\n", format_name, version, header.ranks,
@@ -192,13 +222,16 @@ std::string run_file_text(const RunRecord& run) {
     fmt::format_to(out, "trial {} {}\n", static_cast<std::int64_t>(header.placement_key),
                    printable(header.trial));
   if (run.counts.asked_for_nodes) text += "asked-for-nodes\n";
-  for (const HostOfRank& of : run.counts.hosts) {
-    const std::string names = printable(fmt::format("{} {}", of.host, of.switch_address));
-    fmt::format_to(out, "host {} {}\n", of.rank, trim(names));
+  for (const auto& [rank, node] : run.counts.hosts) {
+    fmt::format_to(out, "host {} {} {} {}\n", rank, as_word(node.host), as_word(node.launcher_host),
+                   as_word(node.switch_address));
   }
   for (const RankTime& time : run.counts.times) {
-    fmt::format_to(out, "time {} {} {} {}\n", time.rank, std::llround(1e6 * time.wall_seconds),
-                   std::llround(1e6 * time.mpi_seconds), time.cpus);
+    fmt::format_to(out, "time {}", time.rank);
+    for_each_column(time, [&](double value, const char* /*what*/, double unit, Weight /*most*/) {
+      fmt::format_to(out, " {}", std::llround(value / unit));
+    });
+    text += '\n';
   }
   for (const GroupCalls& group : run.counts.groups) {
     fmt::format_to(out, "group{}\n", as_series(group.members));
@@ -211,9 +244,20 @@ std::string run_file_text(const RunRecord& run) {
       text += '\n';
     }
   }
-  for (const Flow& flow : run.counts.flows)
-    fmt::format_to(out, "flow {} {} {} {}\n", flow.from, flow.to, flow.bytes, flow.messages);
-  return text + "end\n";
+  return text;
+}
+
+std::string flow_lines(std::span<const Flow> flows) {
+  std::string text;
+  for (const auto& [from, to, bytes, messages] : flows) {
+    if (from != to)
+      fmt::format_to(std::back_inserter(text), "flow {} {} {} {}\n", from, to, bytes, messages);
+  }
+  return text;
+}
+
+std::string run_file_text(const RunRecord& run) {
+  return lines_before_flows(run) + flow_lines(run.counts.flows) + end_line;
 }
 
 RunRecord read_run_file(const TextFile& file) { return RunReader(file).read(); }

@@ -1,8 +1,12 @@
-#include "formats/workload.hpp"
+#include "runs/workload.hpp"
 
 #include "formats/graph_file.hpp"
-#include "formats/recording.hpp"
+#include "model/run_traffic.hpp"
 #include "model/text.hpp"
+#include "runs/choice.hpp"
+#include "runs/job_folder.hpp"
+#include "runs/recording.hpp"
+#include "runs/stored_run.hpp"
 
 namespace toporank {
 namespace {
@@ -63,18 +67,54 @@ Workload grid_workload(const WorkloadFlags& flags) {
           .format = "grid"};
 }
 
+/// The run that `toporank place` would go by.
+Workload newest_run_of(JobFolder job) {
+  History history = History::of(job.recent_runs());
+  if (history.runs.empty())
+    fail(Fault::input, "{}: no run of this job has been kept{}", printable(job.name()),
+         job.damage().empty() ? "" : "; " + job.damage());
+  Workload workload = Workload::of(std::move(history.runs.front()), job.name());
+  workload.reading = job.damage();
+  return workload;
+}
+
 }  // namespace
 
-Workload load_recording(const std::string& folder) {
-  Recording recording = read_recording(folder);
-  return {.traffic = std::move(recording.traffic),
-          .unit = recording.unit,
-          .name = printable(folder),
-          .format = "recording",
-          .recorded = std::move(recording.layout),
-          .run = std::move(recording.run),
-          .is_stale = recording.is_stale,
-          .bytes_per_weight = 1};
+Workload Workload::of(RunRecord run, std::string_view name, std::optional<RankLayout> bindings) {
+  const bool is_learnt = !bindings;
+  if (is_learnt && run.header.nodes.empty())
+    fail(Fault::input, "{}: the run does not tell its nodes", printable(name));
+  Workload workload{.traffic = traffic_of(run),
+                    .name = printable(name),
+                    .format = is_learnt ? "learnt job" : "recording",
+                    .recorded = is_learnt ? run.launch_layout() : std::move(bindings),
+                    .is_learnt = is_learnt,
+                    .bytes_per_weight = run.is_declared ? 0.0 : 1.0};
+  workload.run = std::move(run);
+  return workload;
+}
+
+std::string path_of_graph(const std::string& graph, const Options& options) {
+  std::error_code ignored;
+  // Open MPI's monitoring files go by their prefix.
+  const bool is_file = graph.empty() || graph == "-" || std::filesystem::exists(graph, ignored) ||
+                       std::filesystem::exists(graph + ".0.prof", ignored);
+  if (is_file || !options.has_profile() || !JobFolder::may_name_one(graph, options.profile))
+    return graph;
+  return JobFolder::named(graph, options.profile).path();
+}
+
+std::optional<Workload> load_run(const std::string& path) {
+  if (auto job = JobFolder::at(path)) return newest_run_of(std::move(*job));
+  if (is_recording(path)) return read_recording(path);
+  if (const std::vector<JobFolder> jobs = JobFolder::all_in(path); !jobs.empty()) {
+    fail(Fault::usage, "{}: it is a profile; name one of its jobs, such as {}", printable(path),
+         printable(jobs.front().path().string()));
+  }
+  if (!JobFolder::is_run(path)) return std::nullopt;
+  std::optional<RunRecord> run = read_run(path);
+  if (!run) fail(Fault::input, "{}: not all of its ranks have left a snapshot", printable(path));
+  return Workload::of(std::move(*run), path);
 }
 
 Workload load_workload(const WorkloadFlags& flags) {
@@ -86,15 +126,14 @@ Workload load_workload(const WorkloadFlags& flags) {
 Workload load_workload_as_it_stands(const WorkloadFlags& flags) {
   if (!flags.given()) fail(Fault::usage, "give the traffic with --graph FILE or --grid SHAPE");
   if (!flags.grid.empty()) return grid_workload(flags);
-  if (is_recording(flags.graph)) {
-    Workload recording = load_recording(flags.graph);
-    if (flags.ranks > 0 && flags.ranks != recording.traffic.vertex_count()) {
+  if (std::optional<Workload> run = load_run(flags.graph)) {
+    if (flags.ranks > 0 && flags.ranks != run->traffic.vertex_count()) {
       fail(Fault::input,
            "{}: it was recorded with {} ranks, and says nothing of a job of {}; record one of that "
            "size",
-           recording.name, recording.traffic.vertex_count(), flags.ranks);
+           run->name, run->traffic.vertex_count(), flags.ranks);
     }
-    return recording;
+    return std::move(*run);
   }
   GraphFile file = read_graph(flags.graph, flags.graph_format, flags.columns);
   if (flags.ranks > 0 && flags.ranks < file.graph.vertex_count()) {

@@ -1,4 +1,4 @@
-#include "formats/snapshots.hpp"
+#include "runs/stored_run.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "formats/layout_file.hpp"
-#include "formats/run_file.hpp"
 #include "io/folders.hpp"
 #include "io/output_files.hpp"
 #include "model/random.hpp"
 #include "model/text.hpp"
+#include "runs/run_file.hpp"
 
 namespace toporank {
 namespace {
@@ -56,13 +56,46 @@ void read_node_file(const fs::path& path, std::vector<std::vector<Snapshot>>& of
   }
 }
 
+/// Returns whether all ranks have one.
+bool add_snapshots(const fs::path& folder, RunRecord& run) {
+  std::vector<std::vector<Snapshot>> of_rank(run.header.ranks);
+  for (const fs::path& file : node_files(folder)) read_node_file(file, of_rank);
+  // The job may have ended while some ranks were writing, so the last that all have is taken.
+  int common = std::numeric_limits<int>::max();
+  for (std::vector<Snapshot>& snapshots : of_rank) {
+    if (snapshots.empty()) return false;
+    if (snapshots.front().nth > snapshots.back().nth)
+      std::swap(snapshots.front(), snapshots.back());
+    common = std::min(common, snapshots.back().nth);
+  }
+  for (std::vector<Snapshot>& snapshots : of_rank)
+    run.counts.add(
+        std::move((snapshots.back().nth == common ? snapshots.back() : snapshots.front()).counts));
+  return true;
+}
+
 }  // namespace
+
+std::optional<RunRecord> read_run(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return read_run_file(TextFile::read(path));
+  // Another job may be making or removing the folder just now.
+  if (node_files(path).empty() && !fs::exists(path / run_file_name, ignored)) return std::nullopt;
+  RunRecord run = read_run_file(TextFile::read(path / run_file_name));
+  const bool is_only_header = run.is_partial && run.counts.times.empty();
+  if (is_only_header && !add_snapshots(path, run)) return std::nullopt;
+  return run;
+}
+
+void write_run(const fs::path& file, const RunRecord& run) {
+  StagedFile staged(file, owner_only);
+  staged.write(run_file_text(run));
+  staged.commit();
+}
 
 void begin_snapshots(const fs::path& folder, const RunHeader& header) {
   make_folder(folder);
-  StagedFile file(folder / run_file_name, owner_only);
-  file.write(run_file_text({.header = header, .is_partial = true}));
-  file.commit();
+  write_run(folder / run_file_name, {.header = header, .is_partial = true});
 }
 
 SnapshotSlots::SnapshotSlots(const fs::path& folder, int ranks, int first_rank_on_node,
@@ -110,26 +143,6 @@ std::optional<Snapshot> read_slot(std::string_view slot, int ranks) try {
   return Snapshot{nth, std::move(share.counts)};
 } catch (const Error&) {
   return std::nullopt;
-}
-
-std::optional<RunRecord> read_snapshots(const fs::path& folder) {
-  const std::vector<fs::path> files = node_files(folder);
-  if (files.empty()) return std::nullopt;
-  RunRecord run = read_run_file(TextFile::read(folder / run_file_name));
-  std::vector<std::vector<Snapshot>> of_rank(run.header.ranks);
-  for (const fs::path& file : files) read_node_file(file, of_rank);
-  // The job may have ended while some ranks were writing, so the last that all have is taken.
-  int common = std::numeric_limits<int>::max();
-  for (std::vector<Snapshot>& snapshots : of_rank) {
-    if (snapshots.empty()) return std::nullopt;
-    if (snapshots.front().nth > snapshots.back().nth)
-      std::swap(snapshots.front(), snapshots.back());
-    common = std::min(common, snapshots.back().nth);
-  }
-  for (std::vector<Snapshot>& snapshots : of_rank)
-    run.counts.add(
-        std::move((snapshots.back().nth == common ? snapshots.back() : snapshots.front()).counts));
-  return run;
 }
 
 void remove_snapshots(const fs::path& folder) {
