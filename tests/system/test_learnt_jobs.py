@@ -1,4 +1,4 @@
-"""A learnt job is taken wherever a recording is, and so is all that earlier releases have stored."""
+"""A learnt job is taken wherever a recording is, and so is what earlier releases have stored."""
 
 import re
 import shlex
