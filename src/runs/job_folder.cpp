@@ -114,15 +114,18 @@ std::string label_of(std::string_view program) {
 
 JobFolder::JobFolder(const fs::path& profile, std::string_view program, int ranks,
                      std::uint64_t key, ProfileLimits limits)
-    : JobFolder(profile / fmt::format("{}.{}-ranks.{:016x}", label_of(program), ranks, key), ranks,
-                limits) {}
+    : folder_(profile / fmt::format("{}.{}-ranks.{:016x}", label_of(program), ranks, key)),
+      ranks_(ranks),
+      limits_(limits) {}
+
+JobFolder::JobFolder(fs::path folder, bool removes_damage)
+    : folder_(std::move(folder)), ranks_(ranks_in_name(folder_)), removes_damage_(removes_damage) {}
 
 std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
   std::vector<JobFolder> jobs;
   for (const fs::path& folder : newest_first(entries_of(profile, job_pattern))) {
-    if (const int ranks = ranks_in_name(folder); ranks > 0) jobs.push_back({folder, ranks, {}});
+    if (ranks_in_name(folder) > 0) jobs.push_back({folder, false});
   }
-  for (JobFolder& job : jobs) job.removes_damage_ = false;
   return jobs;
 }
 
@@ -148,17 +151,11 @@ bool JobFolder::may_name_one(const std::string& start, const fs::path& profile) 
 std::optional<JobFolder> JobFolder::at(const fs::path& folder) {
   const fs::path real = real_path(folder);
   if (!is_named_like(job_pattern, real)) return std::nullopt;
-  JobFolder job(real, ranks_in_name(real), {});
-  job.removes_damage_ = false;
-  return job;
+  return JobFolder(real, false);
 }
 
 bool JobFolder::is_run(const fs::path& path) {
   return is_named_like(any_run_pattern, real_path(path));
-}
-
-JobFolder JobFolder::of_run(const fs::path& run) {
-  return {run.parent_path(), ranks_in_name(run.parent_path()), {}};
 }
 
 template <class Read>

@@ -46,7 +46,7 @@ class JobFolder {
   static bool is_run(const std::filesystem::path& path);
 
   /// The job that has this run, or these snapshots.
-  static JobFolder of_run(const std::filesystem::path& run);
+  static JobFolder of_run(const std::filesystem::path& run) { return {run.parent_path(), true}; }
 
   const std::filesystem::path& path() const { return folder_; }
   std::filesystem::path profile() const { return folder_.parent_path(); }
@@ -92,8 +92,7 @@ class JobFolder {
   const std::string& damage() const { return damage_; }
 
  private:
-  JobFolder(std::filesystem::path folder, int ranks, ProfileLimits limits)
-      : folder_(std::move(folder)), ranks_(ranks), limits_(limits) {}
+  JobFolder(std::filesystem::path folder, bool removes_damage);
 
   template <class Read>
   auto read_or_discard(const std::filesystem::path& path, Read read);
@@ -105,7 +104,7 @@ class JobFolder {
 
   std::filesystem::path folder_;
   int ranks_;
-  ProfileLimits limits_;
+  ProfileLimits limits_{};
   std::string damage_;
   bool removes_damage_ = true;
 };
