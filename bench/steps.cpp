@@ -69,7 +69,7 @@ Machine machine_of(std::string_view shape, int nodes_per_switch, std::vector<Slo
   return Machine::over(locations, switches, slots);
 }
 
-Traffic read(const char* path) { return Traffic(read_matrix_market(TextFile::read(path)).graph); }
+Traffic read(const char* path) { return Traffic(read_graph(path, "").graph); }
 
 /// Prints how many times better than launch order the plans are on the next run, and their CPU
 /// time.
