@@ -4,10 +4,13 @@ add_executable(mpi_tests main.cpp failure_test.cpp graph_test.cpp grid_test.cpp 
 target_link_libraries(mpi_tests PRIVATE
   toporank_api toporank_reorder_${toporank_main_abi} $<TARGET_OBJECTS:toporank_objects> MPI::MPI_C GTest::gmock)
 
+file(STRINGS ../environment environment REGEX "^[^#]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../environment)
+
 function(add_mpi_test name)
   add_test(NAME mpi.${name} COMMAND ${PROJECT_BINARY_DIR}/testbed/pretend-mpiexec ${ARGN} $<TARGET_FILE:mpi_tests>)
   set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 260 LABELS mpi
-    ENVIRONMENT "PRETEND_TIMEOUT=240;ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0")
+    ENVIRONMENT "PRETEND_TIMEOUT=240;${environment}")
 endfunction()
 
 add_mpi_test(one_rank 1)

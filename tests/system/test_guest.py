@@ -35,6 +35,13 @@ pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer brings librari
 TALK_SOURCE = ROOT / "tests/programs/talk.c"
 
 
+@pytest.fixture(autouse=True)
+def with_hwloc_as_users_have_it(with_the_tests_environment, monkeypatch):
+    """Here the MPI loads hwloc's plugins and looks for devices."""
+    monkeypatch.delenv("HWLOC_PLUGINS_PATH")
+    monkeypatch.setenv("HWLOC_COMPONENTS", "-opencl")
+
+
 def libraries_in(maps):
     return set(re.findall(r"/([^/\n]*\.so)[^/\n]*\n", maps))
 

@@ -197,7 +197,8 @@ def test_with_one_gpu_a_rank_local_ranks_stay():
 @pytest.mark.parametrize(
     "setting", ["CUDA_VISIBLE_DEVICES=0,1", f"HWLOC_XMLFILE={ROOT}/tests/system/two_gpus.xml"]
 )
-def test_ranks_that_see_several_gpus_are_placed_only_if_allowed(setting):
+def test_ranks_that_see_several_gpus_are_placed_only_if_allowed(setting, monkeypatch):
+    monkeypatch.delenv("HWLOC_COMPONENTS")  # With it, hwloc ignores HWLOC_XMLFILE.
     refused = wrapped(f'{setting} exec "$0"')
     assert "sees 2 GPUs" in own_line(refused) and not pairs_share_hosts(refused)
     assert pairs_share_hosts(wrapped(f'{setting} exec "$0"', flags=("--allow", "gpus")))

@@ -12,4 +12,6 @@ if(TOPORANK_WITH_ADVISOR)
 endif()
 
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
-set_tests_properties(unit PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
+set_tests_properties(unit PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1"
+  # With it, hwloc ignores HWLOC_XMLFILE.
+  ENVIRONMENT_MODIFICATION "HWLOC_COMPONENTS=unset:")
