@@ -55,6 +55,10 @@ function(toporank_layer name)
   toporank_view(view ${CMAKE_CURRENT_SOURCE_DIR})
   target_include_directories(toporank_${name} PUBLIC ${view})
   target_link_libraries(toporank_${name} PUBLIC ${arg_USES})
+  if(TOPORANK_SANITIZE)
+    # Tests spend their time in the layers. This compiles as fast as -O0, and runs much faster.
+    target_compile_options(toporank_${name} PRIVATE $<$<CONFIG:None>:-Og>)
+  endif()
 endfunction()
 
 # toporank_export_only(TARGET EXPORTS): a shared object that shows only the names in the file EXPORTS.
