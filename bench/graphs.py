@@ -161,6 +161,16 @@ def scotch_gmap(graph: Graph, levels: Sequence[tuple[int, int]]) -> tuple[list[i
     return exact_slots(pairs[np.argsort(pairs[:, 0]), 1], 1), spent
 
 
+def pt_scotch(graph: Graph, nodes: int, processes: int) -> tuple[list[int], Run]:
+    """PT-Scotch's division into nodes, at its strictest balance."""
+    write_scotch("g.grf", graph)
+    launch = ("mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", processes)
+    command = ("dgpart", nodes, "g.grf", "g.map", "-b0", "-cb")
+    spent = run(*launch, *command, env={"SCOTCH_PTHREAD_NUMBER": "1"})
+    pairs = np.loadtxt("g.map", skiprows=1, dtype=int)
+    return exact_slots(pairs[np.argsort(pairs[:, 0]), 1], graph.shape[0] // nodes), spent
+
+
 def metis(graph: Graph, shape: Sequence[int]) -> tuple[list[int], Run]:
     """METIS's recursive bisection into sockets, which it numbers depth first."""
     write_metis("g.graph", graph)

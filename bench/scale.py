@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import graphs
 from common import TOPORANK, Run, header, main, row, run, toporank
+
+PT_SCOTCH_PROCESSES = 2
 
 
 def measure(name: str, ranks: int, effort: str, *traffic: str, base: Run | None = None) -> Run:
@@ -16,6 +20,32 @@ def measure(name: str, ranks: int, effort: str, *traffic: str, base: Run | None 
     ratio = f"{spent.cpu / base.cpu:.3g}, {spent.megabytes / base.megabytes:.3g}" if base else ""
     row(name, f"{ranks:,}", effort, f"{spent.cpu:.2f}", f"{spent.megabytes:.0f}", ratio)
     return spent
+
+
+def compare_ways_to_share(graph: graphs.Graph) -> None:
+    """Two cores cannot show what more processes gain, so paths are worked out from CPU times."""
+    ranks = graph.shape[0]
+    nodes = ranks // 64
+    path = graphs.write_matrix_market("g.mtx", graph)
+
+    def mapped(sockets: str, threads: int) -> Any:
+        return toporank("map", path, "--machine", f"{nodes}x{sockets}", "--threads", threads)
+
+    alone = mapped("2x32", 1)
+
+    def show(who: str, cpu: float, longest: float, found: Any) -> None:
+        ratios = (f"{found[key] / alone[key]:.2f}x" for key in ("off_node", "busiest_load"))
+        row(f"{ranks:,} ranks", who, f"{cpu:.2f}", f"{longest:.2f}", *ratios)
+
+    show("one rank", alone["cpu_seconds"], alone["cpu_seconds"], alone)
+    shared = mapped("2x32", 64)
+    show("64 workers", shared["cpu_seconds"], shared["longest_path_seconds"], shared)
+    # The leaders would take from the root only the work that nodes of one socket do not need.
+    show("each node's leader", alone["cpu_seconds"], mapped("1x64", 1)["cpu_seconds"], alone)
+    slots, spent = graphs.pt_scotch(graph, nodes, PT_SCOTCH_PROCESSES)
+    Path("slots").write_text("".join(f"{slot}\n" for slot in slots))
+    scored = toporank("score", path, "--machine", f"{nodes}x2x32", "--placement", "slots")
+    show("PT-Scotch", spent.cpu, spent.cpu / PT_SCOTCH_PROCESSES, scored)
 
 
 def benchmark(arguments: argparse.Namespace) -> None:
@@ -49,19 +79,9 @@ def benchmark(arguments: argparse.Namespace) -> None:
     )
     measure("no edges", 128_000, "default", stored(graphs.from_edges(128_000, 0, 0, 0)))
 
-    header("3-D mesh of 4,096 ranks", "Workers", "CPU s", "Longest path s")
-    path = stored(graphs.mesh(rng, 4096, 3))
-    for effort in ("default", "high"):
-        for threads in (1, 4, 64):
-            found = toporank(
-                "map", path, "--machine", "64x2x32", "--effort", effort, "--threads", threads
-            )
-            row(
-                effort,
-                threads,
-                f"{found['cpu_seconds']:.2f}",
-                f"{found['longest_path_seconds']:.2f}",
-            )
+    header("3-D mesh", "Who maps", "CPU s", "Longest path s", "Off-node traffic", "Busiest node")
+    for ranks in (4096, 128_000):
+        compare_ways_to_share(graphs.mesh(rng, ranks, 3))
 
 
 main(benchmark)

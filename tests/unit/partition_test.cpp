@@ -2,6 +2,7 @@
 #include "search/coarsening.hpp"
 #include "search/districts.hpp"
 #include "search/packing.hpp"
+#include "search/partition_table.hpp"
 #include "search/windows.hpp"
 
 namespace toporank {
