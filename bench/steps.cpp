@@ -52,7 +52,7 @@ const std::vector<Step> steps{
     {"order_nodes: bisection", [](Presets& p) { p.orders_by_bisection = false; }},
     {"order_nodes: exchanges", [](Presets& p) { p.order_visits_per_node = 0; }},
     {"balance_nodes", [](Presets& p) { p.balance_rounds = 0; }},
-    {"more tries on few nodes", [](Presets& p) { p.tries_for_few_nodes = 1; }},
+    {"more tries on few nodes", [](Presets& p) { p.nodes_in_all_tries = 0; }},
     {"a try from launch order", [](Presets& p) { p.retries_from_launch = false; }},
     {"relieve_links", [](Presets& p) { p.relief_visits_per_edge = 0; }},
 };

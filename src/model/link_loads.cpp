@@ -2,8 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace toporank {
+
+std::vector<int> first_numbers(int count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
 
 LinkLoads::LinkLoads(int place_count, std::span<const LinkSet> sets)
     : stride_((static_cast<int>(sets.size()) + lane_count - 1) & -lane_count),

@@ -28,6 +28,9 @@ struct LinkSet {
   double slowness;  ///< Its time for a byte, over a network card's.
 };
 
+/// 0, 1, 2 and so on, as for places that have a link each.
+std::vector<int> first_numbers(int count);
+
 /// The model of load. Places, such as nodes or slots, each lie behind one link of every set, and a
 /// link carries what its places exchange with the others.
 class LinkLoads {

@@ -6,12 +6,6 @@
 namespace toporank {
 namespace {
 
-std::vector<int> one_each(int places) {
-  std::vector<int> link_of(places);
-  std::iota(link_of.begin(), link_of.end(), 0);
-  return link_of;
-}
-
 int cards_per_node(const Options& options) { return std::max(1, options.cards); }
 
 /// It goes both ways, and only where there is another node.
@@ -34,7 +28,7 @@ LinkLoads network_links(const Machine& machine, const Options& options, double b
                         std::span<const SwitchLayout> layouts) {
   const int nodes = machine.nodes().group_count();
   const double slowness = 1.0 / cards_per_node(options);
-  const std::vector<int> own_links = one_each(nodes);
+  const std::vector<int> own_links = first_numbers(nodes);
   std::vector<LinkSet> sets{{own_links, nodes, slowness}};
   for (const SwitchLayout& layout : layouts)
     sets.push_back(
@@ -78,7 +72,7 @@ NodeLinks::NodeLinks(const Machine& machine, const Options& options, double back
     const Level& level = machine.levels()[depth];
     sets.push_back({level.group_of, level.group_count(), slowness(depth)});
   }
-  const std::vector<int> own_links = one_each(slots);
+  const std::vector<int> own_links = first_numbers(slots);
   sets.push_back({own_links, slots, slowness(machine.depth())});
   inside = LinkLoads(slots, sets);
 }

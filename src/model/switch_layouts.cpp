@@ -14,18 +14,20 @@ struct Leaves {
   int fewest_uplinks;
 };
 
-/// Leaf switches as they are built: with eight nodes or more, a taper of up to four, and four
-/// uplinks or more. Only a pod of eight, which a job gets whole, may have two. An order that suits
-/// these suits the sizes between them.
-constexpr std::array<Leaves, 9> plausible_leaves{{{8, 0, 2},
-                                                  {8, 4, 4},
-                                                  {12, 0, 4},
-                                                  {16, 0, 4},
-                                                  {16, 8, 4},
-                                                  {24, 0, 6},
-                                                  {32, 0, 8},
-                                                  {32, 16, 8},
-                                                  {64, 0, 16}}};
+/// Leaf switches as they are built: with eight nodes or more, and a taper of up to four. The
+/// smallest are tapered that much only as pods, which a job gets whole. An order that suits these
+/// suits the sizes between them.
+constexpr std::array<Leaves, 11> plausible_leaves{{{8, 0, 2},
+                                                   {8, 4, 4},
+                                                   {10, 0, 3},
+                                                   {12, 0, 3},
+                                                   {16, 0, 4},
+                                                   {16, 8, 4},
+                                                   {20, 0, 5},
+                                                   {24, 0, 6},
+                                                   {32, 0, 8},
+                                                   {32, 16, 8},
+                                                   {64, 0, 16}}};
 
 void add_leaves_along(std::span<const int> order, std::vector<SwitchLayout>& layouts) {
   const int count = static_cast<int>(order.size());

@@ -66,11 +66,10 @@ class Pipeline {
     }
   }
 
-  /// With few nodes the cut says little of the busiest one, and luck does not average out.
   void offer_balanced_tries(const Proposal& first) {
     const int nodes = search_.problem().machine.nodes().group_count();
     const int tries =
-        nodes <= presets::balancing::few_nodes ? search_.presets.tries_for_few_nodes : 1;
+        std::min(search_.presets.nodes_in_all_tries / nodes, presets::balancing::max_tries);
     Search search = search_;
     bool has_room = offer_balanced(search, first);
     for (int tried = 1; tried < tries && has_room; ++tried) {

@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "model/random.hpp"
 #include "search/refiners.hpp"
 #include "search/windows.hpp"
@@ -33,6 +31,23 @@ Surroundings around(const Window& window, const Graph& graph, const Partition& n
   return outside;
 }
 
+Partition anneal_windows(const Search& search, const PartitionProblem& whole, Partition node_of,
+                         const Strain& network, std::uint64_t seed) {
+  const Strain tightest = network.tightest();
+  std::vector<int> scratch(whole.part_count(), -1);
+  std::vector<Window> windows = cover_with_windows(whole, node_of, widest_window(whole), seed);
+  std::vector<Task> tasks;
+  for (Window& window : windows) {
+    window.problem->outside = around(window, *whole.graph, node_of, tightest, scratch);
+    if (whole.locked == window.outer_vertices.front()) window.problem->locked = 0;
+    tasks.push_back({window.problem,
+                     {.seed = seed, .start = window.start, .schedule = search.presets.balance}});
+  }
+  const std::vector<Partition> results = search.workers.run(tasks);
+  for (size_t i = 0; i < windows.size(); ++i) windows[i].write_back(results[i], node_of);
+  return node_of;
+}
+
 /// Those who stay keep their slots, and those who arrive take the ones that have been left.
 Placement moved_into(const Partition& node_of, const Level& nodes, const Placement& placement) {
   std::vector<std::vector<Slot>> vacant(nodes.group_count());
@@ -61,29 +76,21 @@ Placement balance_nodes(const Search& search, const Placement& placement) {
                          problem.constraints.pins_first ? 0 : -1};
   for (int node = 0; node < nodes.group_count(); ++node) whole.sizes.push_back(nodes.size(node));
   Partition node_of = nodes_of(placement, problem.machine);
-  std::vector<int> scratch(nodes.group_count(), -1);
+  Strain network(objective, objective.network_under(node_of));
 
   const int tries =
       whole.graph->edge_count() < presets::small_graph_edges ? presets::small_graph_tries : 1;
-  double least_badness = std::numeric_limits<double>::max();
-  for (int round = 0, idle = 0; round < tries * search.presets.balance_rounds; ++round) {
-    const std::uint64_t seed = mix(search.seed, round);
-    Strain network(objective, objective.network_under(node_of));
-    const double badness = network.badness();
-    idle = badness < least_badness - presets::balancing::least_progress ? 0 : idle + 1;
-    if (idle == tries * search.presets.idle_balance_rounds) break;
-    least_badness = std::min(least_badness, badness);
-    network.narrow_to_tightest();
-    std::vector<Window> windows = cover_with_windows(whole, node_of, widest_window(whole), seed);
-    std::vector<Task> tasks;
-    for (Window& window : windows) {
-      window.problem->outside = around(window, *whole.graph, node_of, network, scratch);
-      if (whole.locked == window.outer_vertices.front()) window.problem->locked = 0;
-      tasks.push_back({window.problem,
-                       {.seed = seed, .start = window.start, .schedule = search.presets.balance}});
-    }
-    const std::vector<Partition> results = search.workers.run(tasks);
-    for (size_t i = 0; i < windows.size(); ++i) windows[i].write_back(results[i], node_of);
+  for (int round = 0, idle = 0; round < tries * search.presets.balance_rounds &&
+                                idle < tries * search.presets.idle_balance_rounds;
+       ++round) {
+    Partition next = anneal_windows(search, whole, node_of, network, mix(search.seed, round));
+    Strain after(objective, objective.network_under(next));
+    const double progress = network.badness() - after.badness();
+    idle = progress > presets::balancing::least_progress ? 0 : idle + 1;
+    // A window sees only some layouts, and not what the others do meanwhile.
+    if (progress < 0) continue;
+    node_of = std::move(next);
+    network = std::move(after);
   }
   return moved_into(node_of, nodes, placement);
 }

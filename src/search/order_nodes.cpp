@@ -2,7 +2,6 @@
 #include <cassert>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "model/random.hpp"
 #include "search/bisection_order.hpp"
@@ -159,8 +158,7 @@ std::vector<int> in_launch_order(const Problem& problem, const Placement& placem
     const int node = nodes.group(placement.slot_of(v));
     mean_home[node] += 1.0 * index_of(problem.launch.slot_of(v)) / nodes.size(node);
   }
-  std::vector<int> order(mean_home.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = first_numbers(nodes.group_count());
   std::stable_sort(order.begin(), order.end(),
                    [&](int a, int b) { return mean_home[a] < mean_home[b]; });
   return order;
@@ -179,8 +177,7 @@ Placement order_nodes(const Search& search, const Placement& placement) {
   const int pinned = problem.constraints.pins_first ? node_of[0] : -1;
   const std::vector<int> shape = machine.shapes()[machine.node_depth()];
 
-  Arrangement as_is(nodes.group_count());
-  std::iota(as_is.begin(), as_is.end(), 0);
+  const Arrangement as_is = first_numbers(nodes.group_count());
   Arrangement best = as_is;
   Strain least = strain_under(objective, traffic, best);
   const double badness_before = least.badness();

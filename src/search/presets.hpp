@@ -65,7 +65,9 @@ struct Presets {
   int balance_rounds;       ///< Each may fall back on the one before, so several beat one long run.
   int idle_balance_rounds;  ///< It stops after so many without a gain.
   Schedule balance;
-  int tries_for_few_nodes;
+  /// With few nodes the cut says little of the busiest one, and luck does not average out. So the
+  /// whole search for time is repeated until it has placed this many nodes in all.
+  int nodes_in_all_tries;
   int relief_visits_per_edge;
 
   // Steps without a budget, which only the benchmark of the steps switches off.
@@ -101,7 +103,7 @@ inline Presets fast(int ranks) {
                .balance_rounds = 1,
                .idle_balance_rounds = 1,
                .balance = {300, 0.12},
-               .tries_for_few_nodes = 1,
+               .nodes_in_all_tries = 0,
                .relief_visits_per_edge = 4};
   if (ranks <= large_graph_ranks) return fast;
   fast.nodes = {1, {36, {240, 0.09}}, {{24, 1, {0, {150, 0.045}}, 2}}};
@@ -119,9 +121,9 @@ inline Presets standard(int ranks) {
       .compact_surface_for_time = 1.06,
       .order_visits_per_node = 2000,
       .balance_rounds = 4,
-      .idle_balance_rounds = 1,
-      .balance = {450, 0.15},
-      .tries_for_few_nodes = 3,
+      .idle_balance_rounds = 2,
+      .balance = {700, 0.25},
+      .nodes_in_all_tries = 24,
       .relief_visits_per_edge = 16};
   if (ranks <= large_graph_ranks) return standard;
   standard.nodes_for_time = for_time(1, {200, {600, 0.09}}, {{24, 1, {30, {150, 0.045}}, 2}});
@@ -147,8 +149,8 @@ inline Presets high() {
           .order_visits_per_node = 96000,
           .balance_rounds = 12,
           .idle_balance_rounds = 12,
-          .balance = {2000, 0.15},
-          .tries_for_few_nodes = 2,
+          .balance = {2000, 0.2},
+          .nodes_in_all_tries = 64,
           .relief_visits_per_edge = 256};
 }
 
@@ -246,7 +248,7 @@ struct Cooling {
 };
 inline constexpr Cooling of_ranks{0.46, 0.0003, 1.8, 0.05};
 inline constexpr Cooling of_clusters{0.23, 0.0013, 1.3, 0.08};
-inline constexpr Cooling of_loads{0.6, 0.0015, 3, 0.05};
+inline constexpr Cooling of_loads{0.6, 0.003, 10, 0.05};
 
 /// How hard a step corrects the temperature: about all of its error within this many steps of a
 /// run, and never more than the most. The penalty is corrected harder, and has a floor.
@@ -300,14 +302,13 @@ namespace balancing {
 inline constexpr double least_room = 1.02;
 /// A round has gained if it takes this share of the time.
 inline constexpr double least_progress = 0.002;
-/// Up to here the cut says little of the busiest node, so the whole search is tried several times.
-inline constexpr int few_nodes = 12;
+inline constexpr int max_tries = 3;
 /// A move is judged first by a bound, so it is hopeless sooner than one that only cuts.
 inline constexpr float hopeless_share = 0.6F;
 /// The uplinks are asked about a move that the nodes refuse by less than this many temperatures.
 inline constexpr float uplink_slack = 0.5F;
 /// The weight of the cut. Nodes that are far from the busiest would melt without it.
-inline constexpr float cut_share = 0.07F;
+inline constexpr float cut_share = 0.1F;
 /// A round watches the tightest layouts, of those whose uplinks take this share of a node's time.
 inline constexpr size_t max_layouts = 7;
 inline constexpr double nearly_limiting = 0.85;

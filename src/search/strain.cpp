@@ -26,7 +26,7 @@ Strain::Strain(const Objective& objective, LinkLoads network)
   }
 }
 
-std::vector<int> Strain::tightest_sets() const {
+Strain Strain::tightest() const {
   const double node_time = busiest_node();
   std::vector<std::pair<double, int>> by_speedup;
   for (int set = 1; set < links_.set_count(); ++set) {
@@ -34,23 +34,24 @@ std::vector<int> Strain::tightest_sets() const {
       by_speedup.emplace_back(sets_[set].launch_time / time, set);
   }
   std::sort(by_speedup.begin(), by_speedup.end());
-  std::vector<int> tightest{0};
-  for (size_t i = 0; i < std::min(by_speedup.size(), presets::balancing::max_layouts); ++i)
-    tightest.push_back(by_speedup[i].second);
-  return tightest;
-}
-
-void Strain::narrow_to_tightest() {
-  const std::vector<int> kept = tightest_sets();
-  watched_ = kept;
-  // Other windows lower their own peaks meanwhile.
-  for (const int set : std::span(kept).subspan(1)) sets_[set].time_elsewhere = own_time(set) / 2;
+  by_speedup.resize(std::min(by_speedup.size(), presets::balancing::max_layouts));
+  Strain result;
+  std::vector<int> kept{0};
+  result.sets_ = {sets_.front()};
+  for (const auto& [speedup, set] : by_speedup) {
+    kept.push_back(set);
+    // Other windows lower their own peaks meanwhile.
+    result.sets_.emplace_back(sets_[set]).time_elsewhere = own_time(set) / 2;
+  }
+  const std::vector<int> nodes = first_numbers(static_cast<int>(links_.loads_of(0).size()));
+  result.links_ = links_.restricted(kept, nodes, static_cast<int>(nodes.size()));
+  return result;
 }
 
 Strain Strain::restricted(std::span<const int> nodes, int own) const {
   Strain window;
-  window.links_ = links_.restricted(watched_, nodes, own);
-  for (const int set : watched_) window.sets_.push_back(sets_[set]);
+  window.links_ = links_.restricted(first_numbers(links_.set_count()), nodes, own);
+  window.sets_ = sets_;
   return window;
 }
 

@@ -21,10 +21,10 @@ class Strain {
   Strain() = default;
   Strain(const Objective& objective, LinkLoads network);
 
-  /// Chooses the layouts that windows are to watch: those that the exchange waits for, or nearly.
-  void narrow_to_tightest();
+  /// With only the layouts that the exchange waits for, or nearly.
+  Strain tightest() const;
 
-  /// For a window of the nodes, as LinkLoads::restricted(), with those layouts.
+  /// For a window of the nodes, as LinkLoads::restricted().
   Strain restricted(std::span<const int> nodes, int own) const;
 
   LinkLoads& links() { return links_; }
@@ -80,11 +80,9 @@ class Strain {
   }
   double busiest_node() const;
   double share_of_layout() const;
-  std::vector<int> tightest_sets() const;
 
   LinkLoads links_;
   std::vector<Set> sets_;
-  std::vector<int> watched_;
 };
 
 }  // namespace toporank
