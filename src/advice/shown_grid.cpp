@@ -6,13 +6,15 @@ namespace toporank {
 namespace {
 
 /// Light traffic between all ranks fits any grid.
-Graph without_light_edges(const Graph& graph) {
-  const Weight mean = graph.total_weight() / std::max<std::int64_t>(1, graph.edge_count());
-  std::vector<Edge> heavy;
-  graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-    if (weight >= mean / 2) heavy.push_back({u, v, weight});
-  });
-  return {graph.vertex_count(), heavy};
+bool is_sparse(std::int64_t ranks, std::int64_t edges) {
+  return edges <= std::max(ranks, ranks * (ranks - 1) / 4);
+}
+
+std::int64_t edges_of_at_least(Weight least, const Graph& graph) {
+  std::int64_t arcs = 0;
+  for (Vertex v = 0; v < graph.vertex_count(); ++v)
+    graph.for_each_arc(v, [&](Vertex, Weight weight) { arcs += weight >= least; });
+  return arcs / 2;
 }
 
 bool steps_along(const Grid& grid, int axis) {
@@ -41,14 +43,15 @@ std::optional<FoundGrid> with_true_axes(std::optional<FoundGrid> found) {
 
 std::optional<FoundGrid> grid_to_show(const Traffic& traffic) {
   if (traffic.grid()) return FoundGrid{*traffic.grid(), {}, true};
-  const Graph heavy = without_light_edges(traffic.graph());
-  for (const Graph* graph : {&traffic.graph(), &heavy}) {
-    const std::int64_t ranks = graph->vertex_count();
-    const bool is_sparse = graph->edge_count() <= std::max(ranks, ranks * (ranks - 1) / 4);
-    if (auto found = is_sparse ? with_true_axes(recognise_grid(*graph)) : std::nullopt)
-      return found;
+  const Graph& graph = traffic.graph();
+  if (is_sparse(graph.vertex_count(), graph.edge_count())) {
+    if (auto found = with_true_axes(recognise_grid(graph))) return found;
   }
-  return std::nullopt;
+  const Weight least = graph.total_weight() / std::max<std::int64_t>(1, graph.edge_count()) / 2;
+  const std::int64_t heavy_edges = edges_of_at_least(least, graph);
+  if (heavy_edges == graph.edge_count() || !is_sparse(graph.vertex_count(), heavy_edges))
+    return std::nullopt;
+  return with_true_axes(recognise_grid(graph.heavy_part(least)));
 }
 
 }  // namespace toporank

@@ -17,11 +17,16 @@ void describe_workload(const Workload& workload, Json& json) {
   const Traffic& traffic = workload.traffic;
   std::vector<int> degree(traffic.vertex_count());
   Weight total = 0;
-  traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-    ++degree[u];
-    ++degree[v];
-    total += weight;
-  });
+  if (traffic.grid()) {
+    traffic.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
+      ++degree[u];
+      ++degree[v];
+      total += weight;
+    });
+  } else {
+    for (Vertex v = 0; v < traffic.vertex_count(); ++v) degree[v] = traffic.graph().degree(v);
+    total = traffic.graph().total_weight();
+  }
   json["graph_format"] = workload.format;
   json["ranks"] = traffic.vertex_count();
   json["edges"] = traffic.edge_count();

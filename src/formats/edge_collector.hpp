@@ -4,12 +4,20 @@
 #include <vector>
 
 #include "formats/graph_file.hpp"
+#include "model/limits.hpp"
 
 namespace toporank {
 
-inline constexpr const char* upside_down_question =
-    "this matrix looks upside down. Is rank 0 in its last row? Give --graph-format dense-reversed "
-    "if so, and else --graph-format dense";
+/// A weight of plain digits as its value, and any other as -1 and its text.
+struct WeightWord {
+  Weight plain = 1;
+  std::string_view text{};
+};
+
+inline WeightWord take_weight(std::string_view& rest) {
+  const Weight plain = take_plain_number(rest);
+  return {plain, plain < 0 ? take_word(rest) : std::string_view()};
+}
 
 /// Gathers a file's edges. Whole weights stay exact; if any has a fraction, all are scaled by a
 /// power of ten.
@@ -21,16 +29,44 @@ class EdgeCollector {
   /// The same for a weight that is a number already. `integer` is given if it is exact.
   void add(std::int64_t from, std::int64_t to, double real, std::optional<Weight> integer);
 
-  /// Whether a square matrix looks more like traffic with its rows reversed: ranks seldom send to
-  /// themselves, and most pairs send about as much each way.
-  bool looks_upside_down(std::int64_t side) const;
+  /// The same for a whole weight.
+  void add(const Lines& lines, std::int64_t from, std::int64_t to, Weight weight) {
+    if (!add_if_plain(from, to, weight))
+      lines.locate([&] { add(from, to, static_cast<double>(weight), weight); });
+  }
+
+  void add(const Lines& lines, std::int64_t from, std::int64_t to, const WeightWord& weight) {
+    weight.plain < 0 ? add(lines, from, to, weight.text) : add(lines, from, to, weight.plain);
+  }
+
+  /// The short cut for nearly all whole weights. If it returns false, use add().
+  [[gnu::always_inline]] bool add_if_plain(std::int64_t from, std::int64_t to, Weight weight) {
+    if (weight <= 0 || from == to || !whole_ || weight > limits::total_weight - total_ ||
+        std::ssize(edges_.from) == limits::edges)
+      return weight == 0;
+    total_ += weight;
+    append(from, to, weight);
+    return true;
+  }
+
+  /// Makes room for about so many edges in all.
+  void expect(std::int64_t count);
+  std::int64_t count() const { return std::ssize(edges_.from); }
 
   GraphFile finish(std::int64_t ranks, std::string format, Direction direction);
 
+  /// Like finish(), and with a question if the square matrix looks upside down.
+  GraphFile finish_either_way_up(std::int64_t side, std::string format);
+
  private:
+  [[gnu::always_inline]] void append(std::int64_t from, std::int64_t to, Weight weight) {
+    edges_.from.push_back(static_cast<Vertex>(from));
+    edges_.to.push_back(static_cast<Vertex>(to));
+    edges_.weight.push_back(weight);
+  }
   double scale_to_integers();
 
-  std::vector<Edge> edges_;
+  EdgeColumns edges_;
   std::vector<double> reals_;  ///< Parallel to `edges_`, once a weight is not whole.
   std::vector<std::pair<Vertex, double>> diagonal_;
   Weight total_ = 0;

@@ -57,6 +57,7 @@ GraphFile read_matrix_market(const TextFile& file) {
   expect_end(lines, rest);
 
   EdgeCollector edges;
+  if (banner.coordinate) edges.expect(std::min(entries, std::ssize(file.text()) / 4));
   std::int64_t row = banner.skew;
   std::int64_t column = 0;
   for (std::int64_t entry = 0; entry < entries; ++entry) {
@@ -65,12 +66,13 @@ GraphFile read_matrix_market(const TextFile& file) {
     }
     rest = lines.text();
     if (banner.coordinate) {
-      row = lines.integer(take_word(rest), "row", 1, ranks) - 1;
-      column = lines.integer(take_word(rest), "column", 1, ranks) - 1;
+      row = lines.take_integer(rest, "row", 1, ranks) - 1;
+      column = lines.take_integer(rest, "column", 1, ranks) - 1;
     }
-    const std::string_view weight = banner.pattern ? "1" : take_word(rest);
-    edges.add(lines, row, column, weight);
+    std::string_view written = banner.pattern ? "1" : rest;
+    edges.add(lines, row, column, banner.pattern ? WeightWord() : take_weight(rest));
     expect_end(lines, rest);
+    const std::string_view weight = banner.skew ? take_word(written) : "";
     if (banner.skew && parse_number<double>(weight) != 0.0) {
       lines.fail("a skew-symmetric matrix mirrors {} as a negative weight", excerpt(weight));
     }

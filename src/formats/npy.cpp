@@ -12,15 +12,42 @@
 namespace toporank {
 namespace {
 
-using Decoder = void (*)(const char* bytes, int from, int to, EdgeCollector& edges);
+struct Storage {
+  std::string_view bytes;
+  int side;
+  bool is_by_columns;
+  bool is_swapped;
+  bool is_upside_down;
+};
+
+using Decoder = void (*)(const Storage& storage, EdgeCollector& edges);
 
 template <class Stored>
-void decode(const char* bytes, int from, int to, EdgeCollector& edges) {
-  Stored value{};
-  std::memcpy(&value, bytes, sizeof value);
-  const auto real = static_cast<double>(value);
-  const bool is_exact = std::is_integral_v<Stored> && real < limits::total_weight;
-  edges.add(from, to, real, is_exact ? std::optional(static_cast<Weight>(value)) : std::nullopt);
+void decode(const Storage& storage, EdgeCollector& edges) {
+  const auto [bytes, side, is_by_columns, is_swapped, is_upside_down] = storage;
+  std::array<char, sizeof(Stored)> item{};
+  std::int64_t nonzero = 0;
+  for (size_t at = 0; at < bytes.size(); at += item.size())
+    nonzero += std::memcmp(&bytes[at], item.data(), item.size()) != 0;
+  edges.expect(nonzero);
+
+  const char* next = bytes.data();
+  for (int outer = 0; outer < side; ++outer) {
+    for (int inner = 0; inner < side; ++inner, next += item.size()) {
+      std::memcpy(item.data(), next, item.size());
+      if (is_swapped) std::reverse(item.begin(), item.end());
+      const auto value = std::bit_cast<Stored>(item);
+      const int row = is_by_columns ? inner : outer;
+      const int from = is_upside_down ? side - 1 - row : row;
+      const int to = is_by_columns ? outer : inner;
+      const auto real = static_cast<double>(value);
+      if (!std::is_integral_v<Stored> || real >= limits::total_weight) {
+        edges.add(from, to, real, std::nullopt);
+      } else if (!edges.add_if_plain(from, to, static_cast<Weight>(value))) {
+        edges.add(from, to, real, static_cast<Weight>(value));
+      }
+    }
+  }
 }
 
 const std::map<std::string_view, Decoder> decoders{
@@ -72,20 +99,11 @@ GraphFile read_matrix(std::string_view bytes, TableKind kind) {
   const bool is_by_columns = value_in(header, "fortran_order", ':', ',') == "True";
   const bool is_swapped = type.front() == (std::endian::native == std::endian::little ? '>' : '<');
   EdgeCollector edges;
-  std::array<char, sizeof(double)> item{};
-  for (std::int64_t i = 0; i < side * side; ++i) {
-    std::memcpy(item.data(), &bytes[i * size], size);
-    if (is_swapped) std::reverse(item.begin(), item.begin() + size);
-    const auto row = static_cast<int>(is_by_columns ? i % side : i / side);
-    const auto column = static_cast<int>(is_by_columns ? i / side : i % side);
-    decoder->second(item.data(),
-                    kind == TableKind::dense_reversed ? static_cast<int>(side) - 1 - row : row,
-                    column, edges);
-  }
-  const bool is_in_doubt = kind == TableKind::either && edges.looks_upside_down(side);
-  GraphFile file = edges.finish(side, "numpy matrix", Direction::known);
-  if (is_in_doubt) file.question = upside_down_question;
-  return file;
+  decoder->second(
+      {bytes, static_cast<int>(side), is_by_columns, is_swapped, kind == TableKind::dense_reversed},
+      edges);
+  return kind == TableKind::either ? edges.finish_either_way_up(side, "numpy matrix")
+                                   : edges.finish(side, "numpy matrix", Direction::known);
 }
 
 }  // namespace

@@ -16,7 +16,11 @@ constexpr std::int64_t widest_bare_edge_list = 4;
 
 GraphFile read_edges(TableRows rows, const Columns& columns) {
   const Lines& lines = rows.lines();
+  const auto plain_in = [&](size_t column) {
+    return column < rows.plain_numbers().size() ? rows.plain_numbers()[column] : -1;
+  };
   const auto rank_in = [&](int column) {
+    if (const auto rank = plain_in(column); rank >= 0 && rank < limits::ranks) return rank;
     const std::string_view cell = rows.number(column);
     if (const auto rank = parse_number<int>(cell); rank >= 0 && rank < limits::ranks)
       return std::int64_t{*rank};
@@ -28,6 +32,7 @@ GraphFile read_edges(TableRows rows, const Columns& columns) {
   };
   const size_t widest = rows.has_header() ? rows.header().size() : rows.cells().size();
   EdgeCollector edges;
+  edges.expect(rows.line_count());
   std::int64_t highest = 0;
   std::int64_t lowest = limits::ranks;
   while (rows.next()) {
@@ -37,7 +42,8 @@ GraphFile read_edges(TableRows rows, const Columns& columns) {
     const std::int64_t to = rank_in(columns.target);
     highest = std::max({highest, from, to});
     lowest = std::min({lowest, from, to});
-    edges.add(lines, from, to, columns.weight < 0 ? "1" : rows.weight(columns.weight));
+    const Weight plain = columns.weight < 0 ? 1 : plain_in(columns.weight);
+    edges.add(lines, from, to, WeightWord{plain, plain < 0 ? rows.weight(columns.weight) : ""});
   }
   GraphFile file = edges.finish(highest + 1, "edge list", Direction::known);
   file.reading = columns.describe(rows);
@@ -59,7 +65,7 @@ struct Frame {
 
 std::vector<std::string_view> first_cells(TableRows rows) {
   std::vector<std::string_view> cells;
-  while (rows.next()) cells.push_back(rows.cells().front());
+  while (rows.skim()) cells.push_back(rows.cells().front());
   return cells;
 }
 
@@ -155,20 +161,26 @@ GraphFile read_matrix(TableRows rows, const Frame& frame, TableKind kind) {
                  side + frame.first_column());
     const std::int64_t place = is_reversed ? side - 1 - row : row;
     const std::int64_t from = labels ? labels->rank_of(down[place]) : place;
+    const auto plain = rows.plain_numbers();
     for (int column = 0; column < cells; ++column) {
-      const std::string_view weight = rows.weight(frame.first_column() + column);
-      if (!has_both || !weight.empty()) edges.add(lines, from, rank_of_column[column], weight);
+      const int cell = frame.first_column() + column;
+      if (!plain.empty()) {
+        edges.add(lines, from, rank_of_column[column], plain[cell]);
+      } else if (const std::string_view weight = rows.weight(cell); !has_both || !weight.empty()) {
+        edges.add(lines, from, rank_of_column[column], weight);
+      }
     }
+    // The first rows tell how full the matrix is.
+    if (row == frame.rows / 16) edges.expect(17 * edges.count());
   }
   if (row < side && !has_both)
     lines.fail("the matrix is cut short after {} of its {} rows", row, side);
   const bool may_be_reversed =
       !labels && kind != TableKind::dense && kind != TableKind::dense_reversed;
-  const bool is_in_doubt = may_be_reversed && edges.looks_upside_down(side);
-  GraphFile file =
-      edges.finish(labels ? labels->rank_count() : side, "dense matrix", Direction::known);
+  GraphFile file = may_be_reversed ? edges.finish_either_way_up(side, "dense matrix")
+                                   : edges.finish(labels ? labels->rank_count() : side,
+                                                  "dense matrix", Direction::known);
   file.reading = labels ? labels->reading() : is_reversed ? "rank 0 in the last row" : "";
-  if (is_in_doubt) file.question = upside_down_question;
   return file;
 }
 

@@ -142,9 +142,35 @@ TableRows::TableRows(const TextFile& file) : file_(file), lines_(file) {
   lines_.fail("there is no row of two or more numbers");
 }
 
-bool TableRows::next() {
+/// The short cut for a row of two or more cells that are all plain digits.
+bool TableRows::split_plain_row(size_t most_cells) {
+  cells_.clear();
+  plain_numbers_.clear();
+  std::string_view rest = lines_.untrimmed();
+  while (cells_.size() < most_cells) {
+    while (rest.starts_with(' ')) rest.remove_prefix(1);
+    if (rest.empty() && separator_ == ' ') break;
+    const char* cell = rest.data();
+    const std::int64_t value = take_digits(rest);
+    if (value < 0) return false;
+    plain_numbers_.push_back(value);
+    cells_.emplace_back(cell, rest.data());
+    if (rest.empty()) break;
+    if (rest.front() != separator_) return false;
+    rest.remove_prefix(1);
+  }
+  width_ = std::ssize(cells_);
+  return width_ > 1 && (header_.empty() || cells_.front() != header_.front());
+}
+
+bool TableRows::next_up_to(size_t cells) {
   if (std::exchange(on_unread_row_, false)) return true;
   while (lines_.next()) {
+    if (split_plain_row(cells)) {
+      seen_whole_ = true;
+      return true;
+    }
+    plain_numbers_.clear();
     if (is_comment(lines_.text()) || is_empty_row(lines_.text())) continue;
     width_ = split_row(lines_.untrimmed(), separator_, cells_);
     if (cells_.empty() || cells_ == header_) continue;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +27,16 @@ class TableRows {
   bool has_header() const { return has_header_; }
 
   /// Moves to the next row of data; the first call moves to the first.
-  bool next();
+  bool next() { return next_up_to(SIZE_MAX); }
+
+  /// Like next(), but only the row's first cell can be relied on.
+  bool skim() { return next_up_to(2); }
+
+  /// The values of the cells, if they are all plain digits; else empty.
+  std::span<const std::int64_t> plain_numbers() const { return plain_numbers_; }
+
+  /// No less than the number of rows, unless lines end in CR alone.
+  std::int64_t line_count() const { return file_.line_at(file_.text().size()); }
 
   /// Unquoted and trimmed, without empty cells at the end.
   const std::vector<std::string_view>& cells() const { return cells_; }
@@ -40,6 +51,8 @@ class TableRows {
   std::string_view weight(size_t column);
 
  private:
+  bool next_up_to(size_t cells);
+  bool split_plain_row(size_t most_cells);
   bool is_title() const;
   bool is_followed_by_header() const;
 
@@ -52,6 +65,7 @@ class TableRows {
   bool header_is_comment_ = false;
   std::vector<std::string_view> header_;
   std::vector<std::string_view> cells_;
+  std::vector<std::int64_t> plain_numbers_;
   std::string rewritten_;
   std::int64_t grouped_line_ = 0;
   bool seen_whole_ = false;

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "io/input_guard.hpp"
+#include "model/large_arrays.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
@@ -44,7 +45,7 @@ std::string read_bytes(const std::string& path, bool is_text) {
   std::error_code not_regular;
   if (const auto size = std::filesystem::file_size(path, not_regular); !not_regular && !piped) {
     check_size(size);
-    text.reserve(size + chunk);
+    reserve_large(text, size + chunk);
   }
   for (size_t got = chunk; got == chunk;) {
     const size_t before = text.size();
@@ -69,8 +70,7 @@ void TextFile::fail_at(std::int64_t line, std::string_view cause, Fault fault) c
 
 bool Lines::next() {
   if (rest_.empty()) return false;
-  size_t end = 0;
-  while (end < rest_.size() && rest_[end] != '\n' && rest_[end] != '\r') ++end;
+  const size_t end = std::strcspn(rest_.data(), "\r\n");  // A text's only NUL is at its end.
   untrimmed_ = rest_.substr(0, end);
   line_ = trim(untrimmed_);
   rest_.remove_prefix(end);

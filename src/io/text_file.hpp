@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace toporank {
 
@@ -76,6 +77,16 @@ class Lines {
   /// The whole number that `word` spells, which must lie in [least, most].
   std::int64_t integer(std::string_view word, std::string_view what, std::int64_t least,
                        std::int64_t most) const;
+
+  /// Like integer(), for the first word of `rest`, which it removes. `least` is at least zero.
+  std::int64_t take_integer(std::string_view& rest, std::string_view what, std::int64_t least,
+                            std::int64_t most) const {
+    std::string_view after = rest;
+    const std::int64_t value = take_plain_number(after);
+    if (value < least || value > most) return integer(take_word(rest), what, least, most);
+    rest = after;
+    return value;
+  }
 
   /// Like integer(), for a size whose upper bound is one of our limits.
   std::int64_t size(std::string_view word, std::string_view what, std::int64_t least,

@@ -16,6 +16,13 @@ struct Edge {
   Weight weight;
 };
 
+/// Edges as three lists of one length.
+struct EdgeColumns {
+  std::vector<Vertex> from;
+  std::vector<Vertex> to;
+  std::vector<Weight> weight;
+};
+
 /// Whether edges run from `from` to `to`. If that is unknown, half of a weight goes each way.
 enum class Direction { unknown, known };
 
@@ -28,6 +35,9 @@ class Graph {
   /// of range, a negative weight or a total past the limit.
   Graph(int vertex_count, std::span<const Edge> edges, Direction direction = Direction::unknown);
 
+  /// The same, in the memory of `edges`. Room to spare in `to` and `weight` saves a copy.
+  static Graph from_columns(int vertex_count, EdgeColumns edges, Direction direction);
+
   int vertex_count() const { return static_cast<int>(first_arc_.size()) - 1; }
   std::int64_t edge_count() const { return first_arc_.back() / 2; }
   Weight total_weight() const { return total_weight_; }
@@ -36,6 +46,12 @@ class Graph {
   /// In ascending order, and parallel to weights(v).
   std::span<const Vertex> neighbours(Vertex v) const { return row(heads_, v); }
   std::span<const Weight> weights(Vertex v) const { return row(weights_, v); }
+
+  /// What `v` sends to neighbours(v)[i].
+  double sent(Vertex v, int i) const {
+    const int arc = first_arc_[v] + i;
+    return sent_.empty() ? static_cast<double>(weights_[arc]) / 2 : static_cast<double>(sent_[arc]);
+  }
 
   /// Calls visit(neighbour, weight).
   template <class Visit>
@@ -70,6 +86,9 @@ class Graph {
   /// one large one.
   Graph induced(std::span<const Vertex> members, std::vector<Vertex>& scratch) const;
 
+  /// The graph of the edges that weigh at least `least`, without directions.
+  Graph heavy_part(Weight least) const;
+
   /// The graph whose vertices are the groups, without directions.
   Graph contracted(std::span<const int> group_of, int group_count) const;
 
@@ -83,8 +102,16 @@ class Graph {
   std::span<const T> row(const std::vector<T>& arcs, Vertex v) const {
     return {arcs.data() + first_arc_[v], static_cast<size_t>(degree(v))};
   }
+
+  // The steps of construction. Until the last, an edge is only in the row of its sender.
+  bool count_rows(size_t edge_count, const auto& edge_at);
+  void fill_rows(size_t edge_count, const auto& edge_at);
+  void complete(Direction direction);
   void merge_parallel_arcs();
-  void keep_directions(std::span<const Edge> edges);
+  enum class Pairing : char { lone, paired };
+  void add_up_opposite_arcs(std::span<Pairing> pairing);
+  void add_missing_opposites(std::span<const Pairing> pairing, bool all_ascend);
+  void merge_runs(std::span<const int> second_run);
 
   std::vector<int> first_arc_{0};
   std::vector<Vertex> heads_;

@@ -11,8 +11,6 @@
 namespace toporank {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
-
 /// ASCII only, since <cctype> follows the host program's locale.
 std::string with_case(std::string_view text, char from, char to) {
   std::string result(text);

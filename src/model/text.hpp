@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,7 +11,32 @@ namespace toporank {
 
 inline constexpr std::string_view blanks = " \t\r\n";
 
+inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Removes the digits that `text` starts with and returns their value. If there are none, or so
+/// many that they might overflow, it returns -1 and leaves `text` alone.
+inline std::int64_t take_digits(std::string_view& text) {
+  constexpr size_t most = 18;
+  std::uint64_t value = 0;
+  size_t length = 0;
+  for (; length < text.size() && is_digit(text[length]); ++length)
+    value = 10 * value + (text[length] - '0');
+  if (length == 0 || length > most) return -1;
+  text.remove_prefix(length);
+  return static_cast<std::int64_t>(value);
+}
+
+/// If the first word of `text` is such digits, removes it and returns its value; else -1. This is
+/// the readers' short cut past take_word() and parse_number().
+inline std::int64_t take_plain_number(std::string_view& text) {
+  std::string_view rest = text;
+  while (!rest.empty() && is_blank(rest.front())) rest.remove_prefix(1);
+  const std::int64_t value = take_digits(rest);
+  if (value < 0 || (!rest.empty() && !is_blank(rest.front()))) return -1;
+  text = rest;
+  return value;
+}
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);

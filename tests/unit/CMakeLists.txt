@@ -1,5 +1,5 @@
 find_package(rapidcheck REQUIRED)
-add_executable(unit_tests collectives_test.cpp core_test.cpp graph_formats_test.cpp grid_test.cpp
+add_executable(unit_tests collectives_test.cpp core_test.cpp graph_formats_test.cpp graph_test.cpp grid_test.cpp
                           hardware_test.cpp launchers_test.cpp objective_test.cpp parser_inputs_test.cpp
                           partition_test.cpp plan_test.cpp profile_test.cpp refiners_test.cpp started_alike_test.cpp back_off_test.cpp
                           run_record_test.cpp scotch_test.cpp)

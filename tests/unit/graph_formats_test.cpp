@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "formats/graph_file.hpp"
 #include "formats/slots.hpp"
 #include "support.hpp"
@@ -34,7 +36,10 @@ TEST(GraphFormats, AllGiveTheSameGraph) {
       {read_metis, "3 2 111 2\n1 4 4 2 5\n1 4 4 1 5 3 7\n1 4 4 2 7\n"},
       {read_scotch, "0\n3 4\n1 010\n1 5 2\n2 5 1 7 3\n1 7 2\n"},
       {read_scotch, "0 3 4 0 111\n30 9 1 7 20\n10 9 1 5 20\n20 9 2 5 10 7 30\n"},
+      {read_metis, "3 2 1\n+2\t5.0\n1 5  003 7\n2 0000000000000000007\n"},
       {table, "0,1,5\n1,2,7\n"},
+      {table, "src,dst,bytes\n0,1,5\n 1, 2, 3\n1 ,2,4,\n"},
+      {table, "src dst bytes\n0 1 5\n  1  2 3  \n1\t2 4\n"},
       {table, "src,dst,bytes\n0,1,5\n1,2,7\n"},
       {table, "Traffic of run 3\n\n\"Bytes Sent\";\"To\";\"From\";\n5;1;0;\n;;;\n7,0;2;1;\n"},
       {table, "sep=;\nsource_rank;messages;dest_rank;bytes\n0;9;1;5\n1;9;2;7\n"},
@@ -99,6 +104,9 @@ TEST(GraphFormats, NameTheFileTheLineAndTheCause) {
       {read_metis, "3 2\n2\n1 3\n", "f:3: the file is cut short"},
       {read_metis, "2 1 1\n2 5\n1 6\n", "f:3: this vertex and an earlier one"},
       {read_metis, "2 2\n2\n1\n", "f:1: the header implies 4"},
+      {read_metis, "2 1\n2x\n1\n", "f:2: the neighbour '2x' is not a whole number"},
+      {read_metis, "2 1\n18446744073709551618\n1\n", "f:2: the neighbour '18446744073709551618'"},
+      {read_metis, "2 1 1\n2 5\n1 -5\n", "f:3: the weight '-5' is negative"},
       {read_metis, "16000000 0\n", "f:1: the file is cut short"},
       {read_scotch, "0\n2 2\n0 000\n1 1\n1 2\n", "f:5: the neighbour 2 is out of range"},
       {read_scotch, "0\n2 2\n0 100\n7 1 8\n7 1 7\n", "f:5: label 7 is used twice"},
@@ -143,6 +151,48 @@ TEST(GraphFormats, ScaleFractionsAndHugeWeights) {
   EXPECT_DOUBLE_EQ(fractions.unit, 0.01);
   const GraphFile huge = table({"f", "0,1,1e30\n1,2,3e30\n"});
   EXPECT_DOUBLE_EQ(static_cast<double>(huge.graph.total_weight()) * huge.unit, 4e30);
+}
+
+TEST(GraphFormats, ScaleWholeWeightsWhoseSumIsPastTheLimit) {
+  std::string text = "src,dst,bytes\n";
+  for (int row = 0; row < 10; ++row) text += "0,1,900000000000000000\n";
+  const GraphFile file = table({"f", text});
+  EXPECT_DOUBLE_EQ(static_cast<double>(file.graph.total_weight()) * file.unit, 9e18);
+}
+
+TEST(GraphFormats, AskAboutAMatrixThatIsFourTimesLessOddUpsideDown) {
+  using Matrix = std::vector<std::vector<int>>;
+  const auto oddity = [](const Matrix& matrix) {
+    std::pair<int, int> to_self_and_all;
+    for (size_t i = 0; i < matrix.size(); ++i) {
+      to_self_and_all.first += matrix[i][i];
+      for (size_t j = 0; j <= i; ++j)
+        to_self_and_all.second += i == j ? matrix[i][i] : std::abs(matrix[i][j] - matrix[j][i]);
+    }
+    return to_self_and_all;
+  };
+  Random random(1);
+  int questions = 0;
+  constexpr int rounds = 300;
+  for (int round = 0; round < rounds; ++round) {
+    const int side = 5 + random.below(4);
+    Matrix matrix(side, std::vector<int>(side));
+    for (int i = 0; i < side * side; ++i) {
+      const int from = random.below(side);
+      const int to = random.below(side);
+      ++matrix[from][to];
+      if (from != to && random.below(8) > 0) ++matrix[to][from];
+    }
+    const Matrix flipped(matrix.rbegin(), matrix.rend());
+    std::string text;
+    for (const auto& row : flipped) text += fmt::format("{}\n", fmt::join(row, " "));
+    const bool asks = !read_table({"f", text}, TableKind::matrix).question.empty();
+    const auto [to_self, all] = oddity(matrix);
+    ASSERT_EQ(asks, to_self <= oddity(flipped).first && 4 * all < oddity(flipped).second) << text;
+    questions += asks;
+  }
+  EXPECT_GT(questions, 0);
+  EXPECT_LT(questions, rounds);
 }
 
 TEST(GraphFormats, TakeAnEmptyMetisLineAsASilentRank) {
