@@ -65,9 +65,13 @@ class StepCounter {
 std::optional<Layout> row_major_layout(const Graph& graph) {
   const int count = graph.vertex_count();
   std::vector<int> frequency(count);
-  graph.for_each_edge([&](Vertex u, Vertex v, Weight) { ++frequency[v - u]; });
+  // Both ends count, which saves a branch that cannot be predicted.
+  for (Vertex u = 0; u < count; ++u) {
+    for (const Vertex v : graph.neighbours(u)) ++frequency[std::abs(v - u)];
+  }
   std::vector<int> strides = divisors(count);
-  std::erase_if(strides, [&](int s) { return s == 1 || s == count || frequency[s] < count / 3; });
+  std::erase_if(strides,
+                [&](int s) { return s == 1 || s == count || frequency[s] / 2 < count / 3; });
 
   std::vector<int> best;
   size_t fewest = 2 * static_cast<size_t>(highest_degree(graph));
@@ -94,12 +98,12 @@ std::optional<Layout> row_major_layout(const Graph& graph) {
   return Layout{best, vertex_at};
 }
 
-Graph heavy_part_of(const Graph& graph, Weight least) {
-  std::vector<Edge> heavy;
-  graph.for_each_edge([&](Vertex u, Vertex v, Weight weight) {
-    if (weight >= least) heavy.push_back({u, v, weight});
-  });
-  return {graph.vertex_count(), heavy};
+bool all_have_an_edge_of(Weight least, const Graph& graph) {
+  for (Vertex v = 0; v < graph.vertex_count(); ++v) {
+    if (std::ranges::none_of(graph.weights(v), [&](Weight each) { return each >= least; }))
+      return false;
+  }
+  return true;
 }
 
 /// Diagonal exchanges are lighter than those across faces, so leaving them out bares the grid.
@@ -108,7 +112,8 @@ std::optional<Layout> heavy_edge_layout(const Graph& graph) {
   size_t tried = 0;
   for (const Weight least : classes) {
     if (++tried > max_weight_classes || tried == classes.size()) break;
-    if (auto layout = product_layout(heavy_part_of(graph, least))) return layout;
+    if (!all_have_an_edge_of(least, graph)) continue;
+    if (auto layout = product_layout(graph.heavy_part(least))) return layout;
   }
   return std::nullopt;
 }
@@ -180,7 +185,7 @@ std::optional<FoundGrid> recognise_grid(const Graph& graph) {
   if (auto found = describe(graph, product_layout(graph))) return found;
   if (auto found = describe(graph, heavy_edge_layout(graph))) return found;
   // Measured traffic has its grid among many light edges, as from the coarse levels of a multigrid.
-  const Graph heavy = heavy_part_of(graph, graph.total_weight() / graph.edge_count());
+  const Graph heavy = graph.heavy_part(graph.total_weight() / graph.edge_count());
   if (heavy.total_weight() < graph.total_weight() / 3 * 2 ||
       heavy.edge_count() > graph.edge_count() / 2)
     return in_order;

@@ -21,7 +21,8 @@ Graph ring_of_cliques(int size) {
 }
 
 Partition quarters(const Graph& graph, std::uint64_t seed) {
-  return scotch_parts({SharedGraph::borrowing(graph), std::vector(4, graph.vertex_count() / 4)}, seed);
+  return scotch_parts({SharedGraph::borrowing(graph), std::vector(4, graph.vertex_count() / 4)},
+                      seed);
 }
 
 TEST(Scotch, FindsAnObviousCut) {
