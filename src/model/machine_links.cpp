@@ -49,16 +49,16 @@ Times times_on(const LinkLoads& network) {
 }
 
 NodeLinks::NodeLinks(const Machine& machine, const Options& options, double background)
-    : nodes_(machine.nodes()) {
+    : machine_(machine) {
+  const Level& nodes = machine.nodes();
   const int slots = machine.slot_count();
   const int per_node = cards_per_node(options);
   std::vector<int> card_of(slots);
   for (int slot = 0; slot < slots; ++slot) {
-    const int node = nodes_.group_of[slot];
-    card_of[slot] =
-        node * per_node + (slot - nodes_.first_slot[node]) * per_node / nodes_.size(node);
+    const int node = nodes.group_of[slot];
+    card_of[slot] = node * per_node + (slot - nodes.first_slot[node]) * per_node / nodes.size(node);
   }
-  cards = LinkLoads(slots, std::vector{LinkSet{card_of, nodes_.group_count() * per_node, 1}});
+  cards = LinkLoads(slots, std::vector{LinkSet{card_of, nodes.group_count() * per_node, 1}});
   add_background(cards, machine, background / per_node);
 
   // The distances say how much faster than the network the links inside a node are.
@@ -78,9 +78,18 @@ NodeLinks::NodeLinks(const Machine& machine, const Options& options, double back
 }
 
 void NodeLinks::add(const Traffic& traffic, const Placement& placement) {
+  // Neighbours are near each other by number, where their slots may be anywhere.
+  const std::vector<int> node_of = nodes_of(placement, machine_);
+  std::vector<Load> off_node(placement.size());
   traffic.for_each_flow([&](Vertex u, Vertex v, double sent, double received) {
-    add_flow(placement.slot_of(u), placement.slot_of(v), Load::of(sent, received));
+    if (node_of[u] == node_of[v])
+      return inside.add_flow(index_of(placement.slot_of(u)), index_of(placement.slot_of(v)),
+                             Load::of(sent, received));
+    off_node[u] = off_node[u] + Load::of(sent, received);
+    off_node[v] = off_node[v] + Load::of(received, sent);
   });
+  for (Vertex v = 0; v < placement.size(); ++v)
+    cards.add_to_link(cards.link_of(index_of(placement.slot_of(v)), 0), off_node[v]);
 }
 
 Times NodeLinks::added_to(Times times) const {

@@ -37,7 +37,8 @@ class NodeLinks {
   NodeLinks(const Machine& machine, const Options& options, double background);
 
   void add_flow(Slot a, Slot b, Load flow) {
-    (nodes_.group(a) == nodes_.group(b) ? inside : cards).add_flow(index_of(a), index_of(b), flow);
+    const Level& nodes = machine_.nodes();
+    (nodes.group(a) == nodes.group(b) ? inside : cards).add_flow(index_of(a), index_of(b), flow);
   }
   void add(const Traffic& traffic, const Placement& placement);
 
@@ -50,7 +51,7 @@ class NodeLinks {
   LinkLoads inside;
 
  private:
-  const Level& nodes_;
+  const Machine& machine_;
 };
 
 }  // namespace toporank

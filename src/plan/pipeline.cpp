@@ -82,8 +82,7 @@ class Pipeline {
   bool offer_balanced(const Search& search, const Proposal& proposal) {
     bool has_room = false;
     for (const auto& [placement, bound] : most_promising_first(proposal)) {
-      // Balancing cannot take the busiest node below the mean.
-      const double within_reach = presets::balancing::least_room * bound.times.mean_node;
+      const double within_reach = search.presets.balance_reach * bound.times.mean_node;
       const Times& leading = contest_.leading_score().times;
       if (!knows_switches_ && std::min(within_reach, bound.times.nodes) >= leading.nodes) continue;
       Placement ordered = order_nodes(search, placement);

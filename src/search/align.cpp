@@ -8,6 +8,14 @@
 namespace toporank {
 namespace {
 
+/// For each slot, the group in which its vertex was launched. Alone in a loop, the look-ups of a
+/// shuffled placement wait for memory together, and not one after another.
+std::vector<int> home_groups(const Level& level, const std::vector<Slot>& homes) {
+  std::vector<int> groups(homes.size());
+  for (size_t slot = 0; slot < homes.size(); ++slot) groups[slot] = level.group(homes[slot]);
+  return groups;
+}
+
 /// Sends each group of a level to a group of the same shape, under where its parent went.
 class LevelMatcher {
  public:
@@ -15,20 +23,21 @@ class LevelMatcher {
                const std::vector<int>& parent_target)
       : level_(level),
         shape_(shape),
-        above_(above),
         parent_target_(parent_target),
         target_(level.group_count(), -1),
-        taken_(level.group_count()) {}
+        taken_(level.group_count()) {
+    for (int group = 0; group < level.group_count(); ++group)
+      parent_.push_back(above.group_of[level.first_slot[group]]);
+  }
 
   /// Greedy: the pairs that keep the most vertices at home go first.
-  std::vector<int> match(const Problem& problem, const Placement& placement) {
+  std::vector<int> match(const std::vector<int>& home, int pinned_slot) {
     std::vector<std::tuple<int, int, int>> overlaps;
     std::vector<int> count(level_.group_count());
     std::vector<int> touched;
-    const auto home = [&](Vertex v) { return level_.group(problem.launch.slot_of(v)); };
     for (int group = 0; group < level_.group_count(); ++group) {
       for (int slot = level_.first_slot[group]; slot < level_.first_slot[group + 1]; ++slot) {
-        const int other = home(placement.vertex_in(Slot{slot}));
+        const int other = home[slot];
         if (count[other]++ == 0) touched.push_back(other);
       }
       const size_t first = overlaps.size();
@@ -44,9 +53,10 @@ class LevelMatcher {
       }
     }
     std::sort(overlaps.begin(), overlaps.end());
-    if (problem.constraints.pins_first) {
-      const int group = level_.group(placement.slot_of(0));
-      if (kind_of(home(0)) == kind_wanted(group)) pair(group, home(0));
+    if (pinned_slot >= 0) {
+      const int group = level_.group_of[pinned_slot];
+      const int other = home[pinned_slot];
+      if (kind_of(other) == kind_wanted(group)) pair(group, other);
     }
     for (const auto& [size, group, other] : overlaps) pair(group, other);
     pair_the_rest();
@@ -55,9 +65,8 @@ class LevelMatcher {
 
  private:
   using Kind = std::pair<int, int>;
-  int parent(int group) const { return above_.group_of[level_.first_slot[group]]; }
-  Kind kind_of(int group) const { return {parent(group), shape_[group]}; }
-  Kind kind_wanted(int group) const { return {parent_target_[parent(group)], shape_[group]}; }
+  Kind kind_of(int group) const { return {parent_[group], shape_[group]}; }
+  Kind kind_wanted(int group) const { return {parent_target_[parent_[group]], shape_[group]}; }
 
   void pair(int group, int other) {
     if (target_[group] >= 0 || taken_[other]) return;
@@ -80,8 +89,8 @@ class LevelMatcher {
 
   const Level& level_;
   const std::vector<int>& shape_;
-  const Level& above_;
   const std::vector<int>& parent_target_;
+  std::vector<int> parent_;
   std::vector<int> target_;
   std::vector<char> taken_;
 };
@@ -93,22 +102,26 @@ Placement align_from(int top, const Problem& problem, const Placement& placement
   const Level root(LevelKind::switches, 0, {0, machine.slot_count()});
   std::vector<int> target(top == 0 ? 1 : machine.levels()[top - 1].group_count());
   std::iota(target.begin(), target.end(), 0);
+  std::vector<Slot> homes(machine.slot_count());
+  for (int slot = 0; slot < machine.slot_count(); ++slot)
+    homes[slot] = problem.launch.slot_of(placement.vertex_in(Slot{slot}));
+  const int pinned = problem.constraints.pins_first ? index_of(placement.slot_of(0)) : -1;
   for (int depth = top; depth < machine.depth(); ++depth) {
     const Level& above = depth == 0 ? root : machine.levels()[depth - 1];
     target = LevelMatcher(machine.levels()[depth], shapes[depth], above, target)
-                 .match(problem, placement);
+                 .match(home_groups(machine.levels()[depth], homes), pinned);
   }
 
   // The slots of a lowest group are all alike: those who are at home keep theirs.
   const Level& lowest = machine.levels().back();
   std::vector<Vertex> occupants(machine.slot_count(), -1);
+  const std::vector<int> home_group = home_groups(lowest, homes);
   std::vector<Vertex> guests;
   for (int group = 0; group < lowest.group_count(); ++group) {
     for (int slot = lowest.first_slot[group]; slot < lowest.first_slot[group + 1]; ++slot) {
       const Vertex v = placement.vertex_in(Slot{slot});
-      const Slot home = problem.launch.slot_of(v);
-      if (lowest.group(home) == target[group]) {
-        occupants[index_of(home)] = v;
+      if (home_group[slot] == target[group]) {
+        occupants[index_of(homes[slot])] = v;
       } else {
         guests.push_back(v);
       }

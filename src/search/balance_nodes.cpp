@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "model/random.hpp"
 #include "search/refiners.hpp"
 #include "search/windows.hpp"
@@ -31,11 +33,25 @@ Surroundings around(const Window& window, const Graph& graph, const Partition& n
   return outside;
 }
 
+/// Among very many nodes the busiest are a few outliers, and only their surroundings need work.
+std::vector<Window> choose_windows(const Search& search, const PartitionProblem& whole,
+                                   const Partition& node_of, const LinkLoads& links,
+                                   std::uint64_t seed) {
+  const int most = search.presets.max_balanced_nodes;
+  if (whole.part_count() <= most)
+    return cover_with_windows(whole, node_of, widest_window(whole), seed);
+  std::vector<int> busiest_first = first_numbers(whole.part_count());
+  std::ranges::stable_sort(busiest_first, std::greater(),
+                           [&](int node) { return links.load(node).peak(); });
+  return windows_around(whole, node_of, busiest_first, presets::balancing::nodes_around_outlier,
+                        most);
+}
+
 Partition anneal_windows(const Search& search, const PartitionProblem& whole, Partition node_of,
                          const Strain& network, std::uint64_t seed) {
   const Strain tightest = network.tightest();
   std::vector<int> scratch(whole.part_count(), -1);
-  std::vector<Window> windows = cover_with_windows(whole, node_of, widest_window(whole), seed);
+  std::vector<Window> windows = choose_windows(search, whole, node_of, network.links(), seed);
   std::vector<Task> tasks;
   for (Window& window : windows) {
     window.problem->outside = around(window, *whole.graph, node_of, tightest, scratch);

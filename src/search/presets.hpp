@@ -65,6 +65,9 @@ struct Presets {
   int balance_rounds;       ///< Each may fall back on the one before, so several beat one long run.
   int idle_balance_rounds;  ///< It stops after so many without a gain.
   Schedule balance;
+  int max_balanced_nodes = 2048;  ///< In one round.
+  /// How near to the mean node that may take the busiest. It is not begun if that would not do.
+  double balance_reach = 1.02;
   /// With few nodes the cut says little of the busiest one, and luck does not average out. So the
   /// whole search for time is repeated until it has placed this many nodes in all.
   int nodes_in_all_tries;
@@ -108,7 +111,10 @@ inline Presets fast(int ranks) {
   if (ranks <= large_graph_ranks) return fast;
   fast.nodes = {1, {36, {240, 0.09}}, {{24, 1, {0, {150, 0.045}}, 2}}};
   fast.nodes_for_time = for_time(1, {36, {150, 0.09}}, {});
-  fast.balance = {150, 0.08};
+  fast.balance_rounds = 3;
+  fast.balance = {700, 0.25};
+  fast.max_balanced_nodes = 384;
+  fast.balance_reach = 1.15;
   return fast;
 }
 
@@ -298,11 +304,10 @@ inline constexpr double least_gain = 0.003;
 }  // namespace ordering
 
 namespace balancing {
-/// Balancing cannot take the busiest node below the mean, and is not begun for less than this.
-inline constexpr double least_room = 1.02;
 /// A round has gained if it takes this share of the time.
 inline constexpr double least_progress = 0.002;
 inline constexpr int max_tries = 3;
+inline constexpr int nodes_around_outlier = 16;
 /// A move is judged first by a bound, so it is hopeless sooner than one that only cuts.
 inline constexpr float hopeless_share = 0.6F;
 /// The uplinks are asked about a move that the nodes refuse by less than this many temperatures.

@@ -81,11 +81,19 @@ int widest_window(const PartitionProblem& problem) {
 
 std::vector<Window> cover_with_windows(const PartitionProblem& problem, const Partition& parts,
                                        int width, std::uint64_t seed) {
+  const int all = problem.part_count();
+  return windows_around(problem, parts, Random(seed).permutation(all), width, all);
+}
+
+std::vector<Window> windows_around(const PartitionProblem& problem, const Partition& parts,
+                                   std::span<const int> centres, int width, int enough) {
   WindowMaker maker(problem, parts);
   std::vector<Window> windows;
-  for (const int part : Random(seed).permutation(problem.part_count())) {
+  for (const int part : centres) {
+    if (enough <= 0) break;
     if (maker.taken(part)) continue;
     const std::vector<int> chosen = maker.grow({part}, width);
+    enough -= static_cast<int>(chosen.size());
     if (chosen.size() > 1) windows.push_back(maker.extract(chosen));
   }
   return windows;

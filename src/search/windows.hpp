@@ -26,6 +26,10 @@ int widest_window(const PartitionProblem& problem);
 std::vector<Window> cover_with_windows(const PartitionProblem& problem, const Partition& parts,
                                        int width, std::uint64_t seed);
 
+/// The same around the given parts in turn, until they hold `enough` parts.
+std::vector<Window> windows_around(const PartitionProblem& problem, const Partition& parts,
+                                   std::span<const int> centres, int width, int enough);
+
 /// One window that holds both given parts and those tied most closely to them.
 Window window_around(const PartitionProblem& problem, const Partition& parts, int part,
                      int other_part);
