@@ -37,6 +37,9 @@ def cases(rng: Generator) -> Iterator[Case]:
     for sides, machine in (((12, 12, 12), "18x2x48"), ((8, 16, 16), "32x2x32")):
         torus = graphs.reweighted(rng, graphs.grid(sides, True))
         yield Case(f"irregular torus on {machine}", torus, machine)
+    yield Case("3-D grid on 120 nodes", graphs.grid((16, 20, 24)), "120x2x32")
+    yield Case("2-D mesh on 96 nodes", graphs.mesh(rng, 1536, 2), "96x2x8")
+    yield Case("4-D torus, known switches", graphs.grid((8,) * 4, True), "256x1x16", (), 16)
     for shape_of_eight in ("2x2x2", "4x1x2", "2x1x4"):
         yield Case(f"8 ranks on {shape_of_eight}", graphs.hubs(rng, 8), shape_of_eight)
     mesh = graphs.mesh(rng, 768, 2)

@@ -97,9 +97,12 @@ class Pipeline {
 
   void offer_from_launch_order(const Proposal& last) {
     const Placement& launch = search_.problem().launch;
+    const bool is_small_enough =
+        last.finish == Finish::nodes_only ||
+        objective_.traffic().edge_count() <=
+            std::min(search_.options().max_edges, presets::tiling::large_grid_edges);
     // A start of its own may be slower on some network, where steps from launch order are not.
-    if (search_.presets.retries_from_launch && is_refused_as_slower() &&
-        last.finish == Finish::nodes_only)
+    if (search_.presets.retries_from_launch && is_refused_as_slower() && is_small_enough)
       finish(balance_nodes(search_, launch), Finish::nodes_only, "swaps");
     if (is_limited_inside(objective_.launch().times) && last.finish == Finish::nodes_only)
       finish(launch, Finish::nodes_only, name_of(last.mapper));

@@ -110,7 +110,7 @@ inline Presets fast(int ranks) {
                .relief_visits_per_edge = 4};
   if (ranks <= large_graph_ranks) return fast;
   fast.nodes = {1, {36, {240, 0.09}}, {{24, 1, {0, {150, 0.045}}, 2}}};
-  fast.nodes_for_time = for_time(1, {36, {150, 0.09}}, {});
+  fast.nodes_for_time = for_time(1, {24, {120, 0.09}}, {});
   fast.balance_rounds = 3;
   fast.balance = {700, 0.25};
   fast.max_balanced_nodes = 384;
@@ -128,7 +128,7 @@ inline Presets standard(int ranks) {
       .order_visits_per_node = 2000,
       .balance_rounds = 4,
       .idle_balance_rounds = 2,
-      .balance = {700, 0.25},
+      .balance = {630, 0.25},
       .nodes_in_all_tries = 24,
       .relief_visits_per_edge = 16};
   if (ranks <= large_graph_ranks) return standard;
