@@ -128,7 +128,7 @@ inline Presets standard(int ranks) {
       .order_visits_per_node = 2000,
       .balance_rounds = 4,
       .idle_balance_rounds = 2,
-      .balance = {630, 0.25},
+      .balance = {700, 0.25},
       .nodes_in_all_tries = 24,
       .relief_visits_per_edge = 16};
   if (ranks <= large_graph_ranks) return standard;
