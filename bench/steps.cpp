@@ -54,6 +54,7 @@ const std::vector<Step> steps{
     {"balance_nodes", [](Presets& p) { p.balance_rounds = 0; }},
     {"more tries on few nodes", [](Presets& p) { p.nodes_in_all_tries = 0; }},
     {"a try from launch order", [](Presets& p) { p.retries_from_launch = false; }},
+    {"mending for other switches", [](Presets& p) { p.mending_rounds = 0; }},
     {"relieve_links", [](Presets& p) { p.relief_visits_per_edge = 0; }},
 };
 

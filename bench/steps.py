@@ -40,6 +40,11 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("3-D grid on 120 nodes", graphs.grid((16, 20, 24)), "120x2x32")
     yield Case("2-D mesh on 96 nodes", graphs.mesh(rng, 1536, 2), "96x2x8")
     yield Case("4-D torus, known switches", graphs.grid((8,) * 4, True), "256x1x16", (), 16)
+    yield Case("3-D torus on 36 nodes", graphs.grid((16, 12, 12), True), "36x1x64")
+    for nodes in (36, 60):
+        ranks = np.arange(16 * nodes)[:, None]
+        two_rings = graphs.from_edges(len(ranks), ranks, (ranks + [1, 24]) % len(ranks), 10)
+        yield Case(f"two rings on {nodes} nodes", two_rings, f"{nodes}x2x8")
     for shape_of_eight in ("2x2x2", "4x1x2", "2x1x4"):
         yield Case(f"8 ranks on {shape_of_eight}", graphs.hubs(rng, 8), shape_of_eight)
     mesh = graphs.mesh(rng, 768, 2)

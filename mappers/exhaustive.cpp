@@ -113,9 +113,9 @@ class Enumeration {
 
 Proposal propose_exhaustively(const Search& search) {
   const int ranks = search.problem().launch.size();
-  if (ranks > exhaustive_rank_limit)
-    fail(Fault::limit, "the exhaustive mapper takes up to {} ranks, not {}", exhaustive_rank_limit,
-         ranks);
+  if (ranks > presets::most_ranks_to_enumerate)
+    fail(Fault::limit, "the exhaustive mapper takes up to {} ranks, not {}",
+         presets::most_ranks_to_enumerate, ranks);
   return {
       MapperName::exhaustive, {Enumeration(search.objective).best()}, Proposal::Finish::optimal};
 }

@@ -4,8 +4,6 @@
 
 namespace toporank {
 
-inline constexpr int exhaustive_rank_limit = 8;
-
 /// The optimum by the objective, and then by the ranks moved. Throws past the limit.
 Proposal propose_exhaustively(const Search& search);
 

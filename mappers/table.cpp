@@ -19,7 +19,7 @@ constexpr std::array mappers{
     Mapper{[](MapperName chosen, const Search& search) {
              return chosen == MapperName::exhaustive ||
                     (chosen == MapperName::automatic && search.presets.enumerates &&
-                     search.problem().launch.size() <= exhaustive_rank_limit);
+                     search.problem().launch.size() <= presets::most_ranks_to_enumerate);
            },
            propose_exhaustively},
     Mapper{[](MapperName chosen, const Search& search) {

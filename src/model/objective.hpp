@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/cost.hpp"
+#include "model/leaf_survey.hpp"
 #include "model/problem.hpp"
 
 namespace toporank {
@@ -28,8 +29,17 @@ class Objective {
   /// With only what is_better() needs, which for the objective `cost` is far less.
   Score quick_score(const Placement& placement) const;
 
-  /// Only the times, and as if nothing inside the nodes limited: no order there can beat it.
+  /// Only the times on the likely layouts, and as if nothing inside the nodes limited: no order
+  /// there can beat it.
   Score score_between_nodes(const Placement& placement) const;
+
+  /// The speed-up under each of the leaves that the machine may have, if the nodes take
+  /// `node_time`. The least comes first.
+  std::vector<std::pair<double, Leaves>> speedups_by_leaves(const Placement& placement,
+                                                            double node_time) const;
+
+  /// Makes one more layout likely, so that a search sees it.
+  void watch(const Leaves& leaves);
 
   /// Gives `score` these times, and their speed-ups.
   void set_times(Score& score, Times times) const;
@@ -55,13 +65,14 @@ class Objective {
   LinkLoads network_under(std::span<const int> node_of) const;
 
   /// The highest plausible taper of a layout's switches.
-  double steepest_taper(size_t layout) const { return taper_of(layout, tapers_.back()); }
+  double steepest_taper(size_t layout) const { return taper_of(layouts_[layout], tapers_.back()); }
 
   /// The time of launch order on the network that has this layout, at that taper.
   double tapered_launch_time(size_t layout) const;
 
  private:
-  double taper_of(size_t layout, double taper) const;
+  double taper_of(const SwitchLayout& layout, double taper) const;
+  double speedup_over_launch(double uplinks_before, double time_after) const;
   Times network_times(const Placement& placement) const;
   Times times_of(const Placement& placement) const;
 
@@ -71,6 +82,7 @@ class Objective {
   std::vector<SwitchLayout> layouts_;
   std::vector<double> tapers_;  ///< Ascending.
   Score launch_;
+  std::vector<LeafLoad> launch_leaves_;
 };
 
 }  // namespace toporank

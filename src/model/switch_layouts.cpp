@@ -2,46 +2,32 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+
+#include "model/link_loads.hpp"
 
 namespace toporank {
 namespace {
 
-/// Switches that each join so many consecutive nodes.
-struct Leaves {
-  int nodes;
-  int skipped;  ///< The nodes of the first switch that the job lacks.
-  int fewest_uplinks;
-};
-
-/// Leaf switches as they are built: with eight nodes or more, and a taper of up to four. The
-/// smallest are tapered that much only as pods, which a job gets whole. An order that suits these
-/// suits the sizes between them.
-constexpr std::array<Leaves, 11> plausible_leaves{{{8, 0, 2},
-                                                   {8, 4, 4},
-                                                   {10, 0, 3},
-                                                   {12, 0, 3},
-                                                   {16, 0, 4},
-                                                   {16, 8, 4},
-                                                   {20, 0, 5},
-                                                   {24, 0, 6},
-                                                   {32, 0, 8},
-                                                   {32, 16, 8},
-                                                   {64, 0, 16}}};
-
-void add_leaves_along(std::span<const int> order, std::vector<SwitchLayout>& layouts) {
-  const int count = static_cast<int>(order.size());
-  for (const auto [nodes, skipped, uplinks] : plausible_leaves) {
-    if (2 * nodes > count) continue;
-    SwitchLayout layout{std::vector<int>(count), (count - 1 + skipped) / nodes + 1, nodes, uplinks};
-    for (int i = 0; i < count; ++i) layout.switch_of_node[order[i]] = (i + skipped) / nodes;
-    layouts.push_back(std::move(layout));
-  }
-}
+constexpr std::array<Leaves, 9> commonest_leaves{
+    {{8}, {8, 4}, {12}, {16}, {16, 8}, {24}, {32}, {32, 16}, {64}}};
 
 }  // namespace
 
-std::vector<SwitchLayout> plausible_layouts(const Machine& machine) {
+std::vector<int> line_of_nodes(const Machine& machine, bool by_name) {
+  return by_name ? order_by_name(machine.hosts()) : first_numbers(machine.nodes().group_count());
+}
+
+SwitchLayout layout_of(const Leaves& leaves, const Machine& machine) {
+  const std::vector<int> line = line_of_nodes(machine, leaves.by_name);
+  const int count = static_cast<int>(line.size());
+  SwitchLayout layout{std::vector<int>(count), (count - 1 + leaves.skipped) / leaves.nodes + 1,
+                      leaves.nodes, leaves.fewest_uplinks()};
+  for (int i = 0; i < count; ++i)
+    layout.switch_of_node[line[i]] = (i + leaves.skipped) / leaves.nodes;
+  return layout;
+}
+
+std::vector<SwitchLayout> likely_layouts(const Machine& machine) {
   const Level& nodes = machine.nodes();
   std::vector<SwitchLayout> layouts;
   for (const Level& tier : std::span(machine.levels()).first(machine.node_depth())) {
@@ -55,10 +41,13 @@ std::vector<SwitchLayout> plausible_layouts(const Machine& machine) {
     layouts.push_back(std::move(layout));
   }
   if (machine.knows_switches()) return layouts;
-  std::vector<int> launch_order(nodes.group_count());
-  std::iota(launch_order.begin(), launch_order.end(), 0);
-  add_leaves_along(launch_order, layouts);
-  add_leaves_along(order_by_name(machine.hosts()), layouts);
+  for (const bool by_name : {false, true}) {
+    const auto count = std::ssize(line_of_nodes(machine, by_name));
+    for (const Leaves& leaves : commonest_leaves) {
+      if (2 * leaves.nodes <= count)
+        layouts.push_back(layout_of({leaves.nodes, leaves.skipped, by_name}, machine));
+    }
+  }
   return layouts;
 }
 

@@ -10,7 +10,10 @@ bool Contest::pays(const Score& score, std::string_view mapper) {
   const double gain = objective_.gain(score);
   if (is_enough(gain) && (!is_time || is_enough(share_saved(score.sure_speedup)))) return true;
 
-  const double promised = is_time ? share_saved(score.speedup) : gain;
+  const double promised =
+      !is_time
+          ? gain
+          : share_saved(gain < 0 ? std::max(score.speedup, score.sure_speedup) : score.speedup);
   if (promised <= refused_gain_ || (gain < 0 && !is_enough(promised))) return false;
   refusal_ = gain < 0          ? Reason::may_be_slower
              : is_enough(gain) ? Reason::guessed_gain

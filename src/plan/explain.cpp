@@ -22,11 +22,11 @@ std::string reason_clause(const Plan& plan) {
                          100 * plan.best_gain);
     case Reason::may_be_slower:
       return fmt::format(
-          "an order that is {:.2f} times as fast on average would be slower on some plausible "
+          "an order that could be {:.2f} times as fast would be slower on some plausible "
           "network; the options switches and taper say which one this is",
           1 / (1 - plan.best_gain));
     case Reason::guessed_gain:
-      return "another order would gain only under tapered switches, and none are known; the option "
+      return "another order could gain only under tapered switches, and none are known; the option "
              "switches names them";
     case Reason::unlike_ranks: return "a better order would swap ranks that were not started alike";
     case Reason::local_order:

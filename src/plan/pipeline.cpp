@@ -111,11 +111,32 @@ class Pipeline {
   /// Finds the order inside the nodes and offers the result, unless the network rules it out.
   void finish(Placement placement, Finish finish, std::string_view mapper) {
     if (!contest_.admits(objective_.score_between_nodes(placement), mapper)) return;
+    placement = safe_on_all_leaves(std::move(placement), finish);
     if (finish == Finish::nodes_only) placement = map_inside_nodes(search_, placement);
     placement = align_inside_nodes(search_, placement);
     Score score = objective_.score(placement);
     if (is_limited_inside(score.times)) offer(relieve_links(search_, placement), mapper);
     contest_.offer(std::move(placement), std::move(score), mapper);
+  }
+
+  /// An order that is fitted to the likely layouts may be slower on another. The search then
+  /// watches that one too, and mends it.
+  Placement safe_on_all_leaves(Placement placement, Finish finish) const {
+    std::optional<Objective> watchful;
+    for (int round = 0; round < search_.presets.mending_rounds; ++round) {
+      auto slower = objective_.speedups_by_leaves(placement, 0);
+      std::erase_if(slower, [](const auto& entry) { return share_saved(entry.first) >= 0; });
+      if (slower.empty()) break;
+      slower.resize(std::min(slower.size(), presets::ordering::leaves_to_watch), slower.front());
+      if (!watchful) watchful.emplace(objective_);
+      for (const auto& [speedup, leaves] : slower) watchful->watch(leaves);
+      const Search search{*watchful, search_.presets, search_.workers, mix(search_.seed, round)};
+      placement = order_nodes(search, placement);
+      if (finish == Finish::nodes_only &&
+          watchful->gain(watchful->score_between_nodes(placement)) < 0)
+        placement = balance_nodes(search, placement);
+    }
+    return placement;
   }
 
   /// Unknown uplinks say nothing until the nodes have been ordered.

@@ -65,7 +65,10 @@ Plan decide(const Search& search) {
     return result;
   }
   if (objective.traffic().edge_count() == 0) return staying(objective, Reason::no_traffic);
-  if (all_slots_alike(problem.machine)) return staying(objective, Reason::flat_machine);
+  if (all_slots_alike(problem.machine))
+    return staying(objective, objective.layouts().empty() || problem.machine.knows_switches()
+                                  ? Reason::flat_machine
+                                  : Reason::guessed_gain);
 
   Plan result = run_pipeline(search);
   if (result.moved > 0 && problem.constraints.ties_vertices_to_processes())

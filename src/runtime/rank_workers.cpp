@@ -8,8 +8,6 @@
 namespace toporank {
 namespace {
 
-/// Each helper is sent its work by the root, so more would cost more than they save.
-constexpr int max_workers = 64;
 constexpr std::int64_t no_message = -1;
 
 struct PackedTask {
@@ -59,7 +57,7 @@ Bytes answer_to(const Bytes& request) {
 }  // namespace
 
 RankWorkers::RankWorkers(const Channel& channel)
-    : channel_(channel), count_(std::min(channel.size(), max_workers)) {}
+    : channel_(channel), count_(std::min(channel.size(), presets::sharing::max_ranks)) {}
 
 /// Spread over the communicator, and so over the nodes and their memory.
 int RankWorkers::rank_of(size_t worker) const {

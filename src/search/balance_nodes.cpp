@@ -94,10 +94,10 @@ Placement balance_nodes(const Search& search, const Placement& placement) {
   Partition node_of = nodes_of(placement, problem.machine);
   Strain network(objective, objective.network_under(node_of));
 
-  const int tries =
-      whole.graph->edge_count() < presets::small_graph_edges ? presets::small_graph_tries : 1;
-  for (int round = 0, idle = 0; round < tries * search.presets.balance_rounds &&
-                                idle < tries * search.presets.idle_balance_rounds;
+  // A start that the first round cannot better has a structure that annealing only spoils.
+  int idle = search.presets.idle_balance_rounds / 2;
+  for (int round = 0;
+       round < search.presets.balance_rounds && idle < search.presets.idle_balance_rounds;
        ++round) {
     Partition next = anneal_windows(search, whole, node_of, network, mix(search.seed, round));
     Strain after(objective, objective.network_under(next));

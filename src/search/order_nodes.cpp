@@ -68,7 +68,6 @@ class NodeExchanges {
 
   /// Looks at about `visits` arcs.
   Arrangement anneal(std::int64_t visits, std::uint64_t seed) && {
-    constexpr int visits_per_exchange = 8;
     Random random(seed);
     Arrangement best = node_of_;
     double least_badness = strain_.badness();

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "search/presets.hpp"
+
 namespace toporank {
 
 PartitionTable::PartitionTable(const PartitionProblem& problem, const Partition& parts)
@@ -87,7 +89,7 @@ std::vector<Vertex> PartitionTable::cheapest_movers() {
 void PartitionTable::move_along_cheapest_chain(
     const std::function<void(Vertex, int)>& before_move) {
   constexpr double far = std::numeric_limits<double>::max();
-  constexpr double toll = 0.01;
+  constexpr double toll = presets::annealing::chain_toll;
   const std::vector<Vertex> mover = cheapest_movers();
   // Dijkstra over the parts. It cannot take negative steps, so a gain counts as free; the
   // toll on each step prefers short chains, whose moves disturb each other least.

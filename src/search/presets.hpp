@@ -63,7 +63,7 @@ struct Presets {
 
   int order_visits_per_node;
   int balance_rounds;       ///< Each may fall back on the one before, so several beat one long run.
-  int idle_balance_rounds;  ///< It stops after so many without a gain.
+  int idle_balance_rounds;  ///< It stops after so many without a gain, or half as many at first.
   Schedule balance;
   int max_balanced_nodes = 2048;  ///< In one round.
   /// How near to the mean node that may take the busiest. It is not begun if that would not do.
@@ -72,6 +72,8 @@ struct Presets {
   /// whole search for time is repeated until it has placed this many nodes in all.
   int nodes_in_all_tries;
   int relief_visits_per_edge;
+  int mending_rounds =
+      4;  ///< For an order that is slower on a layout that the search has not seen.
 
   // Steps without a budget, which only the benchmark of the steps switches off.
   bool enumerates = true;
@@ -165,6 +167,21 @@ inline constexpr int least_ranks_to_renumber = 1 << 16;
 
 /// A group may be sent to this many of the groups that its vertices were launched in.
 inline constexpr size_t max_homes_to_align = 4;
+
+inline constexpr int most_ranks_to_enumerate = 8;
+
+/// These decide only who does a task, and so no placement.
+namespace sharing {
+/// Each helping rank is sent its work by the root, so more would cost more than they save.
+inline constexpr int max_ranks = 64;
+/// Rough microseconds for each vertex and edge of a task: in any case, for a sweep, and for a
+/// start.
+inline constexpr double base_work = 0.05;
+inline constexpr double sweep_work = 0.002;
+inline constexpr double start_work = 0.3;
+/// Less work than this is done sooner than it is handed over.
+inline constexpr double min_work_per_worker = 500;
+}  // namespace sharing
 
 namespace tiling {
 /// Tilings of equal cost differ in their busiest node, but comparing them means scoring each.
@@ -264,6 +281,9 @@ inline constexpr double max_response = 0.4;
 inline constexpr double penalty_response = 1.8;
 inline constexpr float least_penalty = 0.3F;
 
+/// What each step of a chain costs that restores the sizes, so that short chains are preferred.
+inline constexpr double chain_toll = 0.01;
+
 /// For forcing a pinned vertex into its part.
 inline constexpr Schedule around_pin{1000, 0.08};
 }  // namespace annealing
@@ -299,6 +319,9 @@ inline constexpr double last_heat = 0.015;
 inline constexpr int max_funded_nodes = 1024;
 /// A known layout has few sets of links, so it gets more visits for the same work.
 inline constexpr int visits_for_known_layout = 4;
+/// A round of mending watches so many more of the layouts on which an order is slower.
+inline constexpr size_t leaves_to_watch = 3;
+inline constexpr int visits_per_exchange = 8;
 /// For less than this share of the time, ranks are better left where they are.
 inline constexpr double least_gain = 0.003;
 }  // namespace ordering

@@ -31,10 +31,8 @@ class SwapsInsideNodes {
       ++idle;
       for (std::int64_t left = visits / epochs; left > 0 && !busy.empty(); --left) {
         const Slot slot = busy[random_.below(static_cast<int>(busy.size()))];
-        const int node = nodes_.group(slot);
         const Vertex a = placement_.vertex_in(slot);
-        const Vertex b =
-            placement_.vertex_in(Slot{nodes_.first_slot[node] + random_.below(nodes_.size(node))});
+        const Vertex b = partner_for(a);
         if (a == b || (search_.problem().constraints.pins_first && (a == 0 || b == 0))) continue;
         left -= graph_.degree(a) + graph_.degree(b);
         if (try_swap(a, b)) idle = 0;
@@ -61,6 +59,19 @@ class SwapsInsideNodes {
       if (is_busy) busy.push_back(Slot{slot});
     }
     return busy;
+  }
+
+  /// On its node: a neighbour's neighbour, which may well belong where it is, or else any.
+  Vertex partner_for(Vertex a) {
+    const int node = nodes_.group(placement_.slot_of(a));
+    if (graph_.degree(a) > 0 && random_.below(2) == 0) {
+      const auto any_neighbour = [&](Vertex v) {
+        return graph_.neighbours(v)[random_.below(graph_.degree(v))];
+      };
+      const Vertex near = any_neighbour(any_neighbour(a));
+      if (nodes_.group(placement_.slot_of(near)) == node) return near;
+    }
+    return placement_.vertex_in(Slot{nodes_.first_slot[node] + random_.below(nodes_.size(node))});
   }
 
   double share(const LinkLoads& links, int set, Load load) const {

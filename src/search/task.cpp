@@ -10,17 +10,15 @@
 namespace toporank {
 namespace {
 
-/// Roughly in microseconds. Only the balance between workers depends on it.
+using namespace presets::sharing;
+
 double estimated_work(const Task& task) {
   const Graph& graph = *task.problem->graph;
   const double size = graph.vertex_count() + static_cast<double>(graph.edge_count());
   const Attempt& attempt = task.attempt;
-  const double annealing = 0.002 * (attempt.schedule.sweeps + 2 * attempt.levels.sweeps);
-  return size * (0.05 + annealing + (attempt.start.empty() ? 0.3 : 0));
+  const double annealing = sweep_work * (attempt.schedule.sweeps + 2 * attempt.levels.sweeps);
+  return size * (base_work + annealing + (attempt.start.empty() ? start_work : 0));
 }
-
-/// Less work than this is done sooner than it is handed over.
-constexpr double min_work_per_worker = 500;
 
 }  // namespace
 

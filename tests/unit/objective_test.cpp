@@ -125,9 +125,36 @@ TEST(LinkLoads, FollowAShiftAsARecountDoes) {
   }));
 }
 
+TEST(LeafSurvey, GivesWhatTheLinksOfEachLayoutWould) {
+  Random random(5);
+  std::vector<Edge> edges(300);
+  for (Edge& edge : edges) edge = {random.below(46), random.below(46), 1 + random.below(99)};
+  const Traffic traffic = directed(46, edges);
+  std::vector<Location> locations;
+  std::vector<std::string> hosts;
+  for (const int number : random.permutation(23)) {
+    locations.insert(locations.end(), 2, {static_cast<int>(hosts.size())});
+    hosts.push_back(fmt::format("n{}", number));
+  }
+  std::vector<Slot> slots;
+  const Machine machine = Machine::over(locations, {}, slots, hosts);
+  const std::vector<int> node_of = nodes_of(Placement(slots), machine);
+  const std::vector<LeafLoad> survey = survey_leaves(machine, traffic, node_of);
+  EXPECT_EQ(survey.size(), 2 * (8 + 9 + 10 + 11));
+  for (const auto& [leaves, peak] : survey) {
+    LinkLoads links =
+        network_links(machine, options_with(), 0, std::vector{layout_of(leaves, machine)});
+    traffic.for_each_flow([&](Vertex u, Vertex v, double sent, double received) {
+      links.add_flow(node_of[u], node_of[v], Load::of(sent, received));
+    });
+    EXPECT_DOUBLE_EQ(peak, links.time(1) * leaves.nodes)
+        << leaves.nodes << " from " << leaves.skipped;
+  }
+}
+
 TEST(SwitchLayouts, HaveEightNodesOrMoreAndAtMostHalfOfTheJobs) {
-  EXPECT_THAT(plausible_layouts(machine_shaped("15x1x2")), testing::IsEmpty());
-  const std::vector<SwitchLayout> layouts = plausible_layouts(machine_shaped("40x1x2"));
+  EXPECT_THAT(likely_layouts(machine_shaped("15x1x2")), testing::IsEmpty());
+  const std::vector<SwitchLayout> layouts = likely_layouts(machine_shaped("40x1x2"));
   EXPECT_THAT(layouts, testing::Not(testing::IsEmpty()));
   for (const SwitchLayout& layout : layouts)
     EXPECT_THAT(layout.nodes_per_switch, testing::AllOf(testing::Ge(8), testing::Le(20)));

@@ -112,6 +112,36 @@ TEST(Plan, MovesNoRankForAGainOnAGuessedNetwork) {
             Reason::guessed_gain);
 }
 
+TEST(Plan, IsNoSlowerUnderSwitchesOfAnySize) {
+  int moved = 0;
+  for (const int nodes : {24, 36, 60}) {
+    const int ranks = 16 * nodes;
+    std::vector<Edge> rings;
+    for (Vertex v = 0; v < ranks; ++v) {
+      for (const int step : {1, 24}) rings.push_back({v, (v + step) % ranks, 10});
+    }
+    const Traffic traffic(Graph(ranks, rings));
+    const Plan result = plan_for(traffic, machine_shaped(fmt::format("{}x1x16", nodes)));
+    moved += result.moved;
+    for (int leaf = 8; 2 * leaf <= nodes; ++leaf) {
+      const auto time = [&](const Placement& placement) {
+        const auto busiest = [&](int slots) {
+          std::vector<Weight> load(nodes);
+          for (const auto& [u, v, weight] : rings) {
+            const int a = index_of(placement.slot_of(u)) / slots;
+            const int b = index_of(placement.slot_of(v)) / slots;
+            for (const int group : {a, b}) load[group] += a == b ? 0 : weight;
+          }
+          return static_cast<double>(std::ranges::max(load));
+        };
+        return std::max(busiest(16), busiest(16 * leaf) / std::ceil(leaf / 4.0));
+      };
+      EXPECT_LE(time(result.placement), time(Placement::in_order(ranks))) << nodes << ", " << leaf;
+    }
+  }
+  EXPECT_GT(moved, 0);
+}
+
 TEST(Plan, GivesUpNoGainForASwitchOfFewNodes) {
   // Slabs of a torus are best under switches of two or four nodes, which nobody builds.
   const Plan result = plan_for(Traffic(star_grid({8, 8, 16}, true)), machine_shaped("8x2x64"));
