@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,9 +42,10 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("2-D mesh on 96 nodes", graphs.mesh(rng, 1536, 2), "96x2x8")
     yield Case("4-D torus, known switches", graphs.grid((8,) * 4, True), "256x1x16", (), 16)
     yield Case("3-D torus on 36 nodes", graphs.grid((16, 12, 12), True), "36x1x64")
-    for nodes in (36, 60):
-        ranks = np.arange(16 * nodes)[:, None]
-        two_rings = graphs.from_edges(len(ranks), ranks, (ranks + [1, 24]) % len(ranks), 10)
+    for nodes in (36, 60, 96):
+        own = np.arange(16 * nodes)[:, None]
+        partners = (own + [1, math.isqrt(len(own)) + 1]) % len(own)
+        two_rings = graphs.from_edges(len(own), own, partners, [10, 7])
         yield Case(f"two rings on {nodes} nodes", two_rings, f"{nodes}x2x8")
     for shape_of_eight in ("2x2x2", "4x1x2", "2x1x4"):
         yield Case(f"8 ranks on {shape_of_eight}", graphs.hubs(rng, 8), shape_of_eight)
@@ -61,7 +63,8 @@ def measure(case: Case) -> dict[str, tuple[float, float]]:
     second = first
     if case.next_run is not None:
         second = graphs.write_matrix_market("second.mtx", case.next_run)
-    done = run(BUILD / "bench/steps", first, second, case.shape, case.nodes_per_switch, *case.options)
+    machine = (case.shape, case.nodes_per_switch)
+    done = run(BUILD / "bench/steps", first, second, *machine, *case.options)
     lines = (line.split("\t") for line in done.out.splitlines())
     return {step: (float(gain), float(cpu)) for step, gain, cpu in lines}
 

@@ -33,7 +33,7 @@ class Objective {
   /// there can beat it.
   Score score_between_nodes(const Placement& placement) const;
 
-  /// The speed-up under each of the leaves that the machine may have, if the nodes take
+  /// The speed-up under each of the leaves that the machine may have, if the links below take
   /// `node_time`. The least comes first.
   std::vector<std::pair<double, Leaves>> speedups_by_leaves(const Placement& placement,
                                                             double node_time) const;

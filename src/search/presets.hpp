@@ -72,8 +72,8 @@ struct Presets {
   /// whole search for time is repeated until it has placed this many nodes in all.
   int nodes_in_all_tries;
   int relief_visits_per_edge;
-  int mending_rounds =
-      4;  ///< For an order that is slower on a layout that the search has not seen.
+  /// For an order that is slower on a layout that the search has not seen.
+  int mending_rounds = 4;
 
   // Steps without a budget, which only the benchmark of the steps switches off.
   bool enumerates = true;

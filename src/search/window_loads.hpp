@@ -87,7 +87,8 @@ class WindowLoads {
   void update_strain(int part) {
     const Load load = network_.links().load(part);
     node_strain_[part] = network_.of(0, load);
-    const auto slope = static_cast<float>(node_strain_[part] * 8 * loss_per_strain_ *
+    // The derivative of a sixteenth power, where the peak grows by half of what both directions do.
+    const auto slope = static_cast<float>(node_strain_[part] * 16 / 2 * loss_per_strain_ *
                                           weight_per_pull_ / std::max(load.peak(), 1e-9));
     slopes_[part] = {slope, load.surplus < 0 ? -slope : slope, 2 * slope + cut_share};
   }
