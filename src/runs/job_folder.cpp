@@ -110,6 +110,17 @@ std::string label_of(std::string_view program) {
   return label;
 }
 
+/// A program's whole name means its own jobs, and not those of programs with longer names.
+std::vector<JobFolder> jobs_called(const std::string& start, const fs::path& profile) {
+  std::vector<JobFolder> jobs;
+  for (const std::string& prefix : {label_of(start) + ".", start}) {
+    jobs = JobFolder::all_in(profile);
+    std::erase_if(jobs, [&](const JobFolder& job) { return !job.name().starts_with(prefix); });
+    if (!jobs.empty()) break;
+  }
+  return jobs;
+}
+
 }  // namespace
 
 JobFolder::JobFolder(const fs::path& profile, std::string_view program, int ranks,
@@ -130,8 +141,7 @@ std::vector<JobFolder> JobFolder::all_in(const fs::path& profile) {
 }
 
 JobFolder JobFolder::named(const std::string& start, const fs::path& profile) {
-  std::vector<JobFolder> jobs = all_in(profile);
-  std::erase_if(jobs, [&](const JobFolder& job) { return !job.name().starts_with(start); });
+  const std::vector<JobFolder> jobs = jobs_called(start, profile);
   if (jobs.empty())
     fail(Fault::usage, "no job in {} has a name that starts with {}", printable(profile.string()),
          excerpt(start));
@@ -144,18 +154,15 @@ JobFolder JobFolder::named(const std::string& start, const fs::path& profile) {
 
 bool JobFolder::may_name_one(const std::string& start, const fs::path& profile) {
   return fnmatch(job_pattern, start.c_str(), FNM_PATHNAME) == 0 ||
-         std::ranges::any_of(all_in(profile),
-                             [&](const JobFolder& job) { return job.name().starts_with(start); });
+         !jobs_called(start, profile).empty();
 }
 
 std::optional<JobFolder> JobFolder::at(const fs::path& folder) {
-  const fs::path real = real_path(folder);
-  if (!is_named_like(job_pattern, real)) return std::nullopt;
-  return JobFolder(real, false);
-}
-
-bool JobFolder::is_run(const fs::path& path) {
-  return is_named_like(any_run_pattern, real_path(path));
+  JobFolder job(real_path(folder), false);
+  if (is_named_like(job_pattern, job.folder_)) return job;
+  if (entries_of(folder, any_run_pattern).empty()) return std::nullopt;
+  job.ranks_ = 0;  // A copy's name does not tell.
+  return job;
 }
 
 template <class Read>
@@ -183,7 +190,7 @@ std::vector<RunRecord> JobFolder::recent_runs() {
     if (whole == limits_.runs) break;
     auto run = read_or_discard(path, [&] {
       auto read = read_run(path);
-      if (read && read->header.ranks != ranks_)
+      if (read && ranks_ > 0 && read->header.ranks != ranks_)
         fail(Fault::input, "{}:2: it has {} ranks, not {}", printable(path.string()),
              read->header.ranks, ranks_);
       return read;

@@ -33,17 +33,15 @@ class JobFolder {
   /// All jobs of a profile folder, the one that ran last first. These remove no damaged file.
   static std::vector<JobFolder> all_in(const std::filesystem::path& profile);
 
-  /// The one whose name starts so. Throws if there is none, or more than one.
+  /// The one of that program, or else whose name starts so.
+  /// Throws if there is none, or more than one.
   static JobFolder named(const std::string& start, const std::filesystem::path& profile);
 
   /// Whether it has the form of a job's name, or is the start of one in the profile.
   static bool may_name_one(const std::string& start, const std::filesystem::path& profile);
 
-  /// The job whose folder this is, if it is one. It removes no damaged file.
+  /// The job whose folder this is, or a copy of it. It removes no damaged file.
   static std::optional<JobFolder> at(const std::filesystem::path& folder);
-
-  /// Whether it is named as a job's runs and their snapshots are.
-  static bool is_run(const std::filesystem::path& path);
 
   /// The job that has this run, or these snapshots.
   static JobFolder of_run(const std::filesystem::path& run) { return {run.parent_path(), true}; }

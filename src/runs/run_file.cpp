@@ -9,7 +9,6 @@
 namespace toporank {
 namespace {
 
-constexpr std::string_view format_name = "toporank-run";
 /// Each version has only added kinds of lines and words, so one reader serves all.
 constexpr int version = 2;
 
@@ -52,7 +51,7 @@ class RunReader {
   explicit RunReader(const TextFile& file) : file_(file), lines_(file) {}
 
   RunRecord read() && {
-    if (!next_line() || take_word(rest_) != format_name)
+    if (!next_line() || take_word(rest_) != run_format_name)
       lines_.fail("it is not the record of a run");
     if (number("version", 1, INT32_MAX) > version) {
       file_.fail_at(
@@ -207,7 +206,7 @@ class RunReader {
 std::string lines_before_flows(const RunRecord& run) {
   const RunHeader& header = run.header;
   std::string text =
-      fmt::format("{} {}\nranks {}\ncollectives {}\n", format_name, version, header.ranks,
+      fmt::format("{} {}\nranks {}\ncollectives {}\n", run_format_name, version, header.ranks,
                   collective_style_names[static_cast<int>(header.style)]);
   const auto out = std::back_inserter(text);
   if (run.is_partial) text += "partial\n";

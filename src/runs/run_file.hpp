@@ -10,6 +10,9 @@
 /// docs/formats.md describes. Users keep these files, so a change of meaning needs a new version.
 namespace toporank {
 
+/// The first word of the file.
+inline constexpr std::string_view run_format_name = "toporank-run";
+
 std::string run_file_text(const RunRecord& run);
 RunRecord read_run_file(const TextFile& file);
 

@@ -1,15 +1,23 @@
 #include "runs/workload.hpp"
 
+#include <unistd.h>
+
+#include <fstream>
+
 #include "formats/graph_file.hpp"
+#include "formats/layout_file.hpp"
 #include "model/run_traffic.hpp"
 #include "model/text.hpp"
 #include "runs/choice.hpp"
 #include "runs/job_folder.hpp"
 #include "runs/recording.hpp"
+#include "runs/run_file.hpp"
 #include "runs/stored_run.hpp"
 
 namespace toporank {
 namespace {
+
+namespace fs = std::filesystem;
 
 template <class Number>
 std::vector<Number> parse_list(std::string_view text, std::string_view flag) {
@@ -78,6 +86,16 @@ Workload newest_run_of(JobFolder job) {
   return workload;
 }
 
+/// By its first word, since a copy may have any name. A pipe could not be read again.
+bool is_run(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path file = fs::is_directory(path, ignored) ? path / run_file_name : path;
+  if (!fs::is_regular_file(file, ignored)) return false;
+  std::string start(run_format_name.size() + 1, '\0');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return trim(start) == run_format_name;
+}
+
 }  // namespace
 
 Workload Workload::of(RunRecord run, std::string_view name, std::optional<RankLayout> bindings) {
@@ -97,11 +115,23 @@ Workload Workload::of(RunRecord run, std::string_view name, std::optional<RankLa
 std::string path_of_graph(const std::string& graph, const Options& options) {
   std::error_code ignored;
   // Open MPI's monitoring files go by their prefix.
-  const bool is_file = graph.empty() || graph == "-" || std::filesystem::exists(graph, ignored) ||
-                       std::filesystem::exists(graph + ".0.prof", ignored);
-  if (is_file || !options.has_profile() || !JobFolder::may_name_one(graph, options.profile))
+  if (graph.empty() || graph == "-" || fs::exists(graph + ".0.prof", ignored) ||
+      !options.has_profile())
     return graph;
-  return JobFolder::named(graph, options.profile).path();
+  const bool is_there = fs::exists(graph, ignored);
+  // A job is named after its program, which is often in the same directory.
+  const bool is_program = fs::is_regular_file(graph, ignored) && access(graph.c_str(), X_OK) == 0;
+  if (is_there && !is_program) return graph;
+  const std::string name = is_program ? fs::path(graph).filename().string() : graph;
+  if (JobFolder::may_name_one(name, options.profile))
+    return JobFolder::named(name, options.profile).path();
+  if (!is_there && graph.find('/') == std::string::npos) {
+    fail(Fault::input,
+         "{}: No such file or directory, and no such learnt job in {}; 'toporank status' lists "
+         "those",
+         printable(graph), printable(options.profile));
+  }
+  return graph;
 }
 
 std::optional<Workload> load_run(const std::string& path) {
@@ -111,7 +141,11 @@ std::optional<Workload> load_run(const std::string& path) {
     fail(Fault::usage, "{}: it is a profile; name one of its jobs, such as {}", printable(path),
          printable(jobs.front().path().string()));
   }
-  if (!JobFolder::is_run(path)) return std::nullopt;
+  if (!is_run(path)) return std::nullopt;
+  // The rest of a recording tells the ranks' CPUs.
+  const fs::path folder = fs::absolute(path).parent_path();
+  if (fs::path(path).filename() == run_file_name && is_recording(folder))
+    return read_recording(folder);
   std::optional<RunRecord> run = read_run(path);
   if (!run) fail(Fault::input, "{}: not all of its ranks have left a snapshot", printable(path));
   return Workload::of(std::move(*run), path);
