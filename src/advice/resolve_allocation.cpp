@@ -57,6 +57,10 @@ class Resolver {
       from_recording();
     } else {
       if (hosts_.empty()) hosts_ = request_.placed_hosts;
+      // What is said of a node's inside does not change which nodes the run had.
+      const bool keeps_hosts =
+          recorded && hosts_.empty() && flags_.nodes == 0 && flags_.ranks_per_node == 0;
+      if (keeps_hosts) hosts_ = recorded_hosts();
       if (hosts_.empty() && !describes_nodes)
         fail(Fault::usage, "give the machine with --machine NxSxR, or with --hosts and --node");
       JobHardware hardware = hardware_of(flags_, job_, hosts_);
@@ -71,6 +75,8 @@ class Resolver {
       } else {
         from_hosts();
       }
+      for (size_t node = 0; keeps_hosts && node < hosts_.size(); ++node)
+        parts_.nodes[node].identity.switch_address = recorded->nodes[node].switch_address;
     }
     const bool has_gpus = std::any_of(parts_.nodes.begin(), parts_.nodes.end(),
                                       [](const auto& node) { return node.identity.gpus > 0; });
@@ -168,6 +174,21 @@ class Resolver {
     return counts;
   }
 
+  std::vector<Host> recorded_hosts() const {
+    const std::vector<NodeIdentity>& nodes = request_.recorded->nodes;
+    const Counts counts = recorded_counts();
+    std::set<std::string> names;
+    for (const NodeIdentity& node : nodes) names.insert(node.host);
+    std::vector<Host> hosts(nodes.size());
+    for (size_t node = 0; node < nodes.size(); ++node) {
+      // Nodes that share a host name can still be told apart by what the launcher called them.
+      const bool by_launcher = names.size() < nodes.size() && !nodes[node].launcher_host.empty();
+      hosts[node].name = by_launcher ? nodes[node].launcher_host : nodes[node].host;
+      hosts[node].slots = counts[node];
+    }
+    return hosts;
+  }
+
   /// Whether the hosts can take the recorded nodes' ranks, one host for each.
   bool holds_the_recording() const {
     const Counts counts = recorded_counts();
@@ -181,14 +202,10 @@ class Resolver {
     parts_.kinds.resize(layout.nodes.size());
     for (const Binding& binding : layout.bindings)
       parts_.kinds[binding.location.node].push_back(binding);
-    std::set<std::string> names;
-    for (const NodeIdentity& node : layout.nodes) names.insert(node.host);
+    const std::vector<Host> hosts = recorded_hosts();
     for (int node = 0; node < std::ssize(layout.nodes); ++node) {
-      NodeIdentity identity = layout.nodes[node];
-      // Nodes that share a host name can still be told apart by what the launcher called them.
-      if (names.size() < layout.nodes.size() && !identity.launcher_host.empty())
-        identity.host = identity.launcher_host;
-      parts_.nodes.push_back({std::move(identity), node});
+      parts_.nodes.push_back({layout.nodes[node], node});
+      parts_.nodes.back().identity.host = hosts[node].name;
     }
     Counts widths;
     for (const Binding& binding : layout.bindings)
