@@ -16,6 +16,7 @@
 #include "model/random.hpp"
 #include "model/text.hpp"
 #include "plan/explain.hpp"
+#include "runs/learnt_command.hpp"
 
 namespace toporank {
 namespace {
@@ -129,6 +130,21 @@ LaunchFiles launch_files(const Launcher& launcher, const std::string& path,
   return launch;
 }
 
+/// The end of the launch line.
+std::string program_of(const AdviceFlags& flags, const Workload& workload,
+                       std::vector<std::string>& notes) {
+  if (!flags.program.empty()) return path_word(flags.program);
+  if (!workload.is_learnt) return "./app";
+  const std::string command = learnt_command(workload.run->header, workload.name);
+  notes.emplace_back(
+      command.empty()
+          ? "Put your command in place of PROGRAM. The run does not tell it for certain, as when "
+            "ranks have different commands, a word has a blank, or the job was renamed."
+          : "The launch line ends in what the ranks ran. If a script or a link started that, as "
+            "in a Python environment, put it back.");
+  return command.empty() ? "PROGRAM" : command;
+}
+
 std::string text_of(const Summary& summary, const Outcome& outcome) {
   std::string text = summary.text() + fmt::format("Verdict  {}\n", outcome.verdict);
   for (const std::string& note : outcome.notes) text += fmt::format("Note     {}\n", note);
@@ -165,8 +181,7 @@ int map_command(const AdviceFlags& flags, const Options& given) {
         *launcher, flags.output.empty() ? launcher->default_path : flags.output, summary);
     if (!launch.caveat.empty()) outcome.notes.push_back(launch.caveat);
     files = std::move(launch.files);
-    outcome.launch =
-        launch.command + " " + (flags.program.empty() ? "./app" : path_word(flags.program));
+    outcome.launch = launch.command + " " + program_of(flags, workload, outcome.notes);
     if (launcher->names_hosts && !allocation.terms().caveat.empty())
       outcome.notes.push_back(allocation.terms().caveat);
   } else if (!flags.output.empty() && !slots_to_stdout) {
