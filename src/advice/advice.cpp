@@ -150,12 +150,13 @@ Advice advise(const Traffic& traffic, const Allocation& allocation, const Launch
   if (fits_machine_file(nodes)) return best;
   std::string why = rankmap_obstacle(nodes);
   if (why.empty() && reach == Reach::rankmap) return best;
-  why = why.empty() ? "; so can --format hydra-rankmap, with MPICH 4.1 or later" : ". And " + why;
+  why = why.empty() ? "--format hydra-rankmap can, with MPICH 4.1 or later" : "And " + why;
   Advice limited = advisor.block_cyclic();
   const auto gain_of = [](const Plan& plan) { return plan.moved > 0 ? plan.best_gain : 0; };
   if (gain_of(limited.plan) < gain_of(best.plan)) {
     limited.lost = fmt::format(
-        "A machine file cannot express the best placement, with which {}. 'toporank place' can{}.",
+        "A machine file cannot express the best placement, with which {}. {}. 'toporank place' has "
+        "no such limit, but only for a job that it need not leave alone.",
         gain_clause(Goal::time, share_saved(best.plan.after.speedup)), why);
   }
   return limited;

@@ -156,7 +156,8 @@ Conclusion finish_task(const Run& run, MPI_Comm all) {
     return {record_run(world, run.census.header, run.snapshots)};
   const RunRecord record = gather_run(world, run.census.header, run.options.max_edges);
   if (!world.is_root()) return {};
-  return conclude(record, run.decision, run.census.folder, run.snapshots, run.options);
+  return conclude(record, run.decision, run.census.folder, run.snapshots, run.options,
+                  name_of_this_mpi());
 }
 
 /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So this runs after the

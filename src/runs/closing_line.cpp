@@ -13,11 +13,24 @@ std::string quantity(double value, const RunRecord& run) {
   return run.is_declared ? amount(value) + " units of graph weight" : byte_amount(value);
 }
 
+/// A machine file alone can express few orders, and -rankmap came with MPICH 4.1.
+const char* format_of_hydra(std::string_view mpi_library) {
+  if (std::getenv("I_MPI_ROOT")) return "intel";
+  constexpr std::string_view mark = "MPICH Version:";
+  if (!mpi_library.starts_with(mark)) return "hydra";
+  // As in 4.1.2, 4.1b1 or 4.1rc2.
+  const auto parts = words(mpi_library.substr(mark.size()), " \t\n.abr");
+  const bool has_rankmap =
+      parts.size() > 1 && std::pair(parse_number<int>(parts[0]).value_or(0),
+                                    parse_number<int>(parts[1]).value_or(0)) >= std::pair(4, 1);
+  return has_rankmap ? "hydra-rankmap" : "hydra";
+}
+
 /// By the variables of this rank. One launcher may run inside another, so the schedulers come last.
-const char* format_of_own_launcher() {
+const char* format_of_own_launcher(std::string_view mpi_library) {
   for (const auto& [variable, format] :
        {std::pair<const char*, const char*>("OMPI_COMM_WORLD_RANK", "openmpi"),
-        {"MPI_LOCALRANKID", std::getenv("I_MPI_ROOT") ? "intel" : "hydra"},
+        {"MPI_LOCALRANKID", format_of_hydra(mpi_library)},
         {"PALS_RANKID", "pals"},
         {"FLUX_TASK_RANK", "flux"},
         {"SLURM_PROCID", "slurm"}}) {
@@ -85,7 +98,7 @@ std::string effect_on(const RunRecord& run, std::span<const int> before,
 
 Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
                     std::optional<JobFolder> folder, const std::filesystem::path& snapshots,
-                    const Options& options) {
+                    const Options& options, std::string_view mpi_library) {
   Conclusion result{"", snapshots};
   std::optional<Setback> setback;
   bool is_cleared = false;
@@ -113,12 +126,6 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
         "placed again");
   } else if (!decision.reason.empty()) {
     parts.push_back("left alone: " + decision.reason);
-    if (decision.needs_launcher && folder && not_kept.empty() && decision.trial.empty() &&
-        std::ranges::max(run.header.nodes) > 0) {
-      parts.push_back(fmt::format(
-          "'toporank map {} --format {}' writes a file with which the launcher places it",
-          shell_word(folder->path().string()), format_of_own_launcher()));
-    }
   } else if (!not_kept.empty()) {
     parts.push_back("nothing was learnt: " + std::exchange(not_kept, ""));
   } else {
@@ -129,6 +136,15 @@ Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
   }
   for (const std::string& problem : {decision.problem, not_kept}) {
     if (!problem.empty()) parts.push_back(problem);
+  }
+  // The command comes last, so that it needs no quotes around its own.
+  if (decision.needs_launcher && !is_cleared && folder && not_kept.empty() &&
+      decision.trial.empty() && std::ranges::max(run.header.nodes) > 0) {
+    parts.push_back(
+        fmt::format("to see whether the launcher can give it a better order, run: toporank map {} "
+                    "--format {}{}",
+                    shell_word(folder->path().string()), format_of_own_launcher(mpi_library),
+                    decision.sees_several_gpus ? " --gpus-per-rank 1" : ""));
   }
   result.line = join(parts, "; ");
   return result;

@@ -15,10 +15,10 @@ struct Conclusion {
 };
 
 /// Keeps the run in the job's folder, if it has one, and holds the job in launch order if placing
-/// has done it no good.
+/// has done it no good. `mpi_library` is what MPI_Get_library_version() says.
 Conclusion conclude(const RunRecord& run, const WorldDecision& decision,
                     std::optional<JobFolder> folder, const std::filesystem::path& snapshots,
-                    const Options& options);
+                    const Options& options, std::string_view mpi_library);
 
 /// "81.9 kB among 8 ranks".
 std::string size_of_run(const RunRecord& run);

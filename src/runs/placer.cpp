@@ -156,8 +156,11 @@ WorldDecision Placer::refuse(std::string reason) const {
 WorldDecision Placer::decide_on(PlacementFile placement,
                                 const std::optional<std::string>& objection) const {
   WorldDecision decision = refuse(objection.value_or(placement.reason));
-  decision.needs_launcher = placement.is_held_by_classes;
-  if (decision.needs_launcher) decision.reason += ": " + likeness_.difference;
+  Constraints unused;
+  decision.sees_several_gpus =
+      placement.new_rank.empty() && !gpu_refusal(placement.layout, unused).empty();
+  decision.needs_launcher = placement.is_held_by_classes || decision.sees_several_gpus;
+  if (placement.is_held_by_classes) decision.reason += ": " + likeness_.difference;
   decision.is_tuned = placement.is_tuned && has_same_traffic(placement, history_.traffic.front());
   decision.is_scrambled = scrambles_;
   if (objection || placement.new_rank.empty()) return decision;

@@ -34,7 +34,8 @@ struct WorldDecision {
   std::uint64_t key = 0;
   bool is_tuned = false;
   bool is_scrambled = false;
-  bool needs_launcher = false;  ///< What stands in the way would not if the launcher placed it.
+  bool needs_launcher = false;     ///< What stands in the way would not if the launcher placed it.
+  bool sees_several_gpus = false;  ///< So the launcher must also give each rank its own.
   std::vector<RunRecord> earlier{};  ///< From runs_to_compare().
 
   /// Sets what the header says of placing.

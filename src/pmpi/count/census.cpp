@@ -9,6 +9,7 @@
 #include "io/job_protocol.h"
 #include "model/collective_algorithms.hpp"
 #include "model/random.hpp"
+#include "runs/learnt_command.hpp"
 
 namespace toporank {
 namespace {
@@ -28,13 +29,6 @@ std::string as_in_the_original(std::string text) {
   for (size_t at = 0; (at = text.find(copy, at)) != std::string::npos; at += std::strlen(original))
     text.replace(at, std::strlen(copy), original);
   return text;
-}
-
-CollectiveStyle style_of_this_mpi() {
-  std::vector<char> version(MPI_MAX_LIBRARY_VERSION_STRING + 1);
-  int length = 0;
-  PMPI_Get_library_version(version.data(), &length);
-  return style_of_library(version.data());
 }
 
 /// They are numbered as locate() numbers them.
@@ -71,18 +65,24 @@ void identify_job(Census& census, const std::vector<Entry>& all, const Command& 
 
 }  // namespace
 
+std::string name_of_this_mpi() {
+  std::vector<char> version(MPI_MAX_LIBRARY_VERSION_STRING + 1);
+  int length = 0;
+  PMPI_Get_library_version(version.data(), &length);
+  return version.data();
+}
+
 Command Command::of_this_process() {
   std::string arguments = process_file(getpid(), "cmdline");
   arguments.erase(0, arguments.find('\0') + 1);
   return {as_in_the_original(process_link(getpid(), "exe")), as_in_the_original(arguments)};
 }
 
-std::uint64_t Command::digest() const {
-  return toporank::digest(arguments, toporank::digest(program));
-}
+std::uint64_t Command::digest() const { return command_digest(program, arguments); }
 
 Census take_census(const Channel& world, const Command& command, const Options& options) {
-  Census census{place_on_node(world), {world.size(), style_of_this_mpi(), std::time(nullptr)}};
+  Census census{place_on_node(world),
+                {world.size(), style_of_library(name_of_this_mpi()), std::time(nullptr)}};
   Entry own{command.digest(), static_cast<std::uint64_t>(census.place.first_rank), 0};
   std::vector<Entry> all;
   world.together(Phase::locate, [&] {

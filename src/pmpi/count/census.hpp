@@ -9,6 +9,9 @@
 
 namespace toporank {
 
+/// What MPI_Get_library_version() says.
+std::string name_of_this_mpi();
+
 /// What this process was started to run. A trial in a copy of the working directory has the
 /// original's paths here.
 struct Command {
