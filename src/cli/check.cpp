@@ -86,10 +86,9 @@ int check_command(const CheckFlags& flags) {
     fail(Fault::input, "{}: it is neither a recording nor a learnt job",
          printable(flags.recording));
   const Workload& run = *found;
-  RankLayout landed = *run.recorded;
-  // Under `toporank place`, the ranks may have left the nodes that the launcher gave them.
-  for (size_t rank = 0; run.is_learnt && rank < landed.bindings.size(); ++rank)
-    landed.bindings[rank].location.node = run.run->header.nodes[rank];
+  // The advice is for the launcher, so what `toporank place` did afterwards does not count.
+  const RankLayout& landed = *run.recorded;
+  const int moved = run.is_learnt ? run.run->header.moved : 0;
   const std::string beside = flags.advice + advice_suffix;
   std::error_code ignored;
   const TextFile file =
@@ -110,8 +109,8 @@ int check_command(const CheckFlags& flags) {
     if (on_node && (run.is_learnt || bound_as_advised(advised, landed.bindings[rank]))) continue;
     (on_node ? wrong_cpus : wrong_node).push_back(rank);
     if (wrong_node.size() + wrong_cpus.size() > max_listed) continue;
-    strays += fmt::format("  rank {} ran on {}; the advice was {}\n", rank,
-                          where(landed, rank, !run.is_learnt),
+    strays += fmt::format("  rank {} {} on {}; the advice was {}\n", rank,
+                          moved > 0 ? "was launched" : "ran", where(landed, rank, !run.is_learnt),
                           where(advice.advised, rank, !run.is_learnt));
   }
   if (const size_t count = wrong_node.size() + wrong_cpus.size(); count > max_listed)
@@ -126,6 +125,13 @@ int check_command(const CheckFlags& flags) {
       (std::abs(saving(before, if_as_advised) - advised_saving) > same_saving ||
        (if_as_advised > before && advised_saving >= 0));
   std::vector<std::string> notes = diagnose(run);
+  if (moved > 0) {
+    notes.insert(
+        notes.begin(),
+        fmt::format(
+            "toporank moved {} ranks inside MPI. This check is of where the launcher had put them.",
+            moved));
+  }
   if (has_changed) {
     notes.insert(notes.begin(),
                  "The traffic has changed since the advice was made. If it changes with every run, "
@@ -155,9 +161,9 @@ int check_command(const CheckFlags& flags) {
     const auto bytes = [&](Cost value) {
       return byte_amount(static_cast<double>(value) * run.unit);
     };
-    fmt::print("Off-node traffic: {} in the baseline order, {} as run. That is {:.1f}% {}",
-               bytes(before), bytes(achieved), 100 * std::abs(saving(before, achieved)),
-               achieved > before ? "more" : "less");
+    fmt::print("Off-node traffic: {} in the baseline order, {} as {}. That is {:.1f}% {}",
+               bytes(before), bytes(achieved), moved > 0 ? "launched" : "run",
+               100 * std::abs(saving(before, achieved)), achieved > before ? "more" : "less");
     fmt::print("{}.\n", advice.saving
                             ? fmt::format("; the advice was to save {:.1f}%", 100 * *advice.saving)
                             : "");
