@@ -33,6 +33,10 @@ def old_profile():
     shutil.unpack_archive(RELEASED / "killed-job.tar.gz", ".toporank")
 
 
+def command_in(done):
+    return shlex.split(own_line(done).split("run: toporank ")[1])
+
+
 def figures(*arguments, **options):
     found = as_json(*arguments, **options)
     return found["ranks"], found["nodes"], found["off_node_before"], found["off_node"]
@@ -62,8 +66,9 @@ def test_another_job_is_placed_by_a_learnt_one_and_checked_against_its_advice():
     assert len(as_json("check", first, "--advice", "advice", status=1)["wrong_node"]) == 2
     assert pairs_share_hosts(placing(*JOB, "other", flags=("--graph", first)))
     (second,) = {job["name"] for job in as_json("status")["jobs"]} - {first}
-    found = as_json("check", second, "--advice", "advice")
-    assert found["as_advised"] and found["saving"] > 0.9
+    # The file was not used, though the ranks have ended up where it says.
+    found = as_json("check", second, "--advice", "advice", status=1)
+    assert len(found["wrong_node"]) == 2 and "moved 2 ranks inside MPI" in found["notes"][0]
     env = {"LD_PRELOAD": str(DROP_IN), "TOPORANK_GRAPH": first}
     assert pairs_share_hosts(run(PRETEND, *JOB, "third", env=env))
     assert "give more of it" in toporank("map", "talk", status=2).stderr
@@ -71,14 +76,74 @@ def test_another_job_is_placed_by_a_learnt_one_and_checked_against_its_advice():
 
 def test_a_job_that_cannot_be_placed_inside_mpi_is_told_of_the_launchers_file():
     env = {"LD_PRELOAD": str(PROGRAMS / "libguest_PGAS.so")}
-    command = shlex.split(re.search("'toporank (map .*)' ", own_line(placing(*JOB, env=env)))[1])
-    assert command[-1] == ("hydra" if FAMILY == "mpich" else "openmpi")
+    command = command_in(placing(*JOB, env=env, flags=("--profile", "it's here")))
+    if FAMILY == "mpich":
+        version = re.search(r"Version:\s*(\d+)\.(\d+)", run(PRETEND, "--raw", "--version").stdout)
+        has_rankmap = (int(version[1]), int(version[2])) >= (4, 1)
+        assert command[-1] == ("hydra-rankmap" if has_rankmap else "hydra")
+    else:
+        assert command[-1] == "openmpi"
     # Only Hydra tells pretend hosts apart by name.
     hosts = () if FAMILY == "mpich" else ("--hosts", "127.0.0.11,127.0.0.12")
-    advice = as_json(*command, *hosts, "--program", TALK)
+    advice = as_json(*command, *hosts)
     launch = shlex.split(advice["launch"])
     assert pairs_share_hosts(run(PRETEND, "--raw", *launch[1:]))
     assert "toporank map" not in own_line(placing("4", TALK, env=env))
+
+
+def test_a_job_that_sees_several_gpus_is_told_to_bind_them(monkeypatch):
+    monkeypatch.delenv("HWLOC_COMPONENTS")  # With it, hwloc ignores HWLOC_XMLFILE.
+    node = ROOT / "tests/system/two_gpus.xml"
+    preloaded(*JOB)
+    job = (JOB[0], "env", f"HWLOC_XMLFILE={node}", TALK)
+    planned, cached = (command_in(placing(*job)) for _ in range(2))
+    assert planned == cached and planned[-2:] == ["--gpus-per-rank", "1"]
+    hosts = () if FAMILY == "mpich" else ("--hosts", "a,b")
+    inside = ("--node", "pack:2 core:4 pu:1", "--gpus-per-node", 2)
+    assert figures(*planned, *hosts, *inside) == (4, 2, 40000, 0)
+
+
+def test_a_job_comes_before_its_program_and_before_jobs_with_longer_names():
+    for program in ("./my.app", "./my.app2"):
+        shutil.copy(TALK, program)
+        preloaded("2,2", program)
+    assert figures("map", "my.app") == figures("map", "./my.app") == (4, 2, 40000, 0)
+    toporank("map", "my.app", "--hosts", "a,b", "--format", "slurm", "-o", "advice")
+    assert as_json("check", "my.app", "--advice", "advice", status=1)["wrong_node"]
+    assert pairs_share_hosts(placing(*JOB, flags=("--graph", "my.app")))
+    assert "'toporank status'" in toporank("map", "nosuch", status=3).stderr
+
+
+def test_a_copy_of_a_run_or_job_may_have_any_name_and_keeps_its_nodes():
+    preloaded(*JOB)
+    toporank("record", "--output", "kept", "--", PRETEND, *JOB)
+    (file,) = Path(".toporank").glob("*/run-*.txt")
+    shutil.copytree(file.parent, "myjob")
+    shutil.copy(file, "copy.csv")
+    for path in ("myjob", "copy.csv", "kept/run.txt"):
+        assert figures("map", path) == (4, 2, 40000, 0)
+        assert figures("map", path, "--node", "pack:2 core:4 pu:1") == (4, 2, 40000, 0)
+    assert as_json("map", "myjob", "--node", "pack:2 core:4 pu:1", "--nodes", 1)["nodes"] == 1
+    if FAMILY == "mpich":
+        toporank("map", "myjob", "--node", "pack:2 core:4 pu:1", "--format", "hydra", "-o", "file")
+        assert re.findall(r"(\S+):\d binding", Path("file").read_text()) == [
+            "127.0.0.11",
+            "127.0.0.12",
+        ]
+
+
+@pytest.mark.parametrize(
+    "job, end",
+    [
+        ((*JOB, "in.dat", "$x;'"), [str(TALK.resolve()), "in.dat", "$x;'"]),
+        ((*JOB, "two words"), ["PROGRAM"]),
+        (("2,2", "sh", "-c", 'exec "$0" $$', TALK), ["PROGRAM"]),
+    ],
+)
+def test_the_launch_line_has_the_learnt_command_only_if_that_is_certain(job, end):
+    preloaded(*job)
+    launch = as_json("map", "talk", "--hosts", "a,b", "--format", "hydra")["launch"]
+    assert shlex.split(launch)[5:] == end
 
 
 def test_a_job_is_mapped_for_the_current_allocation_or_from_another_profile(old_profile):
