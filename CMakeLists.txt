@@ -70,4 +70,8 @@ endif()
 if(TOPORANK_JOIN_SOURCES)
   include(ToporankJoinSources)
   toporank_join_sources(${PROJECT_SOURCE_DIR})
+elseif(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  # Most of a test's compile time goes into GoogleTest's headers.
+  include(ToporankJoinSources)
+  toporank_join_sources(${PROJECT_SOURCE_DIR}/tests)
 endif()

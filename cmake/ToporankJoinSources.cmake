@@ -1,4 +1,4 @@
-# Compiles the C++ sources of each target in a few groups. Such a build is for a fresh folder: an
+# Compiles the C++ sources of each target in a few groups. That makes a first build quicker, but an
 # edit compiles its whole group again, and a forgotten #include may go unnoticed.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 

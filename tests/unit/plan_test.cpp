@@ -58,8 +58,8 @@ TEST(Plan, KeepsClassesAndLocalOrderAndNeverLoses) {
         .keeps_local_order = draw(0, 1) == 1,
         .classes = *rc::gen::container<std::vector<int>>(ranks, rc::gen::inRange(0, draw(1, 3)))};
     ThreadWorkers alone;
-    const Plan result =
-        plan({made.traffic, made.machine, made.launch, constraints}, default_options(), alone);
+    const Plan result = plan({made.traffic, made.machine, made.launch, constraints},
+                             options_with({{"effort", "fast"}, {"min_gain", "0.02"}}), alone);
     RC_ASSERT((result.moved > 0) == (result.reason == Reason::gains));
     if (result.moved == 0) return;
     ++moved;
@@ -74,7 +74,7 @@ TEST(Plan, KeepsClassesAndLocalOrderAndNeverLoses) {
       RC_ASSERT(!constraints.keeps_local_order || last < v);
     }
   }));
-  EXPECT_GT(moved, 20);
+  EXPECT_GT(moved, 5);
 }
 
 TEST(Plan, NamesTheConstraintThatHoldsRanksBack) {

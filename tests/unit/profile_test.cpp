@@ -56,13 +56,19 @@ Traffic rings(int ranks, std::uint64_t seed, int count = 8, Weight local = 2000)
   return Traffic(Graph(ranks, edges));
 }
 
-/// To the order that is planned after the first of these runs, on nodes of eight ranks.
-std::string objection_after(const std::vector<Traffic>& runs) {
+/// On nodes of eight ranks.
+PlacementFile planned_after(const Traffic& run) {
   ThreadWorkers alone;
-  const int ranks = runs.front().vertex_count();
-  const PlacementFile placement =
-      replan({}, runs, block_layout(ranks / 8, 8), {}, default_options(), alone);
+  return replan({}, {&run, 1}, block_layout(run.vertex_count() / 8, 8), {}, default_options(),
+                alone);
+}
+
+std::string objection_over(const PlacementFile& placement, const std::vector<Traffic>& runs) {
   return objection_to(placement, runs, default_options()).value_or("none");
+}
+
+std::string objection_after(const std::vector<Traffic>& runs) {
+  return objection_over(planned_after(runs.front()), runs);
 }
 
 TEST(Choice, UsesAGainThatMayBeChanceOnlyIfTheTrafficRepeats) {
@@ -97,8 +103,9 @@ TEST(Choice, DoubtsOnlyASmallGainAmongManyPartners) {
 TEST(Choice, PartsNeighboursForAFewRandomPartnersOnlyIfThoseRepeat) {
   for (int seed = 0; seed < 12; ++seed) {
     const Traffic run = rings(64 << seed % 3, seed, 1 + seed % 2, 500);
-    EXPECT_THAT(objection_after({run}), HasSubstr("may be chance")) << seed;
-    EXPECT_EQ(objection_after({run, run}), "none") << seed;
+    const PlacementFile placement = planned_after(run);
+    EXPECT_THAT(objection_over(placement, {run}), HasSubstr("may be chance")) << seed;
+    EXPECT_EQ(objection_over(placement, {run, run}), "none") << seed;
   }
 }
 
