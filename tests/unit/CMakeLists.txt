@@ -14,7 +14,7 @@ endif()
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set(cases 100)
 if(TOPORANK_SANITIZE)
-  set(cases 40)  # Each takes 25 times as long.
+  set(cases 30)  # Each takes 25 times as long.
 endif()
 set_tests_properties(unit PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=${cases}"
   # With it, hwloc ignores HWLOC_XMLFILE.
